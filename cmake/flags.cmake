@@ -1,0 +1,20 @@
+# Compiler flags for all of the project's own code, in the target tailrace_flags.
+
+add_library(tailrace_flags INTERFACE)
+target_compile_options(tailrace_flags INTERFACE
+  -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+  -ffp-contract=off  # ALP and Pco round after every operation, and output may not depend on the CPU.
+  -ffunction-sections -fdata-sections
+  $<$<BOOL:${TAILRACE_WERROR}>:-Werror>)
+# g++ 12 reports these inside the standard library, for correct code.
+target_compile_options(tailrace_flags INTERFACE
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overflow -Wno-array-bounds -Wno-psabi>)
+# At -O2, g++ would otherwise vectorise only loops of a known length.
+target_compile_options(tailrace_flags INTERFACE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+target_link_options(tailrace_flags INTERFACE LINKER:--gc-sections)
+
+if(TAILRACE_SANITIZE)
+  target_compile_options(tailrace_flags INTERFACE -fsanitize=${TAILRACE_SANITIZE} -fno-sanitize-recover=all)
+  target_link_options(tailrace_flags INTERFACE -fsanitize=${TAILRACE_SANITIZE})
+  target_compile_definitions(tailrace_flags INTERFACE TAILRACE_SANITIZED)
+endif()

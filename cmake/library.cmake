@@ -1,0 +1,22 @@
+# tailrace_core: everything under src/, as a static library for the command, the Python module and the tests.
+
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.cpp)
+file(GLOB_RECURSE schemas CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/*.fbs)
+
+# src/FOLDER/NAME.fbs becomes "FOLDER/NAME_generated.h".
+foreach(schema IN LISTS schemas)
+  cmake_path(GET schema PARENT_PATH folder)
+  cmake_path(GET schema STEM name)
+  set(header ${generated}/${folder}/${name}_generated.h)
+  add_custom_command(OUTPUT ${header} DEPENDS ${PROJECT_SOURCE_DIR}/src/${schema}
+    COMMAND ${TAILRACE_FLATC} --cpp --scoped-enums -o ${generated}/${folder} ${PROJECT_SOURCE_DIR}/src/${schema})
+  list(APPEND sources ${header})
+endforeach()
+
+add_library(tailrace_core STATIC ${sources})
+target_include_directories(tailrace_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(tailrace_core SYSTEM PUBLIC ${generated})
+target_link_libraries(tailrace_core PUBLIC tailrace_deps tailrace_flags)
+set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/base/version.cpp
+             PROPERTY COMPILE_DEFINITIONS TAILRACE_VERSION="${PROJECT_VERSION}")
