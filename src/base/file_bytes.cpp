@@ -1,0 +1,125 @@
+#include "base/file_bytes.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <numeric>
+
+#include "base/descriptor.h"
+#include "base/error.h"
+#include "base/resources.h"
+
+namespace tailrace {
+namespace {
+
+class LocalFile final : public Source {
+ public:
+  LocalFile(Descriptor file, uint64_t size, std::string path)
+      : file_(std::move(file)), size_(size), path_(std::move(path)) {}
+
+  uint64_t size() const override { return size_; }
+
+  void read(std::span<const Range> ranges) const override {
+    for (auto [offset, destination] : ranges) {
+      while (!destination.empty()) {
+        const ssize_t count = pread(file_.get(), destination.data(), destination.size(), static_cast<off_t>(offset));
+        if (count < 0 && errno == EINTR) continue;
+        if (count < 0) fail_system("read", path_);
+        if (count == 0)
+          fail(ErrorCode::kIo, "{} had {} bytes when opened, and now ends before {}", path_, size_, offset);
+        offset += count;
+        destination = destination.subspan(count);
+      }
+    }
+  }
+
+ private:
+  Descriptor file_;
+  uint64_t size_;
+  std::string path_;
+};
+
+Buffer map_file(const Descriptor& file, size_t size, const std::string& path) {
+  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  if (start == MAP_FAILED) fail_system("map", path);
+  const std::shared_ptr<void> mapping(start, [size](void* address) { munmap(address, size); });
+  return {{static_cast<const std::byte*>(start), size}, mapping};
+}
+
+}  // namespace
+
+FileBytes::FileBytes(Buffer memory, std::string name)
+    : memory_(std::move(memory)), size_(memory_.size()), name_(std::move(name)) {}
+
+FileBytes::FileBytes(std::shared_ptr<const Source> source, std::string name)
+    : source_(std::move(source)), coalescing_(source_->coalescing()), size_(source_->size()), name_(std::move(name)) {}
+
+FileBytes FileBytes::open(const std::string& path, bool memory_map) {
+  Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));  // Opening a pipe would otherwise wait.
+  struct stat status{};
+  if (!file || fstat(file.get(), &status) != 0) fail_system("open", path);
+  if (!S_ISREG(status.st_mode)) fail(ErrorCode::kIo, "cannot read {}: it is not a regular file", path);
+  if (memory_map && status.st_size > 0) return {map_file(file, status.st_size, path), path};
+  return {std::make_shared<LocalFile>(std::move(file), status.st_size, path), path};
+}
+
+Buffer FileBytes::read(uint64_t offset, uint64_t length) const {
+  check_within("the file", size_, offset, length);
+  if (in_memory()) {
+    current_counters().bytes_read += length;
+    return memory_.slice(offset, length);
+  }
+  Vector<std::byte> bytes(length);
+  read_into(offset, bytes);
+  return bytes.finish();
+}
+
+void FileBytes::read_into(uint64_t offset, std::span<std::byte> destination) const {
+  check_within("the file", size_, offset, destination.size());
+  if (in_memory()) return copy_bytes(destination.data(), read(offset, destination.size()).data(), destination.size());
+  const Source::Range range{offset, destination};
+  if (!destination.empty()) read_ranges({&range, 1});
+}
+
+std::vector<Buffer> FileBytes::read(std::span<const Extent> extents) const {
+  std::vector<Buffer> results(extents.size());
+  for (size_t i = 0; i < extents.size(); ++i) {
+    check_within("the file", size_, extents[i].offset, extents[i].length);
+    if (in_memory()) results[i] = read(extents[i].offset, extents[i].length);
+  }
+  if (in_memory() || extents.empty()) return results;
+
+  std::vector<size_t> order(extents.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](size_t i) { return extents[i].offset; });
+  std::vector<Source::Range> ranges;
+  for (size_t first = 0, last = 0; first < order.size(); first = last) {
+    const uint64_t begin = extents[order[first]].offset;
+    uint64_t end = begin + extents[order[first]].length;
+    for (last = first + 1; last < order.size(); ++last) {
+      const Extent& next = extents[order[last]];
+      const uint64_t merged_end = std::max(end, next.offset + next.length);
+      if (next.offset > saturating_add(end, coalescing_.max_gap) || merged_end - begin > coalescing_.max_bytes) break;
+      end = merged_end;
+    }
+    Vector<std::byte> bytes(end - begin);
+    ranges.push_back({begin, bytes});
+    const Buffer merged = bytes.finish();
+    for (size_t i = first; i < last; ++i) {
+      results[order[i]] = merged.slice(extents[order[i]].offset - begin, extents[order[i]].length);
+    }
+  }
+  read_ranges(ranges);
+  return results;
+}
+
+void FileBytes::read_ranges(std::span<const Source::Range> ranges) const {
+  source_->read(ranges);
+  Counters& counters = current_counters();
+  counters.read_requests += ranges.size();
+  for (const Source::Range& range : ranges) counters.bytes_read += range.destination.size();
+}
+
+}  // namespace tailrace

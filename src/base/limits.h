@@ -1,0 +1,23 @@
+// The limits that untrusted input meets before anything is allocated. docs/limits.md explains them to users.
+#pragma once
+
+#include <cstdint>
+
+namespace tailrace::limits {
+
+/// Levels of lists and structs in a type.
+constexpr unsigned kTypeDepth = 64;
+
+/// Levels in a tree of layouts, or in a tree of array encodings.
+constexpr unsigned kTreeDepth = 256;
+
+/// Fields of a schema, nested ones included.
+constexpr uint64_t kFields = 1'000'000;
+
+/// Rows of a table, or elements of an array. Far enough below 2^64 that a count times a width cannot wrap.
+constexpr uint64_t kRows = uint64_t{1} << 48;
+
+/// Decoded bytes of one value: a string, a list with all its elements, or a dictionary with all its entries.
+constexpr uint64_t kValueBytes = (uint64_t{1} << 32) - 1;
+
+}  // namespace tailrace::limits

@@ -1,0 +1,7 @@
+#include "base/version.h"
+
+namespace tailrace {
+
+const char* version() { return TAILRACE_VERSION; }
+
+}  // namespace tailrace

@@ -1,0 +1,35 @@
+// What is known about a column's values without reading them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "base/int256.h"
+#include "base/row_range.h"
+
+namespace tailrace {
+
+/// One value of an ordered type, as the type stores it: Int256 for integers, unscaled decimals and the ticks of dates
+/// and times; double for every float; a string for text and binary of any kind; monostate for null or unknown.
+/// Two scalars of one type compare with the usual operators, and strings do so as unsigned bytes.
+using Scalar = std::variant<std::monostate, bool, Int256, double, std::string>;
+
+inline bool is_known(const Scalar& scalar) { return scalar.index() != 0; }
+
+/// Whatever is present here can be trusted; an input leaves out what cannot.
+struct Statistics {
+  /// Bounds on the values that are neither null nor NaN. They need not occur, and are never NaN.
+  Scalar min;
+  Scalar max;
+  std::optional<uint64_t> null_count;
+  std::optional<uint64_t> nan_count;
+};
+
+struct Zone {
+  RowRange rows;
+  Statistics statistics;
+};
+
+}  // namespace tailrace
