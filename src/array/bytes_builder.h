@@ -1,0 +1,66 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "array/builder.h"
+
+namespace tailrace {
+
+/// Builds strings with offsets or as views. Decoders need not know which: they write the bytes of some rows end to end,
+/// straight into the final buffer, and then give the rows' lengths.
+class BytesBuilder final : public Builder {
+ public:
+  BytesBuilder(const Field& field, uint64_t expected_rows);
+
+  /// Whether the field is text that has to be validated.
+  bool checks_utf8() const { return checks_utf8_; }
+
+  /// Whether strings in `layout` could be passed on as they are.
+  bool accepts(BytesLayout layout) const;
+
+  /// Announces the bytes of all the rows that the caller is about to append, so that they are allocated at once.
+  /// Throws Overflow if they cannot fit the layout.
+  void expect_bytes(uint64_t bytes);
+
+  /// Where the next `bytes` bytes go. They have kSlackBytes after them.
+  std::byte* room_for(uint64_t bytes);
+
+  /// Adds rows whose bytes have been written to room_for(), which was asked for at least the sum of the lengths.
+  /// Unless the bytes are `known_valid`, text is validated while it is in cache.
+  void commit(std::span<const uint32_t> lengths, bool known_valid);
+
+  /// Appends the strings of `source` at `starts`, which the caller has checked to lie inside it.
+  void append_scattered(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths, bool known_valid);
+
+  /// Appends one string, which is validated.
+  void append(std::string_view value);
+
+  /// Appends the strings of a column in any layout, which are valid. If they stay the only ones and accepts() their
+  /// layout, they are never copied. Views that are appended to views share their bytes in any case.
+  void append_borrowed(Column strings);
+
+  void append_placeholders(uint64_t count) override;
+  void append_gathered(const Column& source, std::span<const uint32_t> indices) override;
+
+ private:
+  void finish_values(Column& column) override;
+  void copy_borrowed();
+  template <class RowAt>
+  void copy_strings(const Column& source, uint64_t count, RowAt row_at);
+  void check_room(uint64_t bytes) const;
+  void validate(std::span<const uint32_t> lengths);
+  StringView* extend_views(uint64_t count);
+  void renumber_buffers(const Column& source, std::span<StringView> views);
+  void seal_bytes();
+
+  BytesLayout layout_;
+  bool checks_utf8_;
+  std::optional<Column> borrowed_;
+  Vector<std::byte> index_;     // The offsets or the views.
+  Vector<std::byte> bytes_;     // With views, the buffer that is being filled.
+  std::vector<Buffer> sealed_;  // With views, the buffers before that one.
+};
+
+}  // namespace tailrace

@@ -1,0 +1,108 @@
+// What a scan needs of any format that it reads.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "array/array.h"
+#include "types/column_path.h"
+#include "types/statistics.h"
+
+namespace tailrace {
+
+class Filter;
+
+/// Consecutive rows of an input that one task scans.
+struct InputSplit {
+  /// Numbered within the whole input. Not empty.
+  RowRange rows;
+
+  /// One array of `rows.size()` rows for each column of the request. They should be lazy: making a split is serial,
+  /// while decoding is parallel and happens only where rows are wanted.
+  std::vector<ArrayPtr> columns;
+
+  /// About how much memory the arrays hold once read.
+  uint64_t stored_bytes = 0;
+
+  /// If present, is told which columns are about to be decoded, so that a remote input can fetch them together.
+  std::function<void(std::span<const size_t> columns)> prefetch;
+};
+
+/// Walks through an input once. Used by one thread at a time; its splits outlive it.
+class SplitCursor {
+ public:
+  virtual ~SplitCursor() = default;
+
+  /// The next split, which lies within `wanted`, or nothing if there is none. It starts at `wanted.begin` unless
+  /// pruning has shown that the rows there cannot match. `wanted.begin` is never below the end of the last split.
+  virtual std::optional<InputSplit> next(RowRange wanted) = 0;
+};
+
+struct InputRequest {
+  /// Distinct, though one may lie within another. May be empty, to count rows.
+  std::vector<ColumnPath> columns;
+
+  /// If present, the input may leave out rows that its statistics show cannot match. It never has to.
+  std::shared_ptr<const Filter> prune;
+
+  /// Whether row numbers matter. If not, they need only ascend, so an input may pass over parts of unknown length.
+  bool exact_row_numbers = true;
+
+  /// A split's stored_bytes should stay below this.
+  uint64_t split_bytes = UINT64_MAX;
+};
+
+/// An input as one scan sees it. Thread-safe. Its cursors may share work, such as dictionaries and zone maps.
+class InputScan {
+ public:
+  virtual ~InputScan() = default;
+
+  /// An input that can be read only once throws kInvalidArgument the second time.
+  virtual std::unique_ptr<SplitCursor> cursor() const = 0;
+};
+
+/// A table in any format. Immutable and thread-safe, and always held by a shared_ptr.
+class Input : public std::enable_shared_from_this<Input> {
+ public:
+  virtual ~Input() = default;
+
+  /// With each field in its declared form.
+  virtual const Field& schema() const = 0;
+
+  /// Nothing where only a scan could tell.
+  virtual std::optional<uint64_t> num_rows() const = 0;
+
+  /// Of the whole column.
+  virtual Statistics statistics(const ColumnPath&) const { return {}; }
+
+  /// Reads nothing yet. The result keeps this input alive.
+  virtual std::shared_ptr<const InputScan> scan(InputRequest request) const = 0;
+};
+
+using InputPtr = std::shared_ptr<const Input>;
+
+/// Consecutive rows of every column of a schema, each a lazy array of `rows` rows.
+struct Batch {
+  std::vector<ArrayPtr> columns;
+  uint64_t rows = 0;
+
+  /// From a scan: about what the rows take once decoded.
+  uint64_t bytes = 0;
+
+  Batch slice(RowRange range) const;
+};
+
+/// Gives a batch at each call, and nothing at the end. Columns that are not among those asked for may be null.
+using NextBatch = std::function<std::optional<Batch>()>;
+
+/// An input that can only be read from its start, such as a stream or a text file. `start` is called for each cursor,
+/// with the indices of the top-level columns that are needed, and throws if the input cannot be read again.
+InputPtr sequential_input(Field schema, std::optional<uint64_t> num_rows,
+                          std::function<NextBatch(const std::vector<uint32_t>& columns)> start);
+
+/// An input over batches in memory.
+InputPtr memory_input(Field schema, std::vector<Batch> batches);
+
+}  // namespace tailrace

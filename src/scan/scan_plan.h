@@ -1,0 +1,81 @@
+// A scan: which rows and columns of an input are wanted, and the stream of batches that results.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scan/input.h"
+#include "scan/scheduler.h"
+
+namespace tailrace {
+
+/// Row numbers in strictly ascending order.
+using RowNumbers = std::shared_ptr<const std::vector<uint64_t>>;
+
+/// `rows`, `row_range` and `deleted_rows` apply first, then `where`, then `limit`, then `fill_null`.
+struct ScanSpec {
+  /// Names, which may reach into structs with dots. Absent means every column.
+  std::optional<std::vector<std::string>> columns;
+
+  /// Bound to the input's schema. `prune` only skips what statistics rule out.
+  std::shared_ptr<const Filter> where;
+  std::shared_ptr<const Filter> prune;
+
+  RowNumbers rows;
+  RowNumbers deleted_rows;
+  RowRange row_range = kAllRows;
+  std::optional<uint64_t> limit;
+
+  /// For a column of the result, a function from its field to the array of one row that replaces its nulls.
+  std::vector<std::pair<std::string, std::function<ArrayPtr(const Field&)>>> fill_null;
+
+  /// If not empty, the name of a last column that holds each row's number in the input.
+  std::string row_index_column;
+
+  /// Batches have this many rows, but for the last and for those that would be too large. 0 cuts by bytes alone.
+  uint64_t batch_rows = 0;
+};
+
+/// Batches in the input's order. Splits are read and filtered ahead on the scheduler's threads; decoding the result is
+/// left to the consumer. Used by one thread at a time. Destroying it stops the work.
+class BatchStream {
+ public:
+  virtual ~BatchStream() = default;
+
+  /// A batch with at least one row, or nothing at the end.
+  virtual std::optional<Batch> next() = 0;
+};
+
+/// A ScanSpec checked against an input. Immutable and thread-safe; copies share their state.
+class ScanPlan {
+ public:
+  /// Reads nothing. Throws kInvalidArgument for a wrong name or row number, and kUnsupported for a column of such a
+  /// type.
+  ScanPlan(InputPtr input, ScanSpec spec);
+
+  const InputPtr& input() const;
+  const ScanSpec& spec() const;
+
+  /// Of the result, with each field in its declared form.
+  const Field& schema() const;
+
+  /// Starts the scan from the beginning, over the rows of the input that lie in `part`.
+  /// `scheduler` must outlive the stream. The limit applies to each stream by itself.
+  std::unique_ptr<BatchStream> start(Scheduler& scheduler, RowRange part = kAllRows) const;
+
+  /// The rows of the result. Reads only what the filter needs.
+  uint64_t count(Scheduler& scheduler) const;
+
+  /// The ranges of input rows that selection and pruning leave, each one split, to be given to start().
+  /// An input of unknown length is a single range.
+  std::vector<RowRange> splits(Scheduler& scheduler) const;
+
+  struct State;
+
+ private:
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace tailrace

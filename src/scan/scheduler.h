@@ -1,0 +1,85 @@
+// The one scheduler: work runs on any thread, and its results are committed in order on the thread that asked.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+
+#include "base/resources.h"
+#include "tailrace/context.h"
+
+namespace tailrace {
+
+/// The threads and the memory budget of one running query, which all of its TaskQueues share.
+/// It belongs to one thread at a time. Its own threads start when there is first more than one task to run.
+class Scheduler {
+ public:
+  /// Tasks run under `resources`; null means new ones over the context's allocator.
+  explicit Scheduler(Context context, std::shared_ptr<Resources> resources = nullptr);
+  Scheduler(const Scheduler&) = delete;
+  Scheduler& operator=(const Scheduler&) = delete;
+  /// Joins its threads. Its queues are destroyed first.
+  ~Scheduler();
+
+  unsigned threads() const;
+  /// 0 if there is none.
+  uint64_t memory_limit() const;
+  const std::shared_ptr<Resources>& resources() const;
+
+  /// Throws kCancelled if a stop has been requested. Any thread may call it; long tasks should, now and then.
+  void check_cancelled() const;
+
+ private:
+  friend class TaskQueue;
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+/// A window of tasks whose results are committed in the order of submission.
+///
+/// Tasks never wait for one another. A thread that waits for the oldest runs tasks meanwhile, and an empty queue always
+/// has room, so neither a busy pool nor a tight memory limit can hang it. With one thread nothing runs ahead.
+class TaskQueue {
+ public:
+  /// Runs on the queue's thread, in order. May be empty.
+  using Commit = std::function<void()>;
+  /// Runs on any thread. It is destroyed as soon as it has run, which frees what it captured.
+  using Task = std::function<Commit()>;
+
+  explicit TaskQueue(Scheduler& scheduler);
+  TaskQueue(const TaskQueue&) = delete;
+  TaskQueue& operator=(const TaskQueue&) = delete;
+  /// Drops the tasks that have not begun and waits for those that have, so declare it after whatever they refer to.
+  ~TaskQueue();
+
+  bool empty() const { return jobs_.empty(); }
+
+  /// Whether one more task that holds `bytes` would stay within the window and the memory limit.
+  bool has_room(uint64_t bytes) const;
+
+  /// Adds a task, whose `bytes` count against the memory limit until it is committed. First commits older tasks until
+  /// there is room.
+  void submit(uint64_t bytes, Task task);
+
+  /// Waits for the oldest task and commits it, or rethrows what it threw. The queue is not empty.
+  void commit_oldest();
+  void commit_all();
+
+ private:
+  struct Job;
+  friend struct Scheduler::State;
+
+  Scheduler& scheduler_;
+  std::deque<std::shared_ptr<Job>> jobs_;
+};
+
+/// The cores that this process may use, by its affinity and its cgroup's quota.
+unsigned available_cores();
+
+/// Lets a task hand a move-only result to its Commit, which std::function wants to be copyable.
+template <class T>
+std::shared_ptr<T> share_result(T result) {
+  return std::make_shared<T>(std::move(result));
+}
+
+}  // namespace tailrace
