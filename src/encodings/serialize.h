@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "codecs/pco_encoder.h"
 #include "encodings/node.h"
 
 namespace tailrace {
@@ -88,5 +89,8 @@ struct ZstdFrame {
   uint64_t value_count;
 };
 StoredNode store_zstd(std::span<const ZstdFrame> frames, StoredValidity validity = {});
+
+/// The chunks hold the valid rows only.
+StoredNode store_pco(std::span<const pco::Chunk> chunks, StoredValidity validity = {});
 
 }  // namespace tailrace
