@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "arrow/ipc_format.h"
+#include "scan/output.h"
+#include "scan/scheduler.h"
+#include "tailrace/io.h"
+
+namespace tailrace {
+
+/// Writes uncompressed Arrow IPC, with each field in the form that export_schema() gives it.
+/// `sink` and `scheduler` must outlive the output.
+std::unique_ptr<Output> make_ipc_output(const Field& schema, IpcFormat format, Sink& sink, Scheduler& scheduler);
+
+}  // namespace tailrace
