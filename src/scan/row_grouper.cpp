@@ -1,0 +1,114 @@
+#include "scan/row_grouper.h"
+
+#include "array/operators.h"
+
+namespace tailrace {
+
+RowGrouper::RowGrouper(const Field& schema, GroupLimits limits, Consumer consume)
+    : schema_(schema), limits_(limits), consume_(std::move(consume)) {
+  for (size_t column = 0; column < schema.type->fields.size(); ++column) {
+    const Type& type = *schema.type->fields[column].type;
+    fixed_bytes_per_row_ = saturating_add(fixed_bytes_per_row_, fixed_bytes_per_row(type));
+    if (has_variable_bytes(type)) variable_columns_.push_back(column);
+  }
+}
+
+void RowGrouper::add(const Batch& batch) {
+  for (uint64_t begin = 0; begin < batch.rows;) {
+    // No more rows than a group can take are measured at a time, so a huge batch is not measured again for each group.
+    const uint64_t count = std::min(batch.rows - begin, limits_.rows - pending_rows_);
+    Batch part = batch.slice({begin, begin + count});
+    begin += count;
+
+    // Exact sizes can cost a pass over the rows. While a bound shows that the group is not full, they are not needed.
+    part.bytes = measure(part, {0, count}, Measure::kAtMost);
+    pending_rows_ += count;
+    pending_bytes_ = saturating_add(pending_bytes_, part.bytes);
+    pending_.push_back({.batch = std::move(part)});
+
+    while (pending_bytes_ > limits_.bytes) {
+      const uint64_t rows = rows_within_bytes();
+      if (rows == pending_rows_) break;
+      emit(rows < limits_.row_multiple ? std::max<uint64_t>(rows, 1) : rows - rows % limits_.row_multiple);
+    }
+    if (pending_rows_ == limits_.rows) emit(pending_rows_);
+  }
+}
+
+void RowGrouper::flush() {
+  if (pending_rows_ != 0) emit(pending_rows_);
+}
+
+uint64_t RowGrouper::measure(const Batch& batch, RowRange rows, Measure measure) const {
+  uint64_t bytes = saturating_multiply(fixed_bytes_per_row_, rows.size());
+  for (const size_t column : variable_columns_) {
+    bytes = saturating_add(bytes, at_place([&] { return format("column \"{}\"", schema_.type->fields[column].name); },
+                                           [&] { return batch.columns[column]->variable_bytes(rows, measure); }));
+  }
+  return bytes;
+}
+
+/// How many of the waiting rows fit. If all do, their sizes have become exact.
+uint64_t RowGrouper::rows_within_bytes() {
+  uint64_t rows = 0;
+  uint64_t bytes = 0;
+  for (auto& [batch, is_exact] : pending_) {
+    if (!std::exchange(is_exact, true)) batch.bytes = measure(batch, {0, batch.rows}, Measure::kExact);
+    if (batch.bytes > limits_.bytes - bytes) return rows + rows_within_bytes(batch, limits_.bytes - bytes);
+    rows += batch.rows;
+    bytes += batch.bytes;
+  }
+  pending_bytes_ = bytes;
+  return rows;
+}
+
+/// For a batch that does not fit as a whole. Each step of the search measures only rows that are still in doubt.
+uint64_t RowGrouper::rows_within_bytes(const Batch& batch, uint64_t bytes) const {
+  uint64_t fitting = 0;
+  for (uint64_t too_many = batch.rows; too_many - fitting > 1;) {
+    const uint64_t middle = fitting + (too_many - fitting) / 2;
+    const uint64_t more = measure(batch, {fitting, middle}, Measure::kExact);
+    if (more > bytes) {
+      too_many = middle;
+    } else {
+      fitting = middle;
+      bytes -= more;
+    }
+  }
+  return fitting;
+}
+
+void RowGrouper::emit(uint64_t rows) {
+  const std::vector<Field>& fields = schema_.type->fields;
+  std::vector<std::vector<ArrayPtr>> chunks(fields.size());
+  Batch group;
+  while (group.rows < rows) {
+    Batch& oldest = pending_.front().batch;
+    Batch part;
+    if (const uint64_t wanted = rows - group.rows; wanted < oldest.rows) {
+      // Only the limit on bytes cuts a batch here, and by then its size is exact.
+      part = oldest.slice({0, wanted});
+      part.bytes = measure(part, {0, wanted}, Measure::kExact);
+      const uint64_t rest = oldest.bytes - part.bytes;
+      oldest = oldest.slice({wanted, oldest.rows});
+      oldest.bytes = rest;
+    } else {
+      part = std::move(oldest);
+      pending_.pop_front();
+    }
+    for (size_t column = 0; column < fields.size(); ++column) chunks[column].push_back(std::move(part.columns[column]));
+    group.rows += part.rows;
+    group.bytes = saturating_add(group.bytes, part.bytes);
+  }
+
+  pending_rows_ -= rows;
+  pending_bytes_ = 0;
+  for (const Pending& waiting : pending_) pending_bytes_ = saturating_add(pending_bytes_, waiting.batch.bytes);
+
+  for (size_t column = 0; column < fields.size(); ++column) {
+    group.columns.push_back(concatenate(fields[column].type, std::move(chunks[column])));
+  }
+  consume_(std::move(group));
+}
+
+}  // namespace tailrace
