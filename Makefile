@@ -1,0 +1,70 @@
+# Every target sets up what it needs inside the checkout (.venv and build/), given a compiler and Python 3.11+.
+
+PYTHON ?= python3
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+VENV ?= $(CURDIR)/.venv
+
+BIN := $(VENV)/bin
+export PATH := $(BIN):$(PATH)
+export PYTHONPATH := $(CURDIR)/build/release/python
+export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
+export CTEST_PARALLEL_LEVEL := $(JOBS)
+
+CXX_FILES = $(shell git ls-files '*.cpp' '*.c' '*.h')
+
+.PHONY: help build test test-asan test-tsan lint tidy format clean
+.NOTPARALLEL:
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+# Set-up
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+# $(VENV)/has-NAME records that requirements/NAME.txt is installed.
+.PRECIOUS: $(VENV)/has-% build/%/build.ninja
+$(VENV)/has-%: requirements/%.txt requirements/build.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -r $<
+	@touch $@
+
+build/%/build.ninja: CMakePresets.json | $(VENV)/has-build
+	$(BIN)/cmake --preset $* -DPython_EXECUTABLE=$(BIN)/python --log-level=WARNING
+
+clean: ## Remove everything that was built or installed
+	rm -rf build dist .venv
+
+# Building and testing
+
+build: build/release/build.ninja ## Build the library, the command and the Python package
+	$(BIN)/cmake --build --preset release
+
+test: build $(VENV)/has-test ## Run the C++ and Python tests
+	$(BIN)/ctest --preset release
+
+test-asan: build/asan/build.ninja ## Run the C++ tests under AddressSanitizer and UndefinedBehaviorSanitizer
+	$(BIN)/cmake --build --preset asan
+	$(BIN)/ctest --preset asan
+
+test-tsan: build/tsan/build.ninja ## Run the C++ tests under ThreadSanitizer
+	$(BIN)/cmake --build --preset tsan
+	$(BIN)/ctest --preset tsan
+
+# Style
+
+format: $(VENV)/has-lint ## Format all code
+	$(BIN)/clang-format -i $(CXX_FILES)
+	$(BIN)/ruff format
+
+lint: $(VENV)/has-lint ## Check formatting, and run ruff and mypy
+	$(BIN)/clang-format --dry-run --Werror $(CXX_FILES)
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+
+# The build comes first for its generated headers. Clang does not know g++'s flag for the vectoriser.
+tidy: build $(VENV)/has-lint ## Run clang-tidy
+	@mkdir -p build/tidy
+	sed 's/ -fvect-cost-model=dynamic//' build/release/compile_commands.json > build/tidy/compile_commands.json
+	$(BIN)/python $(BIN)/run-clang-tidy.py -quiet -hide-progress -j $(JOBS) -p build/tidy '^$(CURDIR)/(?!\.venv|build)'
