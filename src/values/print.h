@@ -1,0 +1,53 @@
+// One value as text: the spellings that JSON, CSV and messages share.
+//
+// Each print function writes at `out` and returns the end of the text. It may scribble on the kSlackBytes after that.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "base/buffer.h"
+#include "base/int256.h"
+#include "types/type.h"
+
+namespace tailrace {
+
+/// No function here prints more. The longest text is that of the least double without an exponent.
+constexpr size_t kMaxValueBytes = 327;
+
+char* print_unsigned(char* out, uint64_t value);
+char* print_signed(char* out, int64_t value);
+
+/// The fewest digits that read back as the same value of that type, such as "0.1", "3.0", "1e23" and "1.5e-7".
+/// The others are "NaN", "Infinity" and "-Infinity".
+char* print_double(char* out, double value);
+char* print_float(char* out, float value);
+char* print_half(char* out, uint16_t bits);
+
+/// With all the digits of its scale, and never an exponent: (1250, 2) is "12.50", and (42, -3) is "42000".
+char* print_decimal(char* out, const Int256& unscaled, int scale);
+
+/// "2024-02-29". A year outside 0 to 9999 has a sign, and as many digits as it needs.
+char* print_date(char* out, int64_t days);
+
+/// "23:59:59", then a fraction of 3, 6 or 9 digits unless it is zero. `ticks` lie within a day, or at its end.
+char* print_time(char* out, int64_t ticks, TimeUnit unit);
+
+/// A date, "T" and a time. A caller that knows the zone to be UTC adds the "Z".
+char* print_timestamp(char* out, int64_t ticks, TimeUnit unit);
+
+/// As ISO 8601 seconds, such as "PT90S" and "-PT0.250S".
+char* print_duration(char* out, int64_t ticks, TimeUnit unit);
+
+/// As in ISO 8601, with a sign on each negative part and no part that is zero, such as "P14M-3DT0.500S" and "PT0S".
+char* print_interval(char* out, int32_t months, int32_t days, int64_t nanoseconds);
+
+/// For a few values, as in `printed(print_date, 20'000)`.
+template <class Print, class... Args>
+std::string printed(Print print, const Args&... args) {
+  char text[kMaxValueBytes + kSlackBytes];
+  return {text, print(text, args...)};
+}
+
+}  // namespace tailrace
