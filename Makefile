@@ -12,7 +12,7 @@ export CTEST_PARALLEL_LEVEL := $(JOBS)
 
 CXX_FILES = $(shell git ls-files '*.cpp' '*.c' '*.h')
 
-.PHONY: help build test test-asan test-tsan lint tidy format clean
+.PHONY: help build test test-asan test-tsan bench yardstick bench-chart bench-conditions bench-parts lint tidy format clean
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -50,6 +50,30 @@ test-asan: build/asan/build.ninja ## Run the C++ tests under AddressSanitizer an
 test-tsan: build/tsan/build.ninja ## Run the C++ tests under ThreadSanitizer
 	$(BIN)/cmake --build --preset tsan
 	$(BIN)/ctest --preset tsan
+
+# Measuring. Run nothing else meanwhile.
+
+YARDSTICK := cd bench && $(BIN)/python -m yardstick
+RESULTS := $(CURDIR)/build/yardstick.ndjson
+
+bench: bench-chart bench-conditions bench-parts ## Reproduce every published figure, and draw the README's chart
+
+yardstick: build $(VENV)/has-bench ## Time Tailrace beside its peers; ARGS picks the cases, as in ARGS="scan --check"
+	$(YARDSTICK) $(ARGS)
+
+bench-chart: build $(VENV)/has-bench
+	$(YARDSTICK) --save $(RESULTS)
+	$(YARDSTICK).chart $(RESULTS) ../docs/speed.svg
+
+bench-conditions: build $(VENV)/has-bench
+	$(YARDSTICK) --threads 2
+	export TAILRACE_SIMD=avx2 && $(YARDSTICK)
+	$(YARDSTICK) --no-memory-map strings scan
+	$(YARDSTICK) --first-run
+
+bench-parts: build $(VENV)/has-bench
+	set -ex; for name in $(basename $(notdir $(wildcard bench/*.cpp))); do build/release/bench/bench_$$name; done
+	set -ex; for script in $(wildcard bench/*.py); do $(BIN)/python $$script; done
 
 # Style
 
