@@ -13,15 +13,11 @@
 
 namespace tailrace {
 
-class FileSystem;
-
-/// A sink, or else a path, which with `partition_by` is a folder.
+/// A sink, or else a local path, which with `partition_by` is a folder.
 struct Destination {
   std::shared_ptr<Sink> sink;
   /// With a sink, it may still give the format by its extension.
   std::string path;
-  /// Where `path` is; null means this machine.
-  std::shared_ptr<FileSystem> filesystem;
 };
 
 struct Progress {
