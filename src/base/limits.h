@@ -11,6 +11,9 @@ constexpr unsigned kTypeDepth = 64;
 /// Levels in a tree of layouts, or in a tree of array encodings.
 constexpr unsigned kTreeDepth = 256;
 
+/// Levels of parentheses and NOT in a filter.
+constexpr unsigned kFilterDepth = 1000;
+
 /// Fields of a schema, nested ones included.
 constexpr uint64_t kFields = 1'000'000;
 

@@ -1,0 +1,51 @@
+// What the tests of decoded values share.
+#pragma once
+
+#include <algorithm>
+
+#include "array/column.h"
+
+namespace tailrace {
+
+/// Sets bit i of `words` to `passes(i)`, for `count` rows. Writes whole words.
+template <class Passes>
+void mark_rows(uint64_t count, uint64_t* words, const Passes& passes) {
+  for (uint64_t first = 0; first < count; first += 64) {
+    const uint64_t bits = std::min<uint64_t>(64, count - first);
+    uint64_t word = 0;
+    for (uint64_t bit = 0; bit < bits; ++bit) word |= uint64_t{passes(first + bit)} << bit;
+    *words++ = word;
+  }
+}
+
+template <class Passes>
+Bitmap mark_rows(uint64_t count, const Passes& passes) {
+  Bitmap marks = Bitmap::uninitialized(count);
+  mark_rows(count, marks.words(), passes);
+  return marks;
+}
+
+/// The form in which values are cheapest to decode for a test. Text is taken as binary, since only a result has to be
+/// valid UTF-8, and a decimal as narrow as its digits allow.
+inline Field tested_form(const TypePtr& type) {
+  if (type->shape() == Shape::kBytes) return {.type = binary_type(true), .form = {.bytes = BytesLayout::kAny}};
+  const bool is_narrow_decimal = type->kind == Kind::kDecimal && type->precision <= 18;
+  return {.type = with_nullable(type, true),
+          .form = {.decimal_width = static_cast<uint8_t>(is_narrow_decimal ? 8 : 0)}};
+}
+
+struct FixedStrings {
+  const char* data;
+  uint32_t size;
+
+  std::string_view operator[](uint64_t row) const { return {data + row * size, size}; }
+};
+
+/// Like visit_strings(), but takes fixed-size binary too.
+template <class Visit>
+decltype(auto) visit_string_keys(const Column& column, const Type& type, Visit&& visit) {
+  if (type.kind != Kind::kFixedBinary) return visit_strings(column, visit);
+  return visit(FixedStrings{reinterpret_cast<const char*>(column.children[0].values.data()), type.fixed_size});
+}
+
+}  // namespace tailrace
