@@ -49,7 +49,7 @@ class TAILRACE_API File {
   /// Checks names and types, and reads nothing yet. The scan may outlive this File.
   [[nodiscard]] Scan scan(ScanOptions options = {}, Context context = {}) const;
 
-  struct State;
+  struct TAILRACE_LOCAL State;
 
  private:
   friend struct Access;

@@ -85,7 +85,7 @@ class TAILRACE_API Reader {
 
  private:
   friend class Scan;
-  struct State;
+  struct TAILRACE_LOCAL State;
   explicit Reader(std::unique_ptr<State> state);
 
   std::unique_ptr<State> state_;
@@ -117,7 +117,7 @@ class TAILRACE_API Scan {
 
   Metrics metrics() const;
 
-  struct State;
+  struct TAILRACE_LOCAL State;
 
  private:
   friend struct Access;

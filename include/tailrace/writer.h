@@ -56,7 +56,7 @@ class TAILRACE_API Writer {
   Summary finish();
 
  private:
-  struct State;
+  struct TAILRACE_LOCAL State;
   std::unique_ptr<State> state_;
 };
 

@@ -1,9 +1,11 @@
 // What File and Scan hold, for the rest of src/api and for the command and the Python module.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "api/formats.h"
 #include "base/file_bytes.h"
@@ -20,12 +22,17 @@ struct File::State {
   std::string name;
   /// Present for a single file that can be read at any offset.
   std::optional<FileBytes> bytes;
+  /// Of a table of many files: their paths, and how to open one by itself.
+  std::vector<std::string> parts;
+  std::function<State(const std::string& path)> open_part;
 };
 
 struct Scan::State {
   ScanPlan plan;
   /// The plan's schema, in the forms that Arrow consumers get.
   Field schema;
+  /// The same for outputs, where strings keep their declared layout unless the scan asked for another.
+  Field written_schema;
   Context context;
   /// Shared by every run, so that metrics add up.
   std::shared_ptr<Resources> resources;

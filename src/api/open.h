@@ -31,7 +31,7 @@ File open_files(std::vector<ListedFile> files, OpenBytes open, std::string name,
                 const std::optional<Importers>& importers);
 
 /// One file in memory, or behind a Source.
-File open_bytes(FileBytes bytes, const Options& options, const std::optional<Importers>& importers);
+File open_bytes(const FileBytes& bytes, const Options& options, const std::optional<Importers>& importers);
 
 /// Bytes that can be read only once. An Arrow IPC stream is read as it comes, and any other format is first spooled.
 File open_pipe(ReadSome read, std::string name, const Options& options, const std::optional<Importers>& importers);

@@ -16,10 +16,11 @@ struct JsonOptions {
 
 std::unique_ptr<Output> json_output(const Field& schema, const JsonOptions& options, Sink& sink, Scheduler& scheduler);
 
-struct CsvOptions {
+struct CsvOutputOptions {
   bool spreadsheet = false;  ///< Adds a byte order mark, and a `'` before text that would be run as a formula.
 };
 
-std::unique_ptr<Output> csv_output(const Field& schema, const CsvOptions& options, Sink& sink, Scheduler& scheduler);
+std::unique_ptr<Output> csv_output(const Field& schema, const CsvOutputOptions& options, Sink& sink,
+                                   Scheduler& scheduler);
 
 }  // namespace tailrace

@@ -1,0 +1,154 @@
+#include "tailrace/file.h"
+
+#include "api/access.h"
+#include "api/open.h"
+#include "arrow/c_schema.h"
+#include "arrow/c_stream.h"
+#include "base/error.h"
+#include "expr/bind.h"
+#include "expr/literal_array.h"
+#include "values/calendar.h"
+#include "values/print.h"
+
+namespace tailrace {
+namespace {
+
+bool has_other_strings(const Field& field, BytesLayout layout) {
+  if (field.type->shape() == Shape::kBytes) return field.form.bytes != layout;
+  return std::ranges::any_of(field.type->fields, [&](const Field& child) { return has_other_strings(child, layout); });
+}
+
+Field with_strings(const Field& schema, StringLayout strings) {
+  const BytesLayout layout = strings == StringLayout::kViews   ? BytesLayout::kViews
+                             : strings == StringLayout::kLarge ? BytesLayout::kOffsets64
+                                                               : BytesLayout::kOffsets32;
+  if (!has_other_strings(schema, layout)) return schema;  // A wide schema is costly to copy.
+  return transform_fields(schema, [&](Field& field) {
+    if (field.type->shape() == Shape::kBytes) field.form.bytes = layout;
+  });
+}
+
+/// Makes dictionaries of the fields of `parent` at `paths`, whose first `depth` steps have led to it.
+Field with_dictionaries(Field parent, std::span<const ColumnPath> paths, size_t depth) {
+  std::vector<Field> fields = parent.type->fields;
+  for (const ColumnPath& path : paths) {
+    Field& field = fields[path[depth]];
+    if (depth + 1 < path.size()) {
+      field = with_dictionaries(std::move(field), {&path, 1}, depth + 1);
+    } else if (!field.form.dictionary) {
+      field.form.dictionary = NumberType::kI32;
+    }
+  }
+  parent.type = with_fields(parent.type, std::move(fields));
+  return parent;
+}
+
+Field with_dictionaries(const Field& schema, const std::vector<std::string>& names) {
+  if (names.empty()) return schema;
+  const ColumnFinder finder(schema);
+  std::vector<ColumnPath> paths;
+  paths.reserve(names.size());
+  for (const std::string& name : names) {
+    paths.push_back(at_place([] { return "dictionaries"; }, [&] { return finder.find(name); }));
+  }
+  return with_dictionaries(schema, paths, 0);
+}
+
+ScanSpec bind_spec(ScanOptions& options, const Field& schema) {
+  const auto share = [](std::vector<uint64_t>& rows) {
+    return std::make_shared<const std::vector<uint64_t>>(std::move(rows));
+  };
+  ScanSpec spec{.columns = std::move(options.columns),
+                .limit = options.limit,
+                .row_index_column = std::move(options.row_index_column),
+                .batch_rows = options.batch_rows};
+  if (options.where) spec.where = bind_filter(*options.where, schema);
+  if (options.prune) spec.prune = bind_filter(*options.prune, schema);
+  if (options.rows) spec.rows = share(*options.rows);
+  if (!options.deleted_rows.empty()) spec.deleted_rows = share(options.deleted_rows);
+  if (options.row_range) {
+    spec.row_range = {options.row_range->first, options.row_range->second};
+    if (spec.row_range.end < spec.row_range.begin) {
+      fail(ErrorCode::kInvalidArgument, "row_range ends at {}, before its start at {}", spec.row_range.end,
+           spec.row_range.begin);
+    }
+  }
+  for (const auto& fill : options.fill_null) {
+    spec.fill_null.emplace_back(fill.first,
+                                [value = fill.second](const Field& field) { return literal_array(value, field); });
+  }
+  return spec;
+}
+
+/// A stored integer as the value that it stands for, or null if no literal can hold it.
+Literal integer_literal(const Int256& stored, const Type& type) {
+  if (type.kind == Kind::kDecimal) return Literal::Decimal{printed(print_decimal, stored, type.scale)};
+  const auto ticks = static_cast<int64_t>(stored.low());
+  if (type.kind == Kind::kNumber) return is_unsigned(type.number) ? Literal(static_cast<uint64_t>(ticks)) : ticks;
+  if (type.kind == Kind::kDate) {
+    const int64_t per_day = type.unit == TimeUnit::kDay ? 1 : kSecondsPerDay * ticks_per_second(type.unit);
+    const int64_t days = floor_divide(ticks, per_day).quotient;
+    return std::in_range<int32_t>(days) ? Literal(Literal::Date{static_cast<int32_t>(days)}) : Literal();
+  }
+  if (!type.has_number()) return {};
+  const auto [seconds, fraction] = floor_divide(ticks, ticks_per_second(type.unit));
+  const int64_t nanoseconds = fraction * (kNanosPerSecond / ticks_per_second(type.unit));
+  if (type.kind == Kind::kTimestamp) return Literal::Timestamp{seconds, nanoseconds};
+  if (type.kind == Kind::kDuration) return Literal::Duration{seconds, nanoseconds};
+  if (seconds < 0 || seconds > kSecondsPerDay) return {};
+  return Literal::Time{seconds * kNanosPerSecond + nanoseconds};
+}
+
+Literal bound_literal(const Scalar& bound, const Type& type) {
+  if (const auto* flag = std::get_if<bool>(&bound)) return *flag;
+  if (const auto* number = std::get_if<double>(&bound)) return *number;
+  if (const auto* integer = std::get_if<Int256>(&bound)) return integer_literal(*integer, type);
+  if (const auto* bytes = std::get_if<std::string>(&bound)) {
+    return type.kind == Kind::kUtf8 ? Literal(*bytes) : Literal(Literal::Binary{*bytes});
+  }
+  return {};
+}
+
+}  // namespace
+
+File File::open(const std::string& path, const Options& options) {
+  return open_paths({&path, 1}, options, std::nullopt);
+}
+
+File File::open(std::shared_ptr<const Source> source, const Options& options) {
+  if (!source) fail(ErrorCode::kInvalidArgument, "the source is null");
+  return open_bytes(FileBytes(std::move(source), "the source"), options, std::nullopt);
+}
+
+File File::open(ArrowArrayStream* stream) {
+  return Access::make(File::State{.input = stream_input(stream), .name = "an Arrow stream"});
+}
+
+void File::export_schema(ArrowSchema* out) const {
+  tailrace::export_schema(with_strings(state_->input->schema(), StringLayout::kOffsets), out);
+}
+
+std::optional<uint64_t> File::num_rows() const { return state_->input->num_rows(); }
+
+ColumnStatistics File::statistics(std::string_view column) const {
+  const Input& input = *state_->input;
+  const ColumnPath path = ColumnFinder(input.schema()).find(column);
+  const TypePtr type = field_at(input.schema(), path).type;
+  const Statistics known = input.statistics(path);
+  return {bound_literal(known.min, *type), bound_literal(known.max, *type), known.null_count, known.nan_count};
+}
+
+Scan File::scan(ScanOptions options, Context context) const {
+  auto resources = std::make_shared<Resources>(context.allocator);
+  const ResourceScope scope(resources);
+  ScanPlan plan(state_->input, bind_spec(options, state_->input->schema()));
+  const Field declared = with_dictionaries(plan.schema(), options.dictionaries);
+  const Field schema = with_strings(declared, options.strings);
+  return Access::make(Scan::State{.plan = std::move(plan),
+                                  .schema = schema,
+                                  .written_schema = options.strings == StringLayout::kOffsets ? declared : schema,
+                                  .context = std::move(context),
+                                  .resources = std::move(resources)});
+}
+
+}  // namespace tailrace

@@ -1,0 +1,20 @@
+// From a format and its options to an Output.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "api/options.h"
+#include "scan/output.h"
+#include "scan/scheduler.h"
+#include "tailrace/io.h"
+
+namespace tailrace {
+
+/// The sink and the scheduler must outlive the output.
+using MakeOutput = std::function<std::unique_ptr<Output>(const Field& schema, Sink& sink, Scheduler& scheduler)>;
+
+/// Reads the options now, and throws kInvalidArgument for a wrong one.
+MakeOutput output_maker(const Format& format, const OptionValues& options);
+
+}  // namespace tailrace

@@ -1,0 +1,76 @@
+#include "tailrace/scan.h"
+
+#include "api/access.h"
+#include "arrow/c_schema.h"
+#include "arrow/c_stream.h"
+#include "base/error.h"
+
+namespace tailrace {
+
+struct Reader::State {
+  ArrowReader batches;
+};
+
+Reader::Reader(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Reader::Reader(Reader&&) noexcept = default;
+Reader& Reader::operator=(Reader&&) noexcept = default;
+Reader::~Reader() = default;
+
+bool Reader::next(ArrowArray* out) { return state_->batches.next(out); }
+
+void Reader::export_stream(ArrowArrayStream* out) && {
+  tailrace::export_stream(std::move(std::exchange(state_, nullptr)->batches), out);
+}
+
+void Scan::export_schema(ArrowSchema* out) const { tailrace::export_schema(state_->schema, out); }
+
+Scan Scan::with_layouts(const ArrowSchema& requested) const {
+  State changed = *state_;
+  changed.schema = apply_requested_schema(state_->schema, requested);
+  changed.written_schema = changed.schema;
+  return Access::make(std::move(changed));
+}
+
+Reader Scan::read() const {
+  ArrowReader batches(state_->plan, state_->schema, state_->context, kAllRows, state_->resources);
+  return Reader(std::make_unique<Reader::State>(Reader::State{std::move(batches)}));
+}
+
+Reader Scan::read(const Split& split) const {
+  if (split.end < split.begin) {
+    fail(ErrorCode::kInvalidArgument, "the split ends at row {}, before its start at {}", split.end, split.begin);
+  }
+  Context alone = state_->context;
+  alone.threads = 1;
+  alone.submit = nullptr;
+  ArrowReader batches(state_->plan, state_->schema, std::move(alone), {split.begin, split.end}, state_->resources);
+  return Reader(std::make_unique<Reader::State>(Reader::State{std::move(batches)}));
+}
+
+std::vector<Split> Scan::splits() const {
+  const ResourceScope scope(state_->resources);
+  Scheduler scheduler(state_->context, state_->resources);
+  std::vector<Split> splits;
+  for (const RowRange rows : state_->plan.splits(scheduler)) splits.push_back({rows.begin, rows.end});
+  // Splits are read apart, so none could know how much of a limit the others have used.
+  if (state_->plan.spec().limit && splits.size() > 1) return {{splits.front().begin, splits.back().end}};
+  return splits;
+}
+
+uint64_t Scan::count() const {
+  const ResourceScope scope(state_->resources);
+  Scheduler scheduler(state_->context, state_->resources);
+  return state_->plan.count(scheduler);
+}
+
+Metrics Scan::metrics() const {
+  const Counters& counters = state_->resources->counters();
+  return {.bytes_read = counters.bytes_read,
+          .read_requests = counters.read_requests,
+          .splits_read = counters.splits,
+          .splits_pruned = counters.splits_pruned,
+          .segments_decoded = counters.segments_decoded,
+          .peak_bytes = counters.peak_bytes};
+}
+
+}  // namespace tailrace
