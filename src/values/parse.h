@@ -38,6 +38,8 @@ class DecimalText {
   Scaled at_scale(int scale) const;
 
  private:
+  int64_t significant_digits() const;
+
   bool negative_ = false;
   std::string_view whole_;  // Without leading zeros.
   std::string_view fraction_;

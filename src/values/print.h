@@ -31,17 +31,23 @@ char* print_decimal(char* out, const Int256& unscaled, int scale);
 /// "2024-02-29". A year outside 0 to 9999 has a sign, and as many digits as it needs.
 char* print_date(char* out, int64_t days);
 
-/// "23:59:59", then a fraction of 3, 6 or 9 digits unless it is zero. `ticks` lie within a day, or at its end.
+/// "23:59:59", then any fraction in as few of 3, 6 or 9 digits as hold it. Hours outside a day are printed as they are.
 char* print_time(char* out, int64_t ticks, TimeUnit unit);
 
 /// A date, "T" and a time. A caller that knows the zone to be UTC adds the "Z".
 char* print_timestamp(char* out, int64_t ticks, TimeUnit unit);
+
+/// The same with always three digits of a fraction, for a `millisecond` below 1000.
+char* print_millisecond_timestamp(char* out, int64_t seconds, unsigned millisecond);
 
 /// As ISO 8601 seconds, such as "PT90S" and "-PT0.250S".
 char* print_duration(char* out, int64_t ticks, TimeUnit unit);
 
 /// As in ISO 8601, with a sign on each negative part and no part that is zero, such as "P14M-3DT0.500S" and "PT0S".
 char* print_interval(char* out, int32_t months, int32_t days, int64_t nanoseconds);
+
+/// Sixteen bytes, such as "123e4567-e89b-12d3-a456-426614174000".
+char* print_uuid(char* out, const std::byte* bytes);
 
 /// For a few values, as in `printed(print_date, 20'000)`.
 template <class Print, class... Args>
