@@ -23,6 +23,7 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 include(cmake/dependencies.cmake)
 include(cmake/flags.cmake)
 include(cmake/library.cmake)
+include(cmake/shared_library.cmake)
 
 foreach(part IN ITEMS cli python tests bench)
   string(TOUPPER ${part} switch)

@@ -12,7 +12,7 @@ export CTEST_PARALLEL_LEVEL := $(JOBS)
 
 CXX_FILES = $(shell git ls-files '*.cpp' '*.c' '*.h')
 
-.PHONY: help build test test-asan test-tsan bench yardstick bench-chart bench-conditions bench-parts lint tidy format clean
+.PHONY: help build test test-asan test-tsan test-install test-vendored test-packages bench yardstick bench-chart bench-conditions bench-parts lint tidy format clean
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -50,6 +50,15 @@ test-asan: build/asan/build.ninja ## Run the C++ tests under AddressSanitizer an
 test-tsan: build/tsan/build.ninja ## Run the C++ tests under ThreadSanitizer
 	$(BIN)/cmake --build --preset tsan
 	$(BIN)/ctest --preset tsan
+
+test-install: build $(VENV)/has-test ## Install the library, check its symbols, and run the examples against it
+	$(BIN)/pytest -q tests/embedding/test_installed.py
+
+test-vendored: build/release/build.ninja $(VENV)/has-test ## Build inside a host's project with CLANG, without the fetch
+	$(BIN)/pytest -q tests/embedding/test_vendored.py
+
+test-packages: $(VENV)/has-test ## Install the wheel, the sdist and the last commit elsewhere, and run each
+	$(BIN)/pytest -q tests/embedding/test_packages.py
 
 # Measuring. Run nothing else meanwhile.
 

@@ -39,7 +39,18 @@ CsvOutputOptions csv_options(const OptionValues& options) {
   return {.spreadsheet = options.boolean("spreadsheet").value_or(false)};
 }
 
+std::unique_ptr<Output> cube_output(const Field& schema, const CubeOptions& options, Sink& sink, Scheduler& scheduler) {
+  return std::move(cube_outputs({&schema, 1}, options, sink, scheduler).front());
+}
+
 }  // namespace
+
+CubeOptions cube_options(const Format& format, const OptionValues& options) {
+  const CubeFormat shape = format.id == FormatId::kCubeCompact    ? CubeFormat::kCompact
+                           : format.id == FormatId::kCubeColumnar ? CubeFormat::kColumnar
+                                                                  : CubeFormat::kDefault;
+  return {.format = shape, .request = options.text("request"), .envelope = options.text("envelope")};
+}
 
 MakeOutput output_maker(const Format& format, const OptionValues& options) {
   options.check_for(format);
@@ -50,6 +61,9 @@ MakeOutput output_maker(const Format& format, const OptionValues& options) {
     case FormatId::kJson: return with_options(json_output, json_options(options, false));
     case FormatId::kNdjson: return with_options(json_output, json_options(options, true));
     case FormatId::kCsv: return with_options(csv_output, csv_options(options));
+    case FormatId::kCubeDefault:
+    case FormatId::kCubeCompact:
+    case FormatId::kCubeColumnar: return with_options(cube_output, cube_options(format, options));
     default: fail(ErrorCode::kUnsupported, "this build cannot write {}", format.name);
   }
 }

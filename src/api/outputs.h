@@ -8,6 +8,7 @@
 #include "scan/output.h"
 #include "scan/scheduler.h"
 #include "tailrace/io.h"
+#include "text/cube_response.h"
 
 namespace tailrace {
 
@@ -16,5 +17,8 @@ using MakeOutput = std::function<std::unique_ptr<Output>(const Field& schema, Si
 
 /// Reads the options now, and throws kInvalidArgument for a wrong one.
 MakeOutput output_maker(const Format& format, const OptionValues& options);
+
+/// For a format that is no kind of file.
+CubeOptions cube_options(const Format& format, const OptionValues& options);
 
 }  // namespace tailrace

@@ -37,7 +37,7 @@ using OnProgress = std::function<void(const Progress&)>;
 Summary write_scan(const Scan& scan, const Destination& destination, std::string_view format, const Options& options,
                    const Context& context, const OnProgress& on_progress = {});
 
-/// Writes several results as Cube's multi form. The option `request` is given once for each scan, or not at all.
+/// Writes several results as Cube's multi form. The option `request` is given once for each scan.
 Summary write_scans(std::span<const Scan> scans, const Destination& destination, std::string_view format,
                     const Options& options, const Context& context);
 

@@ -1,0 +1,34 @@
+"""Each way to get the Python package, installed in a new environment outside the checkout. Each compiles it anew."""
+
+import os
+import sys
+
+import pyarrow.parquet as pq
+import pytest
+from conftest import ROOT, ROWS, run
+
+
+def built(kind, folder):
+    run(sys.executable, "-m", "build", f"--{kind}", "--outdir", folder / "dist", ROOT, cwd=folder)
+    (package,) = (folder / "dist").iterdir()
+    return package
+
+
+@pytest.mark.parametrize("kind", ["wheel", "sdist", "git"])
+def test_runs_the_main_job(kind, vortex_file, table, tmp_path):
+    package = f"git+{ROOT.as_uri()}" if kind == "git" else built(kind, tmp_path)
+    away = {"cwd": tmp_path, "env": {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}}
+    programs = tmp_path / "venv/bin"
+    run(sys.executable, "-m", "venv", tmp_path / "venv", **away)
+    run(programs / "pip", "install", "--no-compile", package, **away)
+
+    assert "city" in run(programs / "tailrace", "inspect", vortex_file, **away)
+    run(programs / "tailrace", "convert", vortex_file, "trips.parquet", **away)
+    assert pq.read_table(tmp_path / "trips.parquet").equals(table)
+
+    script = (
+        "import pyarrow, tailrace; print(pyarrow.table(tailrace.open('trips.parquet')).num_rows, tailrace.__file__)"
+    )
+    rows, location = run(programs / "python", "-c", script, **away).strip().split(" ", 1)
+    assert int(rows) == ROWS
+    assert location.startswith(str(tmp_path))
