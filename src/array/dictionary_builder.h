@@ -6,6 +6,9 @@
 
 namespace tailrace {
 
+/// The field of the entries, for one whose form has `dictionary`.
+Field entries_field(const Field& field);
+
 /// A builder for a field whose form has `dictionary`. It takes values through append_values_of(), and is none of the
 /// builders that Builder::as() gives.
 ///

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
 #include "array/column.h"
 #include "scan/input.h"
@@ -10,9 +9,10 @@
 
 namespace tailrace {
 
-struct ArrowTable;
-
-/// Takes in the batches of one schema. Immutable and thread-safe.
+/// Takes in the batches of one schema. Thread-safe; copies share their state.
+///
+/// Batches that bring the same dictionary share its decoded entries. To recognise one by its addresses, the importer
+/// keeps the batch that first brought it, until another dictionary takes its place.
 class BatchImporter {
  public:
   /// `schema` is read, not moved.
@@ -26,13 +26,12 @@ class BatchImporter {
   Batch import(ArrowArray* batch) const;
 
  private:
-  std::shared_ptr<const ArrowTable> table_;
+  class State;
+  std::shared_ptr<State> state_;
 };
 
 /// Exports a column that was decoded to the form of `field`. Each node owns its buffers, and any thread may release it.
+/// A batch is a struct column, whose field is the schema.
 void export_array(const Column& column, const Field& field, ArrowArray* out);
-
-/// Exports the columns of `schema` as one struct array of `rows` rows.
-void export_batch(std::vector<Column> columns, uint64_t rows, const Field& schema, ArrowArray* out);
 
 }  // namespace tailrace

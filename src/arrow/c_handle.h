@@ -1,6 +1,8 @@
 #pragma once
 
+#include <memory>
 #include <utility>
+#include <vector>
 
 #include "tailrace/arrow_abi.h"
 
@@ -35,5 +37,32 @@ class CHandle {
  private:
   Struct struct_{};
 };
+
+/// What the private data of an exported ArrowSchema or ArrowArray holds of the nodes below it. Those that a consumer
+/// has moved out are not released with it.
+template <class Struct>
+struct CChildren {
+  explicit CChildren(size_t count) : children(count) {
+    pointers.reserve(count);
+    for (CHandle<Struct>& child : children) pointers.push_back(child.get());
+  }
+
+  std::vector<CHandle<Struct>> children;
+  std::vector<Struct*> pointers;
+  CHandle<Struct> dictionary;
+};
+
+/// Makes `node`, which derives from CChildren, the private data of `out`, and fills in the members that concern it.
+template <class Node, class Struct>
+void hand_over(std::unique_ptr<Node> node, Struct* out) {
+  out->n_children = static_cast<int64_t>(node->pointers.size());
+  out->children = node->pointers.data();
+  out->dictionary = node->dictionary ? node->dictionary.get() : nullptr;
+  out->private_data = node.release();
+  out->release = [](Struct* self) {
+    delete static_cast<Node*>(self->private_data);
+    self->release = nullptr;
+  };
+}
 
 }  // namespace tailrace

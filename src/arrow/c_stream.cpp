@@ -1,0 +1,223 @@
+#include "arrow/c_stream.h"
+
+#include <atomic>
+#include <cerrno>
+#include <deque>
+#include <system_error>
+
+#include "arrow/arrow_buffers.h"
+#include "arrow/c_array.h"
+#include "arrow/c_handle.h"
+#include "arrow/c_schema.h"
+
+namespace tailrace {
+namespace {
+
+void check_status(int status, CHandle<ArrowArrayStream>& stream) {
+  if (status == 0) return;
+  const char* text = stream->get_last_error(stream.get());
+  const ErrorCode code = status == ENOMEM      ? ErrorCode::kLimit
+                         : status == ECANCELED ? ErrorCode::kCancelled
+                         : status == ENOSYS    ? ErrorCode::kUnsupported
+                         : status == EINVAL    ? ErrorCode::kCorrupt
+                                               : ErrorCode::kIo;
+  fail(code, "the Arrow stream failed: {}", text != nullptr ? text : std::generic_category().message(status));
+}
+
+int status_of(ErrorCode code) {
+  switch (code) {
+    case ErrorCode::kCorrupt:
+    case ErrorCode::kInvalidArgument: return EINVAL;
+    case ErrorCode::kUnsupported: return ENOSYS;
+    case ErrorCode::kLimit: return ENOMEM;
+    case ErrorCode::kCancelled: return ECANCELED;
+    case ErrorCode::kIo: break;
+  }
+  return EIO;
+}
+
+class ImportedStream {
+ public:
+  explicit ImportedStream(CHandle<ArrowArrayStream> stream) : stream_(std::move(stream)), importer_(*read_schema()) {}
+
+  const Field& schema() const { return importer_.schema(); }
+
+  void claim() {
+    if (claimed_.exchange(true)) fail(ErrorCode::kInvalidArgument, "an Arrow stream can be read only once");
+  }
+
+  std::optional<Batch> next() {
+    CHandle<ArrowArray> batch;
+    check_status(stream_->get_next(stream_.get(), batch.get()), stream_);
+    if (!batch) return std::nullopt;
+    return importer_.import(batch.get());
+  }
+
+ private:
+  CHandle<ArrowSchema> read_schema() {
+    CHandle<ArrowSchema> schema;
+    check_status(stream_->get_schema(stream_.get(), schema.get()), stream_);
+    return schema;
+  }
+
+  CHandle<ArrowArrayStream> stream_;
+  BatchImporter importer_;
+  std::atomic<bool> claimed_ = false;
+};
+
+/// A scan under way: it keeps the scheduler's window full of batches that are being decoded.
+class RunningScan {
+ public:
+  RunningScan(const ScanPlan& plan, const Field& schema, Context context, RowRange part,
+              std::shared_ptr<Resources> resources)
+      : schema_(schema),
+        scheduler_(std::move(context), std::move(resources)),
+        batches_(plan.start(scheduler_, part)),
+        queue_(scheduler_) {}
+
+  std::optional<Column> next() {
+    while (decoded_.empty()) {
+      while (batches_ && queue_.has_room(last_bytes_)) submit_next();
+      if (!decoded_.empty()) break;
+      if (queue_.empty()) return std::nullopt;
+      queue_.commit_oldest();
+    }
+    Column table = std::move(decoded_.front());
+    decoded_.pop_front();
+    return table;
+  }
+
+ private:
+  void submit_next() {
+    std::optional<Batch> batch;
+    try {
+      batch = batches_->next();
+    } catch (...) {
+      // The failure takes its turn, so that the rows before it arrive however many threads there are.
+      queue_.submit(0,
+                    [failure = std::current_exception()]() -> TaskQueue::Commit { std::rethrow_exception(failure); });
+    }
+    if (!batch) return batches_.reset();
+    last_bytes_ = batch->bytes;
+    queue_.submit(last_bytes_, [this, rows = std::move(*batch)]() -> TaskQueue::Commit {
+      return [this, tables = share_result(decode_batch(rows, schema_))] {
+        for (Column& table : *tables) decoded_.push_back(std::move(table));
+      };
+    });
+  }
+
+  const Field& schema_;
+  Scheduler scheduler_;
+  std::unique_ptr<BatchStream> batches_;  // Null once it has ended.
+  uint64_t last_bytes_ = 0;
+  std::deque<Column> decoded_;
+  TaskQueue queue_;
+};
+
+struct ExportedStream {
+  ArrowReader reader;
+  std::exception_ptr failure = {};  // Keeps `message` alive.
+  const char* message = nullptr;
+
+  static ExportedStream& of(ArrowArrayStream* stream) { return *static_cast<ExportedStream*>(stream->private_data); }
+
+  template <class Action>
+  int guard(const Action& action) noexcept {
+    try {
+      action(reader);
+      return 0;
+    } catch (const Error& error) {
+      return report(status_of(error.code()), error.what());
+    } catch (const std::bad_alloc&) {
+      return report(ENOMEM, "out of memory");
+    } catch (const std::exception& error) {
+      return report(EIO, error.what());
+    } catch (...) {
+      return report(EIO, "a callback of the host threw an exception");
+    }
+  }
+
+  int report(int status, const char* text) noexcept {
+    failure = std::current_exception();
+    message = text;
+    return status;
+  }
+};
+
+}  // namespace
+
+InputPtr stream_input(ArrowArrayStream* stream) {
+  if (stream == nullptr || stream->release == nullptr) {
+    fail(ErrorCode::kInvalidArgument, "an Arrow stream is missing or has been released");
+  }
+  const auto imported = std::make_shared<ImportedStream>(CHandle<ArrowArrayStream>(stream));
+  return sequential_input(imported->schema(), std::nullopt, [imported](const std::vector<uint32_t>&) -> NextBatch {
+    imported->claim();
+    return [imported] { return imported->next(); };
+  });
+}
+
+struct ArrowReader::State {
+  ScanPlan plan;
+  Field schema;
+  Context context;
+  RowRange part;
+  std::shared_ptr<Resources> resources;
+  std::unique_ptr<RunningScan> running = {};
+  bool started = false;
+  std::exception_ptr failure = {};
+};
+
+ArrowReader::ArrowReader(ScanPlan plan, Field schema, Context context, RowRange part,
+                         std::shared_ptr<Resources> resources) {
+  if (!resources) resources = std::make_shared<Resources>(context.allocator);
+  state_ = std::make_unique<State>(
+      State{std::move(plan), exported_form(std::move(schema)), std::move(context), part, std::move(resources)});
+}
+
+ArrowReader::ArrowReader(ArrowReader&&) noexcept = default;
+ArrowReader& ArrowReader::operator=(ArrowReader&&) noexcept = default;
+ArrowReader::~ArrowReader() = default;
+
+const Field& ArrowReader::schema() const { return state_->schema; }
+
+bool ArrowReader::next(ArrowArray* out) {
+  State& state = *state_;
+  *out = {};
+  if (state.failure) std::rethrow_exception(state.failure);
+  const ResourceScope scope(state.resources);
+  try {
+    if (!std::exchange(state.started, true)) {
+      state.running =
+          std::make_unique<RunningScan>(state.plan, state.schema, state.context, state.part, state.resources);
+    }
+    const std::optional<Column> table = state.running ? state.running->next() : std::nullopt;
+    if (table) {
+      export_array(*table, state.schema, out);
+      return true;
+    }
+  } catch (...) {
+    state.failure = std::current_exception();
+    state.running.reset();
+    throw;
+  }
+  state.running.reset();
+  return false;
+}
+
+void export_stream(ArrowReader reader, ArrowArrayStream* out) {
+  out->private_data = new ExportedStream{std::move(reader)};
+  out->get_schema = [](ArrowArrayStream* self, ArrowSchema* schema) {
+    return ExportedStream::of(self).guard([&](const ArrowReader& from) { export_schema(from.schema(), schema); });
+  };
+  out->get_next = [](ArrowArrayStream* self, ArrowArray* batch) {
+    return ExportedStream::of(self).guard([&](ArrowReader& from) { from.next(batch); });
+  };
+  out->get_last_error = [](ArrowArrayStream* self) { return ExportedStream::of(self).message; };
+  out->release = [](ArrowArrayStream* self) {
+    delete &ExportedStream::of(self);
+    self->release = nullptr;
+  };
+}
+
+}  // namespace tailrace

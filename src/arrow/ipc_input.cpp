@@ -1,0 +1,258 @@
+#include "arrow/ipc_input.h"
+
+#include <atomic>
+
+#include "arrow/ipc_batches.h"
+#include "base/limits.h"
+
+namespace tailrace {
+namespace {
+
+using ipc::Message;
+using ipc::Verified;
+namespace fb = ipc::fb;
+
+/// A large body in a local file is read only where columns and rows are wanted, by the tasks that want them.
+StoredBytes body_at(const FileBytes& file, uint64_t offset, uint64_t length) {
+  constexpr uint64_t kSmallBody = 256 * kKiB;
+  check_within("the file", file.size(), offset, length);
+  if (file.in_memory() || file.is_remote() || length <= kSmallBody) return file.read(offset, length);
+  return StoredBytes(std::make_shared<PagedRegion>(file, offset, length));
+}
+
+/// The messages of the stream format, one after another.
+class MessageStream {
+ public:
+  MessageStream() = default;
+  MessageStream(const MessageStream&) = delete;
+  MessageStream& operator=(const MessageStream&) = delete;
+  virtual ~MessageStream() = default;
+
+  /// Nothing at the end marker, or at the end of the input, which a few stray bytes may stand for.
+  std::optional<Message> next() {
+    const Buffer first = take_up_to(sizeof(uint32_t));
+    if (first.size() < sizeof(uint32_t)) return std::nullopt;
+    auto length = load<uint32_t>(first.data());
+    if (length == ipc::kContinuation) length = load<uint32_t>(take(sizeof(length)).data());
+    if (length == 0) return std::nullopt;
+    Verified<fb::Message> header(take(length));
+    const uint64_t body_length = checked_count(header->body_length(), "body length");
+    StoredBytes body = take_body_up_to(body_length);
+    check_complete(body.size(), body_length);
+    return Message{std::move(header), std::move(body)};
+  }
+
+  std::shared_ptr<const ArrowTable> read_schema() {
+    const std::optional<Message> message = next();
+    if (!message) fail_corrupt("the Arrow IPC stream is empty");
+    return std::make_shared<ArrowTable>(ipc::read_schema(message->header->header_as_Schema(), message->header.size()));
+  }
+
+ protected:
+  /// Fewer bytes only at the end of the input.
+  virtual Buffer take_up_to(uint64_t length) = 0;
+  virtual StoredBytes take_body_up_to(uint64_t length) { return take_up_to(length); }
+
+ private:
+  static void check_complete(uint64_t found, uint64_t expected) {
+    if (found != expected)
+      fail_corrupt("the Arrow IPC stream is cut short: expected {} more bytes, found {}", expected, found);
+  }
+
+  Buffer take(uint64_t length) {
+    Buffer bytes = take_up_to(length);
+    check_complete(bytes.size(), length);
+    return bytes;
+  }
+};
+
+class StoredStream final : public MessageStream {
+ public:
+  StoredStream(FileBytes file, uint64_t position) : file_(std::move(file)), position_(position) {}
+
+  uint64_t position() const { return position_; }
+
+ private:
+  Buffer take_up_to(uint64_t length) override {
+    const auto [offset, available] = advance(length);
+    return file_.read(offset, available);
+  }
+
+  StoredBytes take_body_up_to(uint64_t length) override {
+    const auto [offset, available] = advance(length);
+    return body_at(file_, offset, available);
+  }
+
+  FileBytes::Extent advance(uint64_t length) {
+    const uint64_t available = std::min(length, file_.size() - position_);
+    return {std::exchange(position_, position_ + available), available};
+  }
+
+  FileBytes file_;
+  uint64_t position_;
+};
+
+class PipedStream final : public MessageStream {
+ public:
+  explicit PipedStream(ReadSome read) : read_(std::move(read)) {}
+
+  void claim() {
+    if (claimed_.exchange(true)) fail(ErrorCode::kInvalidArgument, "Arrow IPC from a pipe can be read only once");
+  }
+
+ private:
+  Buffer take_up_to(uint64_t length) override {
+    // The length is only a claim, so memory grows with the bytes that really come.
+    constexpr uint64_t kFirstStep = 16 * kMiB;
+    Vector<std::byte> bytes;
+    while (bytes.size() < length) {
+      if (bytes.size() == bytes.capacity()) bytes.reserve(std::min(length, std::max(kFirstStep, 4 * bytes.size())));
+      const size_t count = read_({bytes.end(), bytes.capacity() - bytes.size()});
+      if (count == 0) break;
+      bytes.resize(bytes.size() + count);
+    }
+    return bytes.finish();
+  }
+
+  ReadSome read_;
+  std::atomic<bool> claimed_ = false;
+};
+
+/// The batches among the messages that `next_message` gives. Errors name the input and the message.
+template <class NextMessage>
+NextBatch batches_of(NextMessage next_message, ipc::BatchDecoder decoder, std::string name) {
+  return [next_message = std::move(next_message), decoder = std::move(decoder), name = std::move(name),
+          number = uint64_t{0}]() mutable {
+    return at_place([&] { return format("{}, message {}", name, number); },
+                    [&]() -> std::optional<Batch> {
+                      for (;;) {
+                        ++number;
+                        const std::optional<Message> message = next_message();
+                        if (!message) return std::nullopt;
+                        if (std::optional<Batch> batch = decoder.decode(*message)) return batch;
+                      }
+                    });
+  };
+}
+
+InputPtr open_stream(const FileBytes& file) {
+  StoredStream head(file, 0);
+  const std::shared_ptr<const ArrowTable> table = head.read_schema();
+  const auto start = [file, table, position = head.position()](const std::vector<uint32_t>& columns) {
+    return batches_of([stream = std::make_shared<StoredStream>(file, position)] { return stream->next(); },
+                      {table, columns, IpcFormat::kStream}, file.name());
+  };
+  return sequential_input(table->schema, std::nullopt, start);
+}
+
+/// A message of a file, whose body has not been read.
+struct IndexEntry {
+  Verified<fb::Message> header;
+  FileBytes::Extent body;
+};
+
+Verified<fb::Footer> read_footer(const FileBytes& file) {
+  constexpr uint64_t kTailBytes = sizeof(uint32_t) + kIpcMagic.size();
+  const Buffer tail = file.read(file.size() - std::min(kTailBytes, file.size()), std::min(kTailBytes, file.size()));
+  if (tail.size() < kTailBytes || !text_of(tail.span()).ends_with(kIpcMagic)) {
+    fail_corrupt("the Arrow IPC file is cut short: it does not end with \"{}\"", kIpcMagic);
+  }
+  const uint64_t length = load<uint32_t>(tail.data());
+  const uint64_t end = file.size() - kTailBytes;
+  if (length > end) fail_corrupt("the Arrow IPC footer claims {} of the file's {} bytes", length, file.size());
+  return Verified<fb::Footer>(file.read(end - length, length));
+}
+
+/// Reads the headers of the dictionaries and then of the batches, which tell the number of rows.
+std::vector<IndexEntry> read_index(const FileBytes& file, const Verified<fb::Footer>& footer) {
+  std::vector<FileBytes::Extent> extents;
+  uint64_t header_bytes = 0;
+  for (const auto* blocks : {footer->dictionaries(), footer->batches()}) {
+    for (size_t i = 0; i < ipc::size_of(blocks); ++i) {
+      const auto block = ipc::item_of<fb::Block>(blocks, i);
+      extents.push_back(
+          {checked_count(block.offset(), "offset"), checked_count(block.header_length(), "header length")});
+      header_bytes += extents.back().length;
+    }
+  }
+  if (header_bytes > file.size()) fail_corrupt("the blocks of the Arrow IPC footer overlap");
+
+  std::vector<IndexEntry> index;
+  index.reserve(extents.size());
+  for (const Buffer& framed : file.read(extents)) {
+    Bytes bytes(framed.span(), "an Arrow IPC block");
+    const ByteSpan flatbuffer = ipc::take_framed(bytes);
+    Verified<fb::Message> header(framed.slice(flatbuffer.data() - framed.data(), flatbuffer.size()));
+    const FileBytes::Extent body{extents[index.size()].offset + framed.size(),
+                                 checked_count(header->body_length(), "body length")};
+    check_within("the file", file.size(), body.offset, body.length);
+    index.push_back({std::move(header), body});
+  }
+  return index;
+}
+
+uint64_t count_rows(const std::vector<IndexEntry>& index) {
+  uint64_t rows = 0;
+  for (const IndexEntry& entry : index) {
+    if (const fb::RecordBatch* batch = entry.header->header_as_RecordBatch()) {
+      rows = checked_count(static_cast<int64_t>(rows + checked_count(batch->rows(), "row count")), "row count");
+    }
+  }
+  return rows;
+}
+
+InputPtr open_file(const FileBytes& file) {
+  const Verified<fb::Footer> footer = read_footer(file);
+  const auto table = std::make_shared<const ArrowTable>(ipc::read_schema(footer->schema(), footer.size()));
+  const auto index = std::make_shared<const std::vector<IndexEntry>>(read_index(file, footer));
+  const auto next_message = [file, index, next = size_t{0}]() mutable -> std::optional<Message> {
+    if (next == index->size()) return std::nullopt;
+    const IndexEntry& entry = (*index)[next++];
+    return Message{entry.header, body_at(file, entry.body.offset, entry.body.length)};
+  };
+  const auto start = [next_message, table, name = file.name()](const std::vector<uint32_t>& columns) {
+    return batches_of(next_message, {table, columns, IpcFormat::kFile}, name);
+  };
+  return sequential_input(table->schema, count_rows(*index), start);
+}
+
+/// Whether `head` starts as the FlatBuffer of a schema message does, in a message of `length` bytes.
+bool starts_schema_message(Bytes head, uint32_t length) {
+  constexpr uint32_t kFarthestRoot = 32;  // Writers put the root table and its vtable first.
+  if (head.size() < kFarthestRoot + sizeof(int32_t) || length > INT32_MAX || length % 4 != 0) return false;
+  const auto root = head.read<uint32_t>(0);
+  if (root < sizeof(root) || root > kFarthestRoot || root % 4 != 0 || root >= length) return false;
+  const int64_t vtable = int64_t{root} - head.read<int32_t>(root);
+  return vtable >= 4 && vtable < length && vtable % 2 == 0 && vtable != root;
+}
+
+}  // namespace
+
+std::optional<IpcFormat> detect_ipc(ByteSpan head) {
+  if (text_of(head).starts_with(kIpcMagic) && head.size() > kIpcMagic.size() &&
+      head[kIpcMagic.size()] == std::byte{0}) {
+    return IpcFormat::kFile;
+  }
+  if (head.size() < sizeof(uint32_t)) return std::nullopt;
+  Bytes bytes(head, "the head");
+  const auto first = bytes.take<uint32_t>();
+  if (first == ipc::kContinuation || starts_schema_message(bytes, first)) return IpcFormat::kStream;
+  return std::nullopt;
+}
+
+InputPtr open_ipc(FileBytes bytes) {
+  const Buffer head = bytes.read(0, std::min<uint64_t>(kIpcMagic.size(), bytes.size()));
+  return text_of(head.span()) == kIpcMagic ? open_file(bytes) : open_stream(bytes);
+}
+
+InputPtr open_ipc_pipe(ReadSome read, std::string name) {
+  const auto stream = std::make_shared<PipedStream>(std::move(read));
+  const std::shared_ptr<const ArrowTable> table = stream->read_schema();
+  const auto start = [stream, table, name = std::move(name)](const std::vector<uint32_t>& columns) {
+    stream->claim();
+    return batches_of([stream] { return stream->next(); }, {table, columns, IpcFormat::kStream}, name);
+  };
+  return sequential_input(table->schema, std::nullopt, start);
+}
+
+}  // namespace tailrace

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "base/buffer.h"
+
+namespace tailrace {
+
+/// Inflates one LZ4 frame. Throws kCorrupt unless it holds exactly `size` bytes, and allocates nothing if it could not.
+Vector<std::byte> lz4_decompress(ByteSpan frame, uint64_t size);
+
+}  // namespace tailrace
