@@ -10,6 +10,9 @@
 
 namespace tailrace::pco {
 
+/// A reader decodes a page from its start for any one of its values.
+constexpr uint32_t kPageValues = 8192;
+
 struct Page {
   Buffer bytes;
   uint32_t value_count = 0;

@@ -1,0 +1,34 @@
+// Operations across the lanes of one vector, for kernel source files. Like them, it is included once for each target.
+#if defined(TAILRACE_KERNELS_LANES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TAILRACE_KERNELS_LANES_INL_H
+#undef TAILRACE_KERNELS_LANES_INL_H
+#else
+#define TAILRACE_KERNELS_LANES_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tailrace::kernels::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Each lane plus all those before it.
+template <class D>
+HWY_INLINE hn::Vec<D> running_sums(D d, hn::Vec<D> values) {
+  const size_t lanes = hn::Lanes(d);
+  HWY_UNROLL(4)
+  for (size_t distance = 1; distance < lanes; distance *= 2) {
+    values = values + hn::SlideUpLanes(d, values, distance);
+  }
+  return values;
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> broadcast_last(D d, hn::Vec<D> values) {
+  return hn::BroadcastLane<hn::MaxLanes(d) - 1>(values);
+}
+
+}  // namespace tailrace::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
