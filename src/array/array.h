@@ -119,6 +119,9 @@ Bitmap read_bits(const Array& array, const Selection& rows);
 template <class T>
 void read_indices(const Array& array, const Selection& rows, T* out);
 
+/// Reads integers of any type at the width of `out`, by extending them or by dropping their high bytes.
+void read_resized(const Array& array, const Selection& rows, FixedSpan out);
+
 /// One value, read as by read_indices().
 uint64_t index_at(const Array& array, uint64_t row);
 

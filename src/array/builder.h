@@ -45,8 +45,8 @@ class Builder {
   /// The indices are in range, and may repeat and come in any order.
   virtual void append_gathered(const Column& source, std::span<const uint32_t> indices) = 0;
 
-  /// The form that append_gathered() takes.
-  virtual const Field& gather_form() const { return field_; }
+  /// The form that append_gathered() takes. It has no dictionaries, and cannot overflow.
+  virtual const Field& gather_form() const;
 
   /// Appends values as Array::append_values() does. A builder of dictionaries steps in here.
   virtual void append_values_of(const Array& array, const Selection& rows) { array.append_values(rows, *this); }
@@ -63,11 +63,15 @@ class Builder {
   void advance(uint64_t count) { size_ += count; }
   uint64_t expected_rows() const { return expected_rows_; }
 
+  /// How much of something to make room for, given that the first `rows` rows need `amount` of it.
+  uint64_t extrapolate(uint64_t amount, uint64_t rows) const;
+
  private:
   const Field& field_;
   uint64_t expected_rows_;
   uint64_t size_ = 0;
   Bitmap validity_;  // Reaches as far as the last mark.
+  mutable std::optional<Field> gather_form_;
 };
 
 class BitsBuilder final : public Builder {
@@ -129,6 +133,8 @@ class ListBuilder final : public Builder {
  private:
   void finish_values(Column& column) override;
   bool is_wide() const;
+  template <class Offset>
+  void append_offsets(std::span<const uint32_t> sizes);
 
   uint64_t element_count_ = 0;
   Vector<std::byte> offsets_;

@@ -18,11 +18,14 @@ class BytesBuilder final : public Builder {
   bool checks_utf8() const { return checks_utf8_; }
 
   /// Whether strings in `layout` could be passed on as they are.
-  bool accepts(BytesLayout layout) const;
+  bool accepts(BytesLayout layout) const { return layout == layout_ || field().form.bytes == BytesLayout::kAny; }
 
-  /// Announces the bytes of all the rows that the caller is about to append, so that they are allocated at once.
+  /// Whether append_shared() would copy nothing of a buffer of this size.
+  bool can_share(uint64_t buffer_bytes) const { return layout_ == BytesLayout::kViews && buffer_bytes <= INT32_MAX; }
+
+  /// Announces the bytes of the `rows` rows that the caller is about to append, so that they are allocated at once.
   /// Throws Overflow if they cannot fit the layout.
-  void expect_bytes(uint64_t bytes);
+  void expect_bytes(uint64_t bytes, uint64_t rows);
 
   /// Where the next `bytes` bytes go. They have kSlackBytes after them.
   std::byte* room_for(uint64_t bytes);
@@ -33,6 +36,9 @@ class BytesBuilder final : public Builder {
 
   /// Appends the strings of `source` at `starts`, which the caller has checked to lie inside it.
   void append_scattered(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths, bool known_valid);
+
+  /// Like append_scattered() for valid strings, but as views into `source`, of which can_share() is true.
+  void append_shared(const Buffer& source, const uint32_t* starts, std::span<const uint32_t> lengths);
 
   /// Appends one string, which is validated.
   void append(std::string_view value);
@@ -46,21 +52,24 @@ class BytesBuilder final : public Builder {
 
  private:
   void finish_values(Column& column) override;
-  void copy_borrowed();
-  template <class RowAt>
-  void copy_strings(const Column& source, uint64_t count, RowAt row_at);
-  void check_room(uint64_t bytes) const;
-  void validate(std::span<const uint32_t> lengths);
-  StringView* extend_views(uint64_t count);
-  void renumber_buffers(const Column& source, std::span<StringView> views);
+  void settle_borrowed();
+  void copy_one_by_one(const Column& source, std::span<const uint32_t> indices, std::span<const uint32_t> lengths);
+  void append_views(const Column& source, std::span<const uint32_t> indices);
+  void validate(std::span<std::byte> bytes, std::span<const uint32_t> lengths);
+  template <class T>
+  T* extend_index(uint64_t count);
+  uint32_t buffer_number(const Buffer& buffer);
   void seal_bytes();
 
   BytesLayout layout_;
   bool checks_utf8_;
   std::optional<Column> borrowed_;
-  Vector<std::byte> index_;     // The offsets or the views.
-  Vector<std::byte> bytes_;     // With views, the buffer that is being filled.
-  std::vector<Buffer> sealed_;  // With views, the buffers before that one.
+  Vector<std::byte> index_;  // The offsets or the views.
+  Vector<std::byte> bytes_;
+
+  // With views: the data buffers, and the place among them that is kept for bytes_.
+  std::vector<Buffer> buffers_;
+  std::optional<uint32_t> own_buffer_;
 };
 
 }  // namespace tailrace

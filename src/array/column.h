@@ -63,6 +63,11 @@ struct Column {
 
   /// For a few rows. Loops use visit_strings(), which looks at the layout once.
   std::string_view string_at(uint64_t row) const;
+
+  /// One of the `size + 1` offsets, whichever their width.
+  uint64_t offset_at(uint64_t index) const {
+    return offsets.size() >= (size + 1) * 8 ? offsets.as<uint64_t>()[index] : offsets.as<uint32_t>()[index];
+  }
 };
 
 /// Entries that codes refer to. They may be null, repeated or unused.

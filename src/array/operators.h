@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "array/array.h"
@@ -34,8 +35,16 @@ ArrayPtr repeat(ArrayPtr value, uint64_t size);
 /// The same values under another type of the same shape and width, such as integers as timestamps.
 ArrayPtr reinterpret(ArrayPtr array, TypePtr type);
 
+/// The same array, whose errors begin with `place`, such as a column's name.
+ArrayPtr placed(ArrayPtr array, std::string place);
+
 /// The field that `path` leads to within a struct array, null wherever a struct on the way is.
 ArrayPtr project(ArrayPtr array, std::span<const uint32_t> path);
+
+/// Appends the values, but not the nulls, of `first_rows` of `first` where `from_first` is set, and elsewhere those of
+/// `second_rows` of `second`. There are as many of each as `from_first` asks for.
+void append_interleaved(BitView from_first, const Array& first, const Selection& first_rows, const Array& second,
+                        const Selection& second_rows, Builder& out);
 
 /// A dictionary's entries, and what has been decoded from them. Arrays that share one share that work, and its id.
 class DictionaryValues;

@@ -18,12 +18,13 @@ ArrayPtr null_array(TypePtr type, uint64_t size);
 ArrayPtr bool_array(TypePtr type, uint64_t size, StoredBytes bits, uint64_t first_bit, ArrayPtr validity = nullptr);
 
 /// For Shape::kFixed. A decimal's `width` may be any from 1 to 32 bytes, whatever its precision.
-ArrayPtr fixed_array(TypePtr type, uint64_t size, StoredBytes values, unsigned width, ArrayPtr validity = nullptr);
+ArrayPtr fixed_array(TypePtr type, uint64_t size, const StoredBytes& values, unsigned width,
+                     ArrayPtr validity = nullptr);
 
 /// Strings cut from `bytes` by one more offset than there are rows.
 ArrayPtr offset_strings_array(TypePtr type, ArrayPtr offsets, StoredBytes bytes, ArrayPtr validity = nullptr);
 
-ArrayPtr view_strings_array(TypePtr type, uint64_t size, StoredBytes views, std::vector<StoredBytes> data,
+ArrayPtr view_strings_array(TypePtr type, uint64_t size, const StoredBytes& views, std::vector<StoredBytes> data,
                             ArrayPtr validity = nullptr);
 
 /// For Shape::kList, with one more offset than there are rows.

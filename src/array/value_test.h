@@ -53,4 +53,17 @@ class RangeTest final : public ValueTest {
   IntegerRange range_;
 };
 
+/// A range fitted to the integers or decimals of one type, held at `width` bytes.
+class RangeMatcher {
+ public:
+  RangeMatcher(const Type& type, unsigned width, const IntegerRange& range);
+
+  /// Sets bit i of `words` if value i is in the range. Writes whole words.
+  void mark(const void* values, size_t count, uint64_t* words) const;
+
+ private:
+  unsigned width_;
+  IntegerRange range_;
+};
+
 }  // namespace tailrace

@@ -9,7 +9,7 @@ namespace tailrace::limits {
 constexpr unsigned kTypeDepth = 64;
 
 /// Levels in a tree of layouts, or in a tree of array encodings.
-constexpr unsigned kTreeDepth = 256;
+constexpr unsigned kTreeDepth = 128;
 
 /// Levels of parentheses and NOT in a filter.
 constexpr unsigned kFilterDepth = 1000;

@@ -22,6 +22,15 @@ void add_constant(U* values, size_t count, U addend) {
 }
 
 template <class U>
+void fill_sequence(U* values, size_t count, U value, U step) {
+  for (size_t i = 0; i < count; ++i, value += step) values[i] = value;
+}
+
+void multiply_add(uint64_t* HWY_RESTRICT values, size_t count, uint64_t factor, const uint64_t* HWY_RESTRICT addends) {
+  for (size_t i = 0; i < count; ++i) values[i] = values[i] * factor + addends[i];
+}
+
+template <class U>
 void unfold_zigzag(U* values, size_t count) {
   for (size_t i = 0; i < count; ++i) values[i] = static_cast<U>((values[i] >> 1) ^ (0 - (values[i] & 1)));
 }
@@ -157,6 +166,16 @@ void add_constant(void* values, size_t count, unsigned width, uint64_t addend) {
   visit_unsigned(width, [&]<class U>() {
     TAILRACE_CALL(add_constant<U>, static_cast<U*>(values), count, static_cast<U>(addend));
   });
+}
+
+void fill_sequence(void* values, size_t count, unsigned width, uint64_t first, uint64_t step) {
+  visit_unsigned(width, [&]<class U>() {
+    TAILRACE_CALL(fill_sequence<U>, static_cast<U*>(values), count, static_cast<U>(first), static_cast<U>(step));
+  });
+}
+
+void multiply_add(uint64_t* values, size_t count, uint64_t factor, const uint64_t* addends) {
+  TAILRACE_CALL(multiply_add, values, count, factor, addends);
 }
 
 void unfold_zigzag(void* values, size_t count, unsigned width) {

@@ -10,6 +10,12 @@ namespace tailrace::kernels {
 /// Adds the low bits of `addend` to each value.
 void add_constant(void* values, size_t count, unsigned width, uint64_t addend);
 
+/// `values[i] = first + i * step`.
+void fill_sequence(void* values, size_t count, unsigned width, uint64_t first, uint64_t step);
+
+/// `values[i] = values[i] * factor + addends[i]`.
+void multiply_add(uint64_t* values, size_t count, uint64_t factor, const uint64_t* addends);
+
 /// Turns 0, 1, 2, 3, ... into 0, -1, 1, -2, ...
 void unfold_zigzag(void* values, size_t count, unsigned width);
 

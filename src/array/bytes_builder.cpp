@@ -1,0 +1,239 @@
+#include "array/bytes_builder.h"
+
+#include "base/limits.h"
+#include "kernels/gather.h"
+#include "kernels/integers.h"
+#include "kernels/strings.h"
+#include "kernels/utf8.h"
+
+namespace tailrace {
+namespace {
+
+/// Offsets of 32 bits and the fields of a view are signed.
+constexpr uint64_t kMostNarrowBytes = INT32_MAX;
+
+[[noreturn]] void overflow() {
+  throw Overflow("strings of over 2 GiB do not fit 32-bit offsets or views; ask for strings=\"large\"");
+}
+
+Vector<uint32_t> first_indices(uint64_t count) {
+  Vector<uint32_t> indices(count);
+  kernels::fill_sequence(indices.data(), count, sizeof(uint32_t), 0, 1);
+  return indices;
+}
+
+}  // namespace
+
+BytesBuilder::BytesBuilder(const Field& field, uint64_t expected_rows)
+    : Builder(field, expected_rows),
+      layout_(field.form.bytes == BytesLayout::kAny ? BytesLayout::kOffsets64 : field.form.bytes),
+      checks_utf8_(field.type->kind == Kind::kUtf8 && field.form.check_utf8) {}
+
+void BytesBuilder::expect_bytes(uint64_t bytes, uint64_t rows) {
+  settle_borrowed();
+  if (bytes <= bytes_.capacity() - bytes_.size()) return;
+  if (layout_ == BytesLayout::kViews) {
+    // Views can go on in a new buffer, which saves moving this one.
+    seal_bytes();
+    return bytes_.reserve(std::min(bytes, kMostNarrowBytes));
+  }
+  const uint64_t total = saturating_add(bytes_.size(), bytes);
+  if (layout_ == BytesLayout::kOffsets32 && total > kMostNarrowBytes) overflow();
+  bytes_.reserve(std::max(extrapolate(total, size() + rows), bytes_.capacity() + bytes_.capacity() / 2));
+}
+
+std::byte* BytesBuilder::room_for(uint64_t bytes) {
+  settle_borrowed();
+  if (layout_ != BytesLayout::kOffsets64 && saturating_add(bytes_.size(), bytes) > kMostNarrowBytes) {
+    if (layout_ == BytesLayout::kOffsets32 || bytes > kMostNarrowBytes) overflow();
+    seal_bytes();
+  }
+  return bytes_.room_for(bytes);
+}
+
+template <class T>
+T* BytesBuilder::extend_index(uint64_t count) {
+  if (index_.empty()) {
+    index_.reserve(saturating_multiply(expected_rows() + 1, sizeof(T)));
+    if constexpr (!std::is_same_v<T, StringView>) store(index_.extend(sizeof(T)), T{0});
+  }
+  advance(count);
+  return reinterpret_cast<T*>(index_.extend(count * sizeof(T)));
+}
+
+void BytesBuilder::commit(std::span<const uint32_t> lengths, bool known_valid) {
+  uint64_t start = bytes_.size();
+  const uint64_t total = kernels::sum(lengths);
+  if (checks_utf8_ && !known_valid) validate({bytes_.end(), total}, lengths);
+  bytes_.resize(start + total);
+  if (layout_ == BytesLayout::kOffsets32) {
+    return kernels::prefix_sum(lengths, static_cast<uint32_t>(start), extend_index<uint32_t>(lengths.size()));
+  }
+  if (layout_ == BytesLayout::kOffsets64)
+    return kernels::prefix_sum(lengths, start, extend_index<uint64_t>(lengths.size()));
+
+  if (!own_buffer_) {
+    own_buffer_ = buffers_.size();
+    buffers_.emplace_back();
+  }
+  const ByteSpan with_slack(bytes_.data(), bytes_.size() + kSlackBytes);
+  uint32_t starts[kBlockRows + 1];
+  for (size_t done = 0; done < lengths.size(); done += kBlockRows) {
+    const auto block = lengths.subspan(done, std::min<size_t>(kBlockRows, lengths.size() - done));
+    starts[0] = start;
+    kernels::prefix_sum(block, starts[0], starts + 1);
+    kernels::make_views(with_slack, starts, block, *own_buffer_, extend_index<StringView>(block.size()));
+    start = starts[block.size()];
+  }
+}
+
+void BytesBuilder::validate(std::span<std::byte> bytes, std::span<const uint32_t> lengths) {
+  if (kernels::are_utf8(bytes, lengths)) return;
+  const BitView valid = pending_validity(lengths.size());
+  for (size_t row = 0; row < lengths.size(); bytes = bytes.subspan(lengths[row++])) {
+    const auto value = bytes.first(lengths[row]);
+    if (kernels::is_utf8(text_of(value))) continue;
+    if (!valid || valid[row]) fail_corrupt("a string of {} bytes is not valid UTF-8", value.size());
+    std::ranges::fill(value, std::byte{0});  // Some consumers validate the whole buffer, null rows included.
+  }
+}
+
+void BytesBuilder::append_scattered(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths,
+                                    bool known_valid) {
+  kernels::copy_strings(source, starts, lengths, room_for(kernels::sum(lengths)));
+  commit(lengths, known_valid);
+}
+
+void BytesBuilder::append_shared(const Buffer& source, const uint32_t* starts, std::span<const uint32_t> lengths) {
+  settle_borrowed();
+  kernels::make_views(source.span(), starts, lengths, buffer_number(source), extend_index<StringView>(lengths.size()));
+}
+
+void BytesBuilder::append(std::string_view value) {
+  if (value.size() > limits::kValueBytes) fail(ErrorCode::kLimit, "a string of {} bytes is over 4 GiB", value.size());
+  const auto length = static_cast<uint32_t>(value.size());
+  copy_bytes(room_for(length), value.data(), length);
+  commit({&length, 1}, false);
+}
+
+void BytesBuilder::append_borrowed(Column strings) {
+  if (size() == 0 && accepts(strings.layout)) {
+    borrowed_ = std::move(strings);
+    return advance(borrowed_->size);
+  }
+  append_gathered(strings, first_indices(strings.size));
+}
+
+void BytesBuilder::settle_borrowed() {
+  if (!borrowed_) return;
+  const Column strings = *std::exchange(borrowed_, std::nullopt);
+  advance(0 - strings.size);
+  append_gathered(strings, first_indices(strings.size));
+}
+
+void BytesBuilder::append_placeholders(uint64_t count) {
+  room_for(0);
+  commit(Vector<uint32_t>(count, 0), true);
+}
+
+void BytesBuilder::append_gathered(const Column& source, std::span<const uint32_t> indices) {
+  settle_borrowed();
+  if (source.layout == BytesLayout::kViews && layout_ == BytesLayout::kViews) return append_views(source, indices);
+
+  Vector<uint32_t> lengths(indices.size());
+  visit_strings(source, [&](const auto& strings) {
+    for (size_t i = 0; i < indices.size(); ++i) lengths[i] = strings.length(indices[i]);
+  });
+  if (const BitView valid = pending_validity(indices.size()))
+    valid.for_each(false, [&](uint64_t i) { lengths[i] = 0; });
+
+  const bool one_buffer = source.layout != BytesLayout::kViews && source.data[0].size() <= UINT32_MAX;
+  const bool shares = one_buffer && can_share(source.data[0].size());
+  if (!shares) expect_bytes(kernels::sum(lengths), indices.size());
+  for (size_t done = 0; done < indices.size(); done += kBlockRows) {
+    const auto block = indices.subspan(done, std::min<size_t>(kBlockRows, indices.size() - done));
+    const std::span<const uint32_t> block_lengths(&lengths[done], block.size());
+    if (!one_buffer) {
+      copy_one_by_one(source, block, block_lengths);
+      continue;
+    }
+    uint32_t starts[kBlockRows];
+    const auto* low_words = source.offsets.as<uint32_t>().data();
+    const size_t stride = source.layout == BytesLayout::kOffsets32 ? 1 : 2;
+    for (size_t i = 0; i < block.size(); ++i) starts[i] = low_words[block[i] * stride];
+    shares ? append_shared(source.data[0], starts, block_lengths)
+           : append_scattered(source.data[0].span(), starts, block_lengths, true);
+  }
+}
+
+void BytesBuilder::copy_one_by_one(const Column& source, std::span<const uint32_t> indices,
+                                   std::span<const uint32_t> lengths) {
+  std::byte* out = room_for(kernels::sum(lengths));
+  if (source.layout == BytesLayout::kViews) {
+    const ViewStrings strings{source.values.as<StringView>().data(), source.data.data()};
+    for (size_t i = 0; i < indices.size(); out += lengths[i++]) {
+      const StringView& view = strings.views[indices[i]];
+      if (lengths[i] <= StringView::kInlineBytes) {
+        std::memcpy(out, view.inline_data(), StringView::kInlineBytes);
+      } else {
+        std::memcpy(out, strings.buffers[view.buffer].data() + view.offset, lengths[i]);
+      }
+    }
+  } else {
+    for (size_t i = 0; i < indices.size(); out += lengths[i++])
+      copy_bytes(out, source.string_at(indices[i]).data(), lengths[i]);
+  }
+  commit(lengths, true);
+}
+
+void BytesBuilder::append_views(const Column& source, std::span<const uint32_t> indices) {
+  std::vector<uint32_t> numbers(source.data.size());
+  bool renumbered = false;
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    numbers[i] = buffer_number(source.data[i]);
+    renumbered |= numbers[i] != i;
+  }
+  StringView* views = extend_index<StringView>(indices.size());
+  kernels::gather(source.values.data(), source.size, sizeof(StringView), indices, 0, views);
+  if (!renumbered) return;
+  for (StringView& view : std::span(views, indices.size())) {
+    if (view.length > StringView::kInlineBytes) view.buffer = numbers[view.buffer];
+  }
+}
+
+uint32_t BytesBuilder::buffer_number(const Buffer& buffer) {
+  // Blocks of one source follow each other, so only the latest buffers are worth a look.
+  constexpr size_t kLookedAt = 8;
+  for (size_t i = buffers_.size() - std::min(buffers_.size(), kLookedAt); i < buffers_.size(); ++i) {
+    if (i != own_buffer_ && buffers_[i].data() == buffer.data() && buffers_[i].size() == buffer.size()) return i;
+  }
+  buffers_.push_back(buffer);
+  return buffers_.size() - 1;
+}
+
+void BytesBuilder::seal_bytes() {
+  if (own_buffer_) buffers_[*std::exchange(own_buffer_, std::nullopt)] = bytes_.finish();
+}
+
+void BytesBuilder::finish_values(Column& column) {
+  if (borrowed_) {
+    column.layout = borrowed_->layout;
+    column.values = std::move(borrowed_->values);
+    column.offsets = std::move(borrowed_->offsets);
+    column.data = std::move(borrowed_->data);
+    return;
+  }
+  if (size() == 0) append_placeholders(0);
+  column.layout = layout_;
+  if (layout_ == BytesLayout::kViews) {
+    seal_bytes();
+    index_.reserve(0);
+    column.values = index_.finish();
+    column.data = std::move(buffers_);
+  } else {
+    column.offsets = index_.finish();
+    column.data = {bytes_.finish()};
+  }
+}
+
+}  // namespace tailrace

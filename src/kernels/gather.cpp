@@ -1,0 +1,175 @@
+#include "kernels/gather.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/numbers.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/gather.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tailrace::kernels::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Looks indices up in a table that fits two registers. Returns how many it has done.
+template <class U>
+size_t gather_from_registers(const U* values, size_t value_count, const uint32_t* indices, size_t count, uint32_t first,
+                             U* out) {
+  const hn::ScalableTag<U> d;
+  const hn::Rebind<uint32_t, decltype(d)> d32;
+  const size_t lanes = hn::Lanes(d);
+  if (lanes < 8 || value_count > 2 * lanes) return 0;
+  const auto low = hn::LoadN(d, values, value_count);
+  const auto high = value_count > lanes ? hn::LoadN(d, values + lanes, value_count - lanes) : low;
+  size_t i = 0;
+  for (; i + lanes <= count; i += lanes) {
+    const auto positions = hn::LoadU(d32, indices + i) - hn::Set(d32, first);
+    if constexpr (sizeof(U) == 4) {
+      hn::StoreU(hn::TwoTablesLookupLanes(d, low, high, hn::IndicesFromVec(d, positions)), d, out + i);
+    } else {
+      hn::StoreU(hn::TwoTablesLookupLanes(d, low, high, hn::IndicesFromVec(d, hn::PromoteTo(d, positions))), d,
+                 out + i);
+    }
+  }
+  return i;
+}
+
+template <size_t kWidth>
+void gather(const std::byte* HWY_RESTRICT values, size_t value_count, const uint32_t* HWY_RESTRICT indices,
+            size_t count, uint32_t first, std::byte* HWY_RESTRICT out) {
+  size_t i = 0;
+  if constexpr (kWidth == 4 || kWidth == 8) {
+    using U = hwy::UnsignedFromSize<kWidth>;
+    i = gather_from_registers(reinterpret_cast<const U*>(values), value_count, indices, count, first,
+                              reinterpret_cast<U*>(out));
+  }
+  // Plain loads beat the gather instructions on most CPUs.
+  HWY_UNROLL(8)
+  for (; i < count; ++i) std::memcpy(out + i * kWidth, values + size_t{indices[i] - first} * kWidth, kWidth);
+}
+
+template <size_t kWidth>
+void expand_runs(const std::byte* HWY_RESTRICT values, const uint32_t* HWY_RESTRICT ends, size_t runs,
+                 std::byte* HWY_RESTRICT out) {
+  const size_t total = size_t{ends[runs - 1]} * kWidth;
+  size_t at = 0;
+  size_t run = 0;
+  if constexpr (kWidth <= 8) {
+    // Whole vectors overshoot a run, and the next run overwrites the excess. So a short run takes no branch.
+    using U = hwy::UnsignedFromSize<kWidth>;
+    const hn::ScalableTag<U> d;
+    const size_t vector_bytes = hn::Lanes(d) * kWidth;
+    for (; run < runs && size_t{ends[run]} * kWidth + vector_bytes <= total; ++run) {
+      const auto value = hn::Set(d, load<U>(values + run * kWidth));
+      const size_t end = size_t{ends[run]} * kWidth;
+      do {
+        hn::StoreU(value, d, reinterpret_cast<U*>(out + at));
+        at += vector_bytes;
+      } while (at < end);
+      at = end;
+    }
+  }
+  for (; run < runs; ++run) {
+    const auto value = load<std::array<std::byte, kWidth>>(values + run * kWidth);
+    for (const size_t end = size_t{ends[run]} * kWidth; at < end; at += kWidth) store(out + at, value);
+  }
+}
+
+void gather_bits(const uint8_t* bytes, uint64_t first_bit, const uint32_t* indices, size_t count, uint64_t* words) {
+  for (size_t begin = 0; begin < count; begin += 64) {
+    const size_t in_word = std::min<size_t>(64, count - begin);
+    uint64_t word = 0;
+    for (size_t i = 0; i < in_word; ++i) {
+      const uint64_t bit = first_bit + indices[begin + i];
+      word |= (uint64_t{bytes[bit / 8]} >> (bit % 8) & 1) << i;
+    }
+    *words++ = word;
+  }
+}
+
+void list_set_bits(const uint64_t* words, size_t word_count, uint32_t* out) {
+  for (size_t index = 0; index < word_count; ++index) {
+    uint64_t word = words[index];
+    const auto first = static_cast<uint32_t>(64 * index);
+#if HWY_TARGET == HWY_AVX3_DL
+    // One byte compression lists a whole word, with a branch for each 16 set bits and not for each one.
+    const hn::ScalableTag<uint8_t> d8;
+    const hn::ScalableTag<uint32_t> d32;
+    const hn::Rebind<uint8_t, decltype(d32)> quarter;
+    auto positions = hn::Compress(hn::Iota(d8, 0), hn::LoadMaskBits(d8, reinterpret_cast<const uint8_t*>(&word)));
+    const size_t count = hwy::PopCount(word);
+    size_t done = 0;
+    do {
+      hn::StoreU(hn::PromoteTo(d32, hn::ResizeBitCast(quarter, positions)) + hn::Set(d32, first), d32, out + done);
+      positions = hn::SlideDownBlocks<1>(d8, positions);
+      done += 16;
+    } while (done < count);
+    out += count;
+#else
+    for (; word != 0; word &= word - 1) *out++ = first + std::countr_zero(word);
+#endif
+  }
+}
+
+}  // namespace tailrace::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+#include "kernels/call.h"
+
+namespace tailrace::kernels {
+namespace {
+
+template <class Visit>
+void visit_width(unsigned width, Visit&& visit) {
+  if (width == 16) return visit.template operator()<16>();
+  if (width == 32) return visit.template operator()<32>();
+  visit_unsigned(width, [&]<class U>() { visit.template operator()<sizeof(U)>(); });
+}
+
+}  // namespace
+
+void gather(const void* values, size_t value_count, unsigned width, std::span<const uint32_t> indices, uint32_t first,
+            void* out) {
+  visit_width(width, [&]<size_t kWidth>() {
+    TAILRACE_CALL(gather<kWidth>, static_cast<const std::byte*>(values), value_count, indices.data(), indices.size(),
+                  first, static_cast<std::byte*>(out));
+  });
+}
+
+void scatter(const void* values, unsigned width, std::span<const uint32_t> positions, void* out) {
+  visit_width(width, [&]<size_t kWidth>() {
+    const auto* from = static_cast<const std::byte*>(values);
+    for (size_t i = 0; i < positions.size(); ++i) {
+      std::memcpy(static_cast<std::byte*>(out) + size_t{positions[i]} * kWidth, from + i * kWidth, kWidth);
+    }
+  });
+}
+
+void fill(const void* value, unsigned width, size_t count, void* out) {
+  for (size_t done = 0; done < count; done += UINT32_MAX) {
+    const auto end = static_cast<uint32_t>(std::min<size_t>(UINT32_MAX, count - done));
+    expand_runs(value, width, {&end, 1}, static_cast<std::byte*>(out) + done * width);
+  }
+}
+
+void expand_runs(const void* values, unsigned width, std::span<const uint32_t> ends, void* out) {
+  visit_width(width, [&]<size_t kWidth>() {
+    TAILRACE_CALL(expand_runs<kWidth>, static_cast<const std::byte*>(values), ends.data(), ends.size(),
+                  static_cast<std::byte*>(out));
+  });
+}
+
+void gather_bits(const void* bytes, uint64_t first_bit, std::span<const uint32_t> indices, uint64_t* words) {
+  TAILRACE_CALL(gather_bits, static_cast<const uint8_t*>(bytes), first_bit, indices.data(), indices.size(), words);
+}
+
+void list_set_bits(std::span<const uint64_t> words, uint32_t* out) {
+  TAILRACE_CALL(list_set_bits, words.data(), words.size(), out);
+}
+
+}  // namespace tailrace::kernels
+#endif
