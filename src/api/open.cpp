@@ -1,6 +1,7 @@
 #include "api/open.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 
 #include <cerrno>
@@ -175,12 +176,20 @@ bool is_pipe_or_device(const std::string& path) {
   return stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
-size_t read_some(int descriptor, std::span<std::byte> out, const std::string& name) {
-  ssize_t count = 0;
-  while ((count = read(descriptor, out.data(), out.size())) < 0) {
+size_t read_some(int descriptor, std::span<std::byte> out, const std::string& name, const std::stop_token& stop) {
+  constexpr int kPollMilliseconds = 100;
+  while (true) {
+    pollfd waiting{.fd = descriptor, .events = POLLIN};
+    const bool ready = !stop.stop_possible() || poll(&waiting, 1, kPollMilliseconds) > 0;
+    if (stop.stop_requested()) fail(ErrorCode::kCancelled, "reading {} was cancelled", name);
+    if (!ready) continue;
+    if (const ssize_t count = read(descriptor, out.data(), out.size()); count >= 0) return count;
     if (errno != EINTR) fail_system("read", name);
   }
-  return count;
+}
+
+std::stop_token stop_of(const std::optional<Importers>& importers) {
+  return importers ? importers->stop : std::stop_token();
 }
 
 }  // namespace
@@ -199,7 +208,10 @@ File open_paths(std::span<const std::string> paths, const Options& options, cons
 
   const auto pipe = std::make_shared<Descriptor>(open(first.c_str(), O_RDONLY | O_CLOEXEC));
   if (!*pipe) fail_system("open", first);
-  return opener.open([pipe, first](std::span<std::byte> out) { return read_some(pipe->get(), out, first); }, first);
+  const ReadSome read = [pipe, first, stop = stop_of(importers)](std::span<std::byte> out) {
+    return read_some(pipe->get(), out, first, stop);
+  };
+  return opener.open(read, first);
 }
 
 File open_files(std::vector<ListedFile> files, OpenBytes open, std::string name, const Options& options,
@@ -217,7 +229,9 @@ File open_pipe(ReadSome read, std::string name, const Options& options, const st
 
 File open_standard_input(const Options& options, const std::optional<Importers>& importers) {
   const std::string name = "standard input";
-  const ReadSome read = [name](std::span<std::byte> out) { return read_some(STDIN_FILENO, out, name); };
+  const ReadSome read = [name, stop = stop_of(importers)](std::span<std::byte> out) {
+    return read_some(STDIN_FILENO, out, name, stop);
+  };
   return open_pipe(read, name, options, importers);
 }
 

@@ -18,6 +18,8 @@ namespace tailrace {
 struct Importers {
   /// If empty, Parquet is refused by name.
   OpenParquet open_parquet;
+  /// Ends a wait for a pipe that has fallen silent, which no scan's own token can.
+  std::stop_token stop;
 };
 
 /// Local files, folders and globs as one table. One path may also be a pipe or a device.

@@ -1,0 +1,289 @@
+#include "cli/arguments.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <functional>
+
+#include "api/formats.h"
+#include "api/options.h"
+#include "base/error.h"
+#include "base/version.h"
+#include "cli/flag_values.h"
+#include "kernels/dispatch.h"
+#include "scan/scheduler.h"
+
+namespace tailrace::cli {
+namespace {
+
+constexpr uint64_t kMaxThreads = 4096;
+
+struct Command {
+  Action action;
+  const char* name;
+  const char* operands;
+  const char* summary;
+  const char* examples;
+};
+
+constexpr Command kCommands[] = {
+    {Action::kConvert, "convert", "INPUT... OUTPUT", "Write a table in another format",
+     R"(  tailrace convert trips.vortex trips.parquet
+  tailrace convert trips.csv.gz trips.vortex --compact --type zip=string
+  tailrace convert drops/ table/ --to vortex --partition-by year,month
+  tailrace convert data/ - --to ndjson --columns id,fare --where "fare > 10" --limit 100
+  tailrace convert result.arrows - --to cube-compact --request request.json
+)"},
+    {Action::kCat, "cat", "INPUT...", "Show rows: a table on a terminal, NDJSON into a pipe",
+     R"(  tailrace cat trips.vortex --columns id,trip.fare --where "city IN ('Oslo', 'Bern') AND fare > 10"
+  tailrace cat trips.vortex --where "city = ?" --param "$CITY" | jq .fare
+  tailrace cat trips.vortex --rows 0,500,123456
+)"},
+    {Action::kInspect, "inspect", "INPUT...", "Show the schema, and where the bytes go",
+     R"(  tailrace inspect trips.vortex
+  tailrace inspect trips.vortex --json | jq '.columns[].name'
+)"},
+    {Action::kVerify, "verify", "INPUT...", "Decode everything, and test statistics and checksums",
+     R"(  tailrace verify trips.vortex
+  tailrace verify archive/ --quiet && echo sound
+)"},
+};
+
+constexpr const char* kOverview = R"(
+Examples:
+  tailrace convert trips.csv trips.vortex
+  tailrace cat trips.vortex --where "fare > 10"
+  tailrace convert --help
+
+An input is a file, a folder, a quoted pattern, or - for standard input.
+The exit status is 0 for success, 1 for bad data or I/O, and 2 for bad usage.
+)";
+
+std::string flag_for(const Option& option) {
+  if (option.name == "format") return "--from";
+  std::string flag = format("--{}", option.name);
+  std::ranges::replace(flag, '_', '-');
+  return flag;
+}
+
+const char* placeholder_for(const Option& option) {
+  switch (option.kind) {
+    case OptionKind::kInteger: return "N";
+    case OptionKind::kBytes: return "SIZE";
+    case OptionKind::kJson: return "FILE";
+    case OptionKind::kList: return "A,B";
+    case OptionKind::kPerColumn: return "COLUMN=VALUE";
+    default: return "TEXT";
+  }
+}
+
+/// Lets the help say which formats an option is for, unless that is every kind of file.
+std::string help_for(const Option& option) {
+  if (option.applies_to(FormatId::kArrow)) return std::string(option.help);
+  std::string formats;
+  for (const Format& candidate : all_formats()) {
+    if (option.applies_to(candidate.id)) formats += format("{}{}", formats.empty() ? "" : ", ", candidate.name);
+  }
+  return format("{}{}{} ({})", option.help, option.choices.empty() ? "" : ": ", option.choices, formats);
+}
+
+/// CLI11 takes a switch's value only after "=", but `--header false` is how people type it.
+std::vector<std::string> with_switch_values_joined(std::span<const std::string> words) {
+  const auto is_switch = [](const std::string& word) {
+    return std::ranges::any_of(all_options(), [&](const Option& option) {
+      return option.kind == OptionKind::kSwitch && flag_for(option) == word;
+    });
+  };
+  std::vector<std::string> joined;
+  for (const std::string& word : words) {
+    if ((word == "true" || word == "false") && !joined.empty() && is_switch(joined.back())) {
+      joined.back() += "=" + word;
+    } else {
+      joined.push_back(word);
+    }
+  }
+  return joined;
+}
+
+/// The flags of one command.
+class Parser {
+ public:
+  explicit Parser(const Command& command)
+      : command_(command), app_(command.summary, format("tailrace {}", command.name)) {
+    result_.action = command.action;
+    result_.context.threads = available_cores();
+    app_.usage(format("Usage: tailrace {} {} [OPTIONS]", command.name, command.operands));
+    app_.get_formatter()->column_width(34);
+    app_.allow_extras();
+
+    add_general_flags();
+    if (command.action == Action::kConvert || command.action == Action::kCat) add_selection_flags();
+    add_library_options("Input", Direction::kInput, result_.input_options);
+    if (command.action == Action::kConvert) add_output_flags();
+  }
+
+  Arguments parse(std::span<const std::string> words) {
+    // All that follows "--" is an operand, even if it looks like a flag.
+    const auto mark = std::ranges::find(words, "--");
+    std::vector<std::string> flagged = with_switch_values_joined({words.begin(), mark});
+    std::ranges::reverse(flagged);  // As CLI11 wants them.
+    try {
+      app_.parse(flagged);
+    } catch (const CLI::CallForHelp&) {
+      return {.help = format("{}\nExamples:\n{}", app_.help(), command_.examples)};
+    } catch (const CLI::ParseError& error) {
+      fail(ErrorCode::kInvalidArgument, "{}", error.what());
+    }
+    std::vector<std::string> operands = app_.remaining();
+    for (const std::string& operand : operands) {
+      if (operand.starts_with('-') && operand != kStandardStream) fail_unknown_flag(operand);
+    }
+    if (mark != words.end()) operands.insert(operands.end(), mark + 1, words.end());
+    take_operands(std::move(operands));
+
+    if (where_) result_.selection.where = Expr::parse(*where_, params_);
+    if (!where_ && !params_.empty()) fail(ErrorCode::kInvalidArgument, "--param is given, but no --where");
+    return std::move(result_);
+  }
+
+ private:
+  using Take = std::function<void(const std::string& text, const std::string& flag)>;
+
+  /// A flag with one value, which `take` gets each time that it is used.
+  CLI::Option* add(const std::string& names, const char* placeholder, const std::string& help, const Take& take) {
+    const std::string flag = names.substr(0, names.find(','));
+    const auto callback = [take, flag](const CLI::results_t& texts) {
+      for (const std::string& text : texts) take(text, flag);
+      return true;
+    };
+    return app_.add_option(names, callback, help)->type_name(placeholder)->take_all()->group(group_);
+  }
+
+  void add_general_flags() {
+    if (command_.action == Action::kInspect) app_.add_flag("--json", result_.json, "Prints one JSON object");
+    add("--threads", "N", "By default, the cores that the process may use", [this](auto& text, auto& flag) {
+      result_.context.threads = static_cast<unsigned>(parse_count(text, flag, 1, kMaxThreads));
+    });
+    add("--memory-limit", "SIZE", "Bounds the work in flight, as in 256MiB",
+        [this](auto& text, auto& flag) { result_.context.memory_limit = parse_bytes(text, flag); });
+    app_.add_flag("-q,--quiet", result_.quiet, "Prints no progress and no closing line");
+  }
+
+  void add_selection_flags() {
+    group_ = "Selection";
+    ScanOptions& selection = result_.selection;
+    add("--columns", "A,B", "The columns wanted; a dot reaches into a struct", [&](auto& text, auto& flag) {
+      if (!selection.columns) selection.columns.emplace();
+      for (std::string& name : split_list(text, flag)) selection.columns->push_back(std::move(name));
+    });
+    add("--where", "SQL", "Keeps the rows that meet a condition", [this](auto& text, auto& flag) {
+      if (where_) fail(ErrorCode::kInvalidArgument, "{} is given twice; join the conditions with AND or OR", flag);
+      where_ = text;
+    });
+    add("--param,--params", "VALUE", "The value of the next ? in the condition, which is never read as SQL",
+        [this](auto& text, auto&) { params_.emplace_back(text); });
+    add("--rows", "N,N", "Only these rows, counted from 0 and in ascending order", [&](auto& text, auto& flag) {
+      if (!selection.rows) selection.rows.emplace();
+      for (const std::string& row : split_list(text, flag)) selection.rows->push_back(parse_count(row, flag));
+    });
+    add("--row-range", "BEGIN:END", "Only the rows from BEGIN up to, but not including, END",
+        [&](auto& text, auto& flag) { selection.row_range = parse_row_range(text, flag); });
+    add("--limit", "N", "At most this many rows",
+        [&](auto& text, auto& flag) { selection.limit = parse_count(text, flag); });
+    add("--fill-null", "COLUMN=VALUE", "Replaces a column's nulls, after the filter",
+        [&](auto& text, auto& flag) { selection.fill_null.emplace_back(split_assignment(text, flag)); });
+  }
+
+  void add_output_flags() {
+    group_ = "Output";
+    std::string formats;
+    for (const Format& output : all_formats()) formats += format("{}{}", formats.empty() ? "" : ", ", output.name);
+    add("--to", "FORMAT", "The output's format, instead of telling it from the extension: " + formats,
+        [this](auto& text, auto&) { result_.output_format = text; });
+    add_library_options("Output", Direction::kOutput, result_.output_options);
+
+    ScanOptions& selection = result_.selection;
+    add("--strings", "LAYOUT", "How text is laid out: offsets, large or views (arrow, arrows)",
+        [&](auto& text, auto& flag) { selection.strings = parse_string_layout(text, flag); });
+    add("--dictionaries", "A,B", "Columns to write as dictionaries (arrow, arrows)", [&](auto& text, auto& flag) {
+      for (std::string& name : split_list(text, flag)) selection.dictionaries.push_back(std::move(name));
+    });
+    add("--batch-rows", "N", "The rows in each batch (arrow, arrows)",
+        [&](auto& text, auto& flag) { selection.batch_rows = parse_count(text, flag, 1); });
+  }
+
+  void add_library_options(const char* group, Direction direction, Options& options) {
+    group_ = group;
+    for (const Option& option : all_options()) {
+      if (option.direction != direction) continue;
+      const std::string flag = flag_for(option);
+      if (option.kind == OptionKind::kSwitch) {
+        const auto set = [&](int64_t count) { options.emplace_back(option.name, count > 0 ? "true" : "false"); };
+        const std::string names = format("{},!--no-{}", flag, flag.substr(2));
+        app_.add_flag_function(names, set, help_for(option))->group(group_);
+      } else {
+        add(option.name == "types" ? "--type,--types" : flag, placeholder_for(option), help_for(option),
+            [&](auto& text, auto& used) { add_option(option, text, used, options); });
+      }
+    }
+  }
+
+  void take_operands(std::vector<std::string> operands) {
+    const bool has_output = command_.action == Action::kConvert;
+    if (operands.size() < (has_output ? 2 : 1)) {
+      fail(ErrorCode::kInvalidArgument, "{} needs {}, as in:\n{}", command_.name,
+           has_output ? "an input and an output" : "an input",
+           std::string_view(command_.examples, std::strcspn(command_.examples, "\n")));
+    }
+    if (has_output) {
+      result_.output = std::move(operands.back());
+      operands.pop_back();
+    }
+    if (operands.size() > 1 && std::ranges::count(operands, kStandardStream) > 0) {
+      fail(ErrorCode::kInvalidArgument, "standard input cannot be one of several inputs");
+    }
+    result_.inputs = std::move(operands);
+  }
+
+  [[noreturn]] void fail_unknown_flag(const std::string& word) const {
+    const std::string flag = word.substr(0, word.find('='));
+    std::vector<std::string> known;
+    for (const CLI::Option* option : app_.get_options()) {
+      for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+    }
+    fail(ErrorCode::kInvalidArgument, "{} has no option {}{}", command_.name, flag, suggest_nearest(flag, known));
+  }
+
+  const Command& command_;
+  CLI::App app_;
+  std::string group_ = "OPTIONS";
+  Arguments result_;
+  std::optional<std::string> where_;
+  std::vector<Literal> params_;
+};
+
+std::string overview() {
+  std::string text = "Vortex to Arrow, Parquet and JSON, with nothing in between.\n\n";
+  text += "Usage: tailrace COMMAND INPUT... [OPTIONS]\n       tailrace --version\n\nCommands:\n";
+  for (const Command& command : kCommands) text += format("  {:<9} {}\n", command.name, command.summary);
+  return text + kOverview;
+}
+
+}  // namespace
+
+Arguments parse_arguments(std::span<const std::string> words) {
+  if (words.empty()) fail(ErrorCode::kInvalidArgument, "no command is given\n\n{}", overview());
+  const std::string& first = words.front();
+  if (first == "--help" || first == "-h" || first == "help") return {.help = overview()};
+  if (first == "--version") return {.help = format("tailrace {} ({})\n", version(), kernels::simd_level())};
+
+  std::vector<std::string> known = {"--help", "--version"};
+  for (const Command& command : kCommands) {
+    if (first == command.name) return Parser(command).parse(words.subspan(1));
+    known.emplace_back(command.name);
+  }
+  const std::string nearest = suggest_nearest(first, known);
+  fail(ErrorCode::kInvalidArgument, "\"{}\" is not a command{}", first,
+       nearest.empty() ? "; the first word is convert, cat, inspect or verify" : nearest);
+}
+
+}  // namespace tailrace::cli

@@ -1,0 +1,209 @@
+#include "cli/command.h"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+#include <new>
+#include <optional>
+
+#include "api/access.h"
+#include "api/report.h"
+#include "api/write.h"
+#include "base/error.h"
+#include "base/sinks.h"
+#include "cli/arguments.h"
+#include "cli/inspection_text.h"
+#include "cli/interrupt.h"
+#include "cli/progress.h"
+#include "cli/table.h"
+#include "cli/terminal.h"
+
+namespace tailrace::cli {
+namespace {
+
+constexpr int kSuccess = 0;
+constexpr int kBadData = 1;
+constexpr int kBadUsage = 2;
+
+/// Unless --limit or --rows says otherwise, `cat` shows this many rows on a terminal.
+constexpr uint64_t kTerminalRows = 40;
+
+bool output_is_terminal() { return isatty(STDOUT_FILENO) != 0; }
+
+/// A reader such as `head` that has had enough is no failure, and there is nothing to clean up.
+void end_quietly_on_closed_pipe() {
+  std::signal(SIGPIPE, [](int) { _exit(kSuccess); });
+}
+
+Destination standard_output() { return {.sink = std::make_shared<DescriptorSink>(STDOUT_FILENO, "standard output")}; }
+
+File open_input(const Arguments& arguments, const Importers& importers) {
+  if (arguments.inputs.front() == kStandardStream) return open_standard_input(arguments.input_options, importers);
+  return open_paths(arguments.inputs, arguments.input_options, importers);
+}
+
+void check_standard_output(const std::string& format_name) {
+  if (format_name.empty()) fail(ErrorCode::kInvalidArgument, "standard output needs a format, as in --to ndjson");
+  if (!format_named(format_name).is_text && output_is_terminal()) {
+    fail(ErrorCode::kInvalidArgument, "{} is binary, so it goes to a file or a pipe and not to a terminal",
+         format_name);
+  }
+}
+
+/// `tailrace convert *.csv`, with its output forgotten, must not replace the last file by the others.
+void check_output_is_no_input(const Arguments& arguments) {
+  const std::filesystem::path output = arguments.output;
+  const std::filesystem::path last_input = arguments.inputs.back();
+  std::error_code unknown;
+  if (arguments.inputs.size() > 1 && output.parent_path() == last_input.parent_path() &&
+      output.extension() == last_input.extension() && std::filesystem::is_regular_file(output, unknown)) {
+    fail(ErrorCode::kInvalidArgument,
+         "{} looks like one more input, so it is not replaced; if it is the output, remove it first", arguments.output);
+  }
+}
+
+int convert(const Arguments& arguments, Importers importers) {
+  const Stopwatch stopwatch;
+  const bool to_path = arguments.output != kStandardStream;
+  if (to_path) {
+    check_output_is_no_input(arguments);
+  } else {
+    check_standard_output(arguments.output_format);
+    end_quietly_on_closed_pipe();
+  }
+  const Destination destination = to_path ? Destination{.path = arguments.output} : standard_output();
+  check_output(destination, arguments.output_format, arguments.output_options);
+
+  const std::stop_source stop;
+  Context context = arguments.context;
+  context.stop = stop.get_token();
+  importers.stop = context.stop;
+  const File file = open_input(arguments, importers);
+  const Scan scan = file.scan(arguments.selection, context);
+
+  Summary summary;
+  {
+    // Only now is there a draft to remove. Before, a signal may end the process at once.
+    std::optional<InterruptGuard> interrupt;
+    if (to_path) interrupt.emplace(stop, std::initializer_list<int>{SIGINT, SIGTERM, SIGHUP});
+    ProgressBar progress(!arguments.quiet && (to_path || !output_is_terminal()));
+    summary =
+        write_scan(scan, destination, arguments.output_format, arguments.output_options, context, progress.callback());
+  }
+
+  if (!arguments.quiet) {
+    const std::optional<FileBytes>& input = Access::state(file).bytes;
+    const uint64_t input_bytes = input ? input->size() : scan.metrics().bytes_read;
+    print_notice(format("{}: {}, {}{} in {}\n", to_path ? printable(arguments.output) : "standard output",
+                        counted(summary.rows, "row"), input_bytes > 0 ? readable_bytes(input_bytes) + " → " : "",
+                        readable_bytes(summary.bytes), readable_seconds(stopwatch.seconds())));
+  }
+  return kSuccess;
+}
+
+std::string extent_text(const TableExtent& shown, std::optional<uint64_t> rows, size_t columns) {
+  std::string text = counted(shown.rows, "row");
+  if (shown.has_more_rows) {
+    text = rows ? format("{} of {}", shown.rows, counted(*rows, "row")) : "the first " + text;
+    text += " (--limit for more)";
+  }
+  if (shown.columns == columns) return format("{}, {}", text, counted(columns, "column"));
+  return format("{}, {} of {} (--columns for others)", text, shown.columns, counted(columns, "column"));
+}
+
+int cat(const Arguments& arguments, const Importers& importers) {
+  end_quietly_on_closed_pipe();
+  const File file = open_input(arguments, importers);
+  const ScanOptions& selection = arguments.selection;
+  const Scan scan = file.scan(selection, arguments.context);
+  if (!output_is_terminal()) {
+    write_scan(scan, standard_output(), "ndjson", {}, arguments.context);
+    return kSuccess;
+  }
+
+  const size_t width = terminal_width(STDOUT_FILENO);
+  const TableExtent shown = print_table(scan, selection.limit || selection.rows ? UINT64_MAX : kTerminalRows, width);
+  if (!arguments.quiet) {
+    const std::optional<uint64_t> rows = selection.where || selection.row_range ? std::nullopt : file.num_rows();
+    print(clipped(extent_text(shown, rows, Access::state(scan).schema.type->fields.size()), width) + '\n');
+  }
+  return kSuccess;
+}
+
+int inspect(const Arguments& arguments, const Importers& importers) {
+  end_quietly_on_closed_pipe();
+  const File file = open_input(arguments, importers);
+  const Inspection inspection = tailrace::inspect(file);
+  const size_t width = output_is_terminal() ? terminal_width(STDOUT_FILENO) : SIZE_MAX;
+  print(arguments.json ? to_json(inspection) + '\n' : inspection_text(Access::state(file).name, inspection, width));
+  return kSuccess;
+}
+
+int verify(const Arguments& arguments, const Importers& importers) {
+  const Stopwatch stopwatch;
+  const File file = open_input(arguments, importers);
+  const Verification result = [&] {
+    ProgressBar progress(!arguments.quiet);
+    return tailrace::verify(file, arguments.context, progress.callback());
+  }();
+
+  const std::string name = printable(Access::state(file).name);
+  for (const std::string& problem : result.problems) print_notice(printable(problem) + '\n');
+  if (!result.problems.empty()) {
+    print_notice(format("{} is damaged: {}\n", name, counted(result.problems.size(), "problem")));
+    return kBadData;
+  }
+  if (!arguments.quiet) {
+    print(format("{} is sound: {}, {}, {}, in {}\n", name, counted(result.rows, "row"),
+                 counted(result.columns, "column"), result.checksums ? "checksums match" : "no checksums to test",
+                 readable_seconds(stopwatch.seconds())));
+  }
+  return kSuccess;
+}
+
+int run(const Arguments& arguments, const Importers& importers) {
+  switch (arguments.action) {
+    case Action::kConvert: return convert(arguments, importers);
+    case Action::kCat: return cat(arguments, importers);
+    case Action::kInspect: return inspect(arguments, importers);
+    case Action::kVerify: return verify(arguments, importers);
+    case Action::kPrintHelp: break;
+  }
+  end_quietly_on_closed_pipe();
+  print(arguments.help);
+  return kSuccess;
+}
+
+/// A message may quote a file's own text, so all of it but its line ends is escaped.
+void print_error(std::string_view message) {
+  std::signal(SIGPIPE, SIG_IGN);  // The status must tell of the failure even if no one reads of it.
+  std::string text = "tailrace: ";
+  while (!message.empty()) {
+    const std::string_view line = message.substr(0, message.find('\n'));
+    text += printable(line) + '\n';
+    message.remove_prefix(std::min(message.size(), line.size() + 1));
+  }
+  print_notice(text);
+}
+
+}  // namespace
+
+int run_cli(std::span<const std::string> words, const Importers& importers) {
+  // A write to a closed pipe or past a size limit then fails like any other, and its draft is removed.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return run(parse_arguments(words), importers);
+  } catch (const Error& error) {
+    print_error(error.what());
+    return error.code() == ErrorCode::kInvalidArgument ? kBadUsage : kBadData;
+  } catch (const std::bad_alloc&) {
+    print_error("out of memory; --memory-limit and --threads bound what is used");
+  } catch (const std::exception& error) {
+    print_error(error.what());
+  }
+  return kBadData;
+}
+
+}  // namespace tailrace::cli

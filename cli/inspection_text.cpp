@@ -1,0 +1,135 @@
+#include "cli/inspection_text.h"
+
+#include <algorithm>
+
+#include "base/format.h"
+#include "cli/terminal.h"
+
+namespace tailrace::cli {
+namespace {
+
+constexpr size_t kWidestName = 32;
+constexpr size_t kBarWidth = 12;
+constexpr size_t kSplitsShown = 6;
+/// Chunks are much alike, and --json has them all.
+constexpr size_t kChunksShown = 2;
+
+/// Gathers lines, each cut to a width.
+class Page {
+ public:
+  explicit Page(size_t width) : width_(width) {}
+
+  void add(std::string_view line) {
+    text_ += clipped(line.substr(0, line.find_last_not_of(' ') + 1), width_);
+    text_ += '\n';
+  }
+  const std::string& text() const { return text_; }
+
+ private:
+  size_t width_;
+  std::string text_;
+};
+
+/// Without the prefixes of the format's own ids, which nearly all have.
+std::string short_ids(std::string_view ids) {
+  std::string text = printable(ids);
+  for (const std::string_view prefix : {"vortex.", "fastlanes."}) {
+    for (size_t at = 0; (at = text.find(prefix, at)) != std::string::npos;) text.erase(at, prefix.size());
+  }
+  return text;
+}
+
+std::string heading(std::string_view name, const Inspection& inspection) {
+  std::string text = printable(name) + ": ";
+  if (!inspection.format.empty()) text += inspection.format + ", ";
+  if (inspection.rows) text += counted(*inspection.rows, "row") + ", ";
+  text += counted(inspection.columns.size(), "column");
+  if (inspection.bytes) text += ", " + readable_bytes(*inspection.bytes);
+  return text;
+}
+
+std::string type_text(const ColumnInspection& column) {
+  return printable(column.type) + (column.nullable ? "" : " not null");
+}
+
+std::string storage_text(const vortex::ColumnStorage& storage, uint64_t largest, uint64_t total) {
+  const auto share_of = [&](uint64_t whole) {
+    return static_cast<double>(storage.bytes) / static_cast<double>(std::max<uint64_t>(whole, 1));
+  };
+  std::string encodings;
+  for (const std::string& id : storage.encodings) encodings += (encodings.empty() ? "" : ", ") + short_ids(id);
+  return format("{:>10}  {:3.0f}% {}  {}", readable_bytes(storage.bytes), 100 * share_of(total),
+                bar(share_of(largest), kBarWidth), encodings);
+}
+
+void add_columns(const Inspection& inspection, Page& page) {
+  size_t name_width = std::string_view("column").size();
+  size_t type_width = std::string_view("type").size();
+  uint64_t largest = 0;
+  uint64_t total = 0;
+  for (const ColumnInspection& column : inspection.columns) {
+    name_width = std::max(name_width, display_width(printable(column.name)));
+    type_width = std::max(type_width, display_width(type_text(column)));
+    const uint64_t bytes = column.storage ? column.storage->bytes : 0;
+    largest = std::max(largest, bytes);
+    total += bytes;
+  }
+  const bool has_storage = inspection.layout.has_value();
+  if (has_storage) {
+    name_width = std::min(name_width, kWidestName);
+    type_width = std::min(type_width, kWidestName);
+  }
+
+  const auto add_row = [&](std::string_view name, std::string_view type, std::string_view storage) {
+    page.add(format("{}  {}  {}", fitted(name, name_width), fitted(type, type_width), storage));
+  };
+  add_row("column", "type", has_storage ? format("{:>10}  {:{}}  encodings", "bytes", "share", kBarWidth + 5) : "");
+  for (const ColumnInspection& column : inspection.columns) {
+    add_row(printable(column.name), type_text(column),
+            column.storage ? storage_text(*column.storage, largest, total) : "");
+  }
+}
+
+/// `branch` leads to this node's line, and `indent` to those of its children.
+void add_layout(const vortex::LayoutSummary& node, const std::string& branch, const std::string& indent, Page& page) {
+  page.add(format("{}{}{}{}, {}, {}  {}", branch, printable(node.name), node.name.empty() ? "" : ": ",
+                  short_ids(node.layout), counted(node.rows, "row"), readable_bytes(node.bytes),
+                  short_ids(node.encoding)));
+
+  const size_t count = node.children.size();
+  const size_t shown = node.layout == "vortex.chunked" && count > kChunksShown + 1 ? kChunksShown : count;
+  for (size_t i = 0; i < shown; ++i) {
+    const bool last = i + 1 == count;
+    add_layout(node.children[i], indent + (last ? "└ " : "├ "), indent + (last ? "  " : "│ "), page);
+  }
+  if (shown < count) page.add(format("{}└ and {} more", indent, with_commas(count - shown)));
+}
+
+std::string splits_text(const std::vector<Split>& splits) {
+  std::string text = counted(splits.size(), "split") + ": rows ";
+  for (size_t i = 0; i < std::min(splits.size(), kSplitsShown); ++i) {
+    text += format("{}{}:{}", i == 0 ? "" : ", ", splits[i].begin, splits[i].end);
+  }
+  return splits.size() > kSplitsShown ? text + ", …" : text;
+}
+
+}  // namespace
+
+std::string inspection_text(std::string_view name, const Inspection& inspection, size_t width) {
+  Page page(width);
+  page.add(heading(name, inspection));
+  if (inspection.layout) {
+    page.add("");
+    add_layout(*inspection.layout, "", "", page);
+  }
+  if (!inspection.splits.empty()) {
+    page.add("");
+    page.add(splits_text(inspection.splits));
+  }
+  // The columns come last, so that they are what stays on the screen.
+  page.add("");
+  add_columns(inspection, page);
+  return page.text();
+}
+
+}  // namespace tailrace::cli

@@ -1,0 +1,155 @@
+#include "cli/table.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "api/access.h"
+#include "cli/terminal.h"
+#include "text/display.h"
+
+namespace tailrace::cli {
+namespace {
+
+constexpr std::string_view kGap = "  ";
+/// To make room for more columns, text is cut to this width but no further.
+constexpr size_t kNarrowestCut = 16;
+/// The first page settles the widths.
+constexpr uint64_t kPageRows = 1000;
+
+struct TableColumn {
+  const Field* field;
+  /// Those of the current page.
+  std::vector<std::string> cells = {};
+  size_t width = 0;
+
+  bool is_numeric() const { return field->type->kind == Kind::kNumber || field->type->kind == Kind::kDecimal; }
+  Align align() const { return is_numeric() ? Align::kRight : Align::kLeft; }
+
+  size_t full_width() const {
+    size_t widest = std::max<size_t>(1, display_width(printable(field->name)));
+    for (const std::string& cell : cells) widest = std::max(widest, display_width(cell));
+    return widest;
+  }
+
+  /// A number or a time that is cut says something else, so only text and nested values give way.
+  size_t least_width() const {
+    return field->type->shape() == Shape::kFixed ? full_width() : std::min(full_width(), kNarrowestCut);
+  }
+};
+
+class TablePrinter {
+ public:
+  TablePrinter(const Field& schema, size_t width) : width_(width) {
+    const size_t most_columns = (width + kGap.size()) / (1 + kGap.size());
+    for (const Field& field : schema.type->fields) {
+      if (columns_.size() < most_columns) columns_.push_back({&field});
+    }
+  }
+
+  size_t columns() const { return columns_.size(); }
+
+  void add(const Batch& batch, uint64_t rows) {
+    for (uint64_t begin = 0; begin < rows;) {
+      const uint64_t end = std::min(rows, begin + kPageRows - page_rows_);
+      for (size_t i = 0; i < columns_.size(); ++i) add_cells(columns_[i], *batch.columns[i], {begin, end});
+      page_rows_ += end - begin;
+      if (page_rows_ == kPageRows) flush();
+      begin = end;
+    }
+  }
+
+  void flush() {
+    std::string text;
+    if (!std::exchange(started_, true)) {
+      choose_widths();
+      text += line([](const TableColumn& column) { return printable(column.field->name); });
+      text += line([](const TableColumn& column) { return rule(column.width); });
+    }
+    for (uint64_t row = 0; row < page_rows_; ++row) {
+      text += line([&](const TableColumn& column) { return column.cells[row]; });
+    }
+    print(text);
+    for (TableColumn& column : columns_) column.cells.clear();
+    page_rows_ = 0;
+  }
+
+ private:
+  static std::string rule(size_t width) {
+    std::string text;
+    for (size_t i = 0; i < width; ++i) text += "─";
+    return text;
+  }
+
+  void add_cells(TableColumn& column, const Array& array, RowRange rows) const {
+    // No line shows more of a value than this, however long it is.
+    const size_t most_bytes = 8 * width_;
+    for (const std::optional<std::string>& value : display_values(array, rows, *column.field)) {
+      column.cells.push_back(value ? printable(std::string_view(*value).substr(0, most_bytes)) : "null");
+    }
+  }
+
+  /// Keeps as many columns as fit when they are cut, and then shares the room that is left among those that were.
+  void choose_widths() {
+    size_t room = width_ + kGap.size();
+    size_t kept = 0;
+    for (; kept < columns_.size(); ++kept) {
+      const size_t least = std::min(columns_[kept].least_width(), width_);
+      if (least + kGap.size() > room) break;
+      columns_[kept].width = least;
+      room -= least + kGap.size();
+    }
+    columns_.erase(columns_.begin() + static_cast<ptrdiff_t>(kept), columns_.end());
+
+    std::vector<size_t> missing;
+    missing.reserve(kept);
+    for (const TableColumn& column : columns_) missing.push_back(column.full_width() - column.width);
+    room = std::min(room, std::reduce(missing.begin(), missing.end()));
+    for (size_t i = 0; room > 0; i = (i + 1) % kept) {
+      if (missing[i] == 0) continue;
+      --missing[i];
+      ++columns_[i].width;
+      --room;
+    }
+  }
+
+  template <class Cell>
+  std::string line(const Cell& cell_of) const {
+    std::string text;
+    for (const TableColumn& column : columns_) {
+      if (&column != &columns_.front()) text += kGap;
+      text += fitted(cell_of(column), column.width, column.align());
+    }
+    text.erase(text.find_last_not_of(' ') + 1);
+    return text + '\n';
+  }
+
+  size_t width_;
+  std::vector<TableColumn> columns_;
+  uint64_t page_rows_ = 0;
+  bool started_ = false;
+};
+
+}  // namespace
+
+TableExtent print_table(const Scan& scan, uint64_t max_rows, size_t width) {
+  const Scan::State& state = Access::state(scan);
+  const ResourceScope scope(state.resources);
+  Scheduler scheduler(state.context, state.resources);
+  const std::unique_ptr<BatchStream> batches = state.plan.start(scheduler);
+
+  TablePrinter printer(state.plan.schema(), width);
+  TableExtent extent;
+  while (!extent.has_more_rows) {
+    const std::optional<Batch> batch = batches->next();
+    if (!batch) break;
+    const uint64_t rows = std::min(batch->rows, max_rows - extent.rows);
+    printer.add(*batch, rows);
+    extent.rows += rows;
+    extent.has_more_rows = rows < batch->rows;
+  }
+  printer.flush();
+  extent.columns = printer.columns();
+  return extent;
+}
+
+}  // namespace tailrace::cli

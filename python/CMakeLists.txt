@@ -1,0 +1,25 @@
+# The Python package. Building it leaves one that can be imported from this folder of the build tree.
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+nanobind_add_module(tailrace_python NOSTRIP NB_SUPPRESS_WARNINGS ${sources})
+target_link_libraries(tailrace_python PRIVATE tailrace_command)
+# Another module in the process may bring its own zstd or lz4.
+target_link_options(tailrace_python PRIVATE LINKER:--exclude-libs,ALL)
+set_target_properties(tailrace_python PROPERTIES
+  OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/tailrace INSTALL_RPATH $ORIGIN)
+
+# Links, so that an edit to the Python code needs no build.
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} tailrace/*.py* tailrace/py.typed *.py)
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/tailrace)
+foreach(script IN LISTS scripts)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${CMAKE_CURRENT_BINARY_DIR}/${script} SYMBOLIC)
+endforeach()
+
+install(TARGETS tailrace_python LIBRARY DESTINATION tailrace COMPONENT python EXCLUDE_FROM_ALL)
+install(FILES pyspark_tailrace.py DESTINATION . COMPONENT python EXCLUDE_FROM_ALL)
+install(FILES ${TAILRACE_BUNDLED} DESTINATION tailrace COMPONENT python EXCLUDE_FROM_ALL)

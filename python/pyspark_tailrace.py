@@ -1,0 +1,5 @@
+"""Spark registers the `DefaultSource` of every module whose name begins with `pyspark_`."""
+
+from tailrace.spark import TailraceDataSource
+
+DefaultSource = TailraceDataSource

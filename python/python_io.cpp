@@ -1,0 +1,104 @@
+#include "python/python_io.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+
+namespace tailrace::python {
+namespace {
+
+class PythonSource final : public Source {
+ public:
+  PythonSource(const nb::object& reader, const std::string& name)
+      : reader_(share(reader)), size_(nb::cast<uint64_t>(reader.attr("size"))), place_("cannot read " + name) {}
+
+  uint64_t size() const override { return size_; }
+
+  // Requests run side by side, so a wider gap would save little time and fetch the neighbouring columns.
+  Coalescing coalescing() const override { return {.max_gap = 32 << 10}; }
+
+  void read(std::span<const Range> ranges) const override {
+    const std::vector<Buffer> parts = call_python(place_, [&] { return fetch(ranges); });
+    for (size_t i = 0; i < ranges.size(); ++i) {
+      const Range& range = ranges[i];
+      if (parts[i].size() != range.destination.size()) {
+        fail(ErrorCode::kIo, "{}: expected {} bytes at offset {}, but got {}; has it changed?", place_,
+             range.destination.size(), range.offset, parts[i].size());
+      }
+      std::ranges::copy(parts[i].span(), range.destination.begin());
+    }
+  }
+
+ private:
+  std::vector<Buffer> fetch(std::span<const Range> ranges) const {
+    nb::list wanted;
+    for (const Range& range : ranges) wanted.append(nb::make_tuple(range.offset, range.destination.size()));
+    const nb::object found = reader_->attr("read")(wanted);
+    std::vector<Buffer> parts;
+    parts.reserve(ranges.size());
+    for (size_t i = 0; i < ranges.size(); ++i) parts.push_back(borrow_buffer(found[i]));
+    return parts;
+  }
+
+  SharedObject reader_;
+  uint64_t size_;
+  std::string place_;
+};
+
+class PythonSink final : public Sink {
+ public:
+  PythonSink(nb::object write, std::string name)
+      : write_(share(std::move(write))), place_("cannot write " + std::move(name)) {}
+
+  void write(ByteSpan bytes) override {
+    call_python(place_, [&] {
+      while (!bytes.empty()) bytes = bytes.subspan(write_some(bytes.first(std::min(bytes.size(), kMostAtOnce))));
+    });
+  }
+
+ private:
+  static constexpr size_t kMostAtOnce = 4 << 20;
+
+  size_t write_some(ByteSpan bytes) const {
+    // A copy, since the file may keep what it is given.
+    const nb::object result = (*write_)(nb::bytes(bytes.data(), bytes.size()));
+    // A raw file may take only a part, and a home-made one often returns nothing.
+    size_t taken = bytes.size();
+    if (PyLong_CheckExact(result.ptr())) nb::try_cast(result, taken);
+    if (taken == 0) fail(ErrorCode::kIo, "{}: it takes no more bytes", place_);
+    return std::min(taken, bytes.size());
+  }
+
+  SharedObject write_;
+  std::string place_;
+};
+
+}  // namespace
+
+Buffer borrow_buffer(const nb::object& object) {
+  // For as long as the view lives, its object can be neither resized nor closed.
+  nb::object view = nb::steal(PyMemoryView_GetContiguous(object.ptr(), PyBUF_READ, 'C'));
+  if (!view) throw nb::python_error();
+  const Py_buffer* buffer = PyMemoryView_GET_BUFFER(view.ptr());
+  const ByteSpan bytes(static_cast<const std::byte*>(buffer->buf), static_cast<size_t>(buffer->len));
+  return {bytes, share(std::move(view))};
+}
+
+FileBytes python_bytes(const nb::object& reader, const std::string& name) {
+  return {std::make_shared<PythonSource>(reader, name), name};
+}
+
+ReadSome python_pipe(nb::object read, std::string name) {
+  return [read = share(std::move(read)), place = "cannot read " + std::move(name)](std::span<std::byte> destination) {
+    const Buffer part = call_python(place, [&] { return borrow_buffer((*read)(destination.size())); });
+    if (part.size() > destination.size()) fail(ErrorCode::kIo, "{}: it gave more bytes than were asked for", place);
+    std::ranges::copy(part.span(), destination.begin());
+    return part.size();
+  };
+}
+
+std::shared_ptr<Sink> python_sink(nb::object write, std::string name) {
+  return std::make_shared<PythonSink>(std::move(write), std::move(name));
+}
+
+}  // namespace tailrace::python

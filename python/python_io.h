@@ -1,0 +1,26 @@
+// Python's buffers and functions as the library's inputs and sinks. Each is made under the GIL, and used without it.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "arrow/ipc_input.h"
+#include "base/file_bytes.h"
+#include "python/interpreter.h"
+#include "tailrace/io.h"
+
+namespace tailrace::python {
+
+/// Borrows the bytes of any contiguous buffer.
+Buffer borrow_buffer(const nb::object& object);
+
+/// `reader` has a `size`, and a `read()` that takes a list of offsets and lengths and gives a buffer for each.
+FileBytes python_bytes(const nb::object& reader, const std::string& name);
+
+/// `read(size)` gives at most that many bytes, and none only at the end.
+ReadSome python_pipe(nb::object read, std::string name);
+
+/// `write(data)` is that of a binary file.
+std::shared_ptr<Sink> python_sink(nb::object write, std::string name);
+
+}  // namespace tailrace::python

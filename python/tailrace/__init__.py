@@ -1,0 +1,15 @@
+"""Vortex to Arrow, Parquet and JSON, with nothing in between.
+
+file = tailrace.open("trips.vortex")
+scan = file.scan(["id", "fare"], where="fare > ?", params=[10])
+table = pyarrow.table(scan)
+tailrace.write(scan, "dear.parquet")
+"""
+
+from . import _core
+from ._error import Error
+from ._file import File, Scan, open
+from ._write import Summary, dumps, write
+
+__all__ = ["Error", "File", "Scan", "Summary", "dumps", "open", "write"]
+__version__: str = _core.VERSION

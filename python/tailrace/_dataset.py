@@ -1,0 +1,180 @@
+"""A table as a pyarrow dataset, into which columns and filters are pushed."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.dataset as ds
+
+from . import _arrow_filters
+from ._conditions import Inexact, scan_arguments
+from ._file import File, Scan
+from ._write import dumps
+
+Columns = list[str] | Mapping[str, pc.Expression] | None
+
+
+class Scanner:
+    """Does what pyarrow's scanner does, which cannot be given another source without reading far ahead of its reader."""
+
+    def __init__(self, file: File, columns: Columns, filter: pc.Expression | None, **options: Any) -> None:
+        self.dataset_schema = pa.schema(file)
+        # This also has pyarrow refuse what it would refuse of any dataset.
+        nothing = ds.InMemoryDataset([], schema=self.dataset_schema)
+        self.projected_schema = nothing.scanner(columns=columns, filter=filter).projected_schema
+
+        pushed, is_exact = ([], True) if filter is None else _arrow_filters.translate(filter, self.dataset_schema)
+        self._file = file
+        self._columns = columns
+        self._unpushed_filter = None if is_exact else filter
+        self._arguments = scan_arguments(pushed) | {"threads": None if options.get("use_threads", True) else 1}
+        self._batch_size = options.get("batch_size")
+
+    def to_reader(self) -> pa.RecordBatchReader:
+        if self._is_all_pushed() and self._batch_size is None:
+            return pa.RecordBatchReader.from_stream(self._scan())
+        return pa.RecordBatchReader.from_batches(self.projected_schema, self.to_batches())
+
+    def to_batches(self) -> Iterator[pa.RecordBatch]:
+        is_all_pushed = self._is_all_pushed()
+        for batch in self._scan():
+            if is_all_pushed:
+                table = pa.Table.from_batches([batch])
+            else:
+                table = ds.dataset(batch).to_table(self._columns, self._unpushed_filter, use_threads=False)
+            yield from table.to_batches(self._batch_size)
+
+    def to_table(self) -> pa.Table:
+        return self.to_reader().read_all()
+
+    def head(self, num_rows: int) -> pa.Table:
+        if self._is_all_pushed():
+            return pa.table(self._scan(limit=num_rows))
+        batches, missing = [], num_rows
+        for batch in self.to_batches():
+            batches.append(batch[:missing])
+            if (missing := missing - len(batch)) <= 0:
+                break
+        return pa.Table.from_batches(batches, self.projected_schema)
+
+    def take(self, indices: Any) -> pa.Table:
+        return self.head(1 + (pc.max(pa.array(indices, pa.int64())).as_py() or 0)).take(indices)
+
+    def count_rows(self) -> int:
+        return self._scan().count() if self._unpushed_filter is None else sum(map(len, self.to_batches()))
+
+    def _scan(self, limit: int | None = None) -> Scan:
+        return self._file.scan(
+            self._columns if self._is_all_pushed() else self._needed(), limit=limit, **self._arguments
+        )
+
+    def _is_all_pushed(self) -> bool:
+        return self._unpushed_filter is None and self._are_plain(self._columns)
+
+    def _are_plain(self, columns: Columns) -> bool:
+        """Whether they are the table's own columns, rather than computed ones or the fields of structs."""
+        if columns is None:
+            return True
+        return isinstance(columns, list) and all(self.dataset_schema.get_field_index(name) >= 0 for name in columns)
+
+    def _needed(self) -> list[str] | None:
+        """The columns from which pyarrow can work out the rest; None for all."""
+        columns = self._columns
+        if isinstance(columns, Mapping):
+            expressions = list(columns.values())
+        elif columns is not None and self._are_plain(columns):
+            expressions = [pc.field(name) for name in columns]
+        else:
+            return None
+        if self._unpushed_filter is not None:
+            expressions.append(self._unpushed_filter)
+        try:
+            names = {name for item in expressions for name in _arrow_filters.columns_in(_arrow_filters.parse(item))}
+        except (Inexact, RecursionError):
+            return None
+        return [name for name in self.dataset_schema.names if name in names]
+
+
+class _LazyArrowFile(io.RawIOBase):
+    """The whole table as an Arrow file in memory, which is made only if it is read."""
+
+    def __init__(self, file: File) -> None:
+        self._file = file
+
+    @cached_property
+    def _bytes(self) -> io.BytesIO:
+        return io.BytesIO(dumps(self._file.scan(strings="offsets"), "arrow"))
+
+    def readable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self._bytes.seek(offset, whence)
+
+    def read(self, size: int = -1) -> bytes:
+        return self._bytes.read(size)
+
+
+class Dataset(ds.FileSystemDataset):
+    """Engines come in through `scanner()`. Arrow's own C++, as in a join, goes round it to the base class, which
+    therefore is a real dataset of the same rows."""
+
+    _filter: pc.Expression | None = None
+
+    def __init__(self, file: File) -> None:
+        format = ds.IpcFileFormat()
+        super().__init__([format.make_fragment(_LazyArrowFile(file))], pa.schema(file), format)
+        self._file = file
+
+    def scanner(self, columns: Columns = None, filter: pc.Expression | None = None, **options: Any) -> Any:
+        scanner = self._scanner(columns, filter, **options)
+        if columns is None and filter is None:
+            # With nothing to push down, pyarrow's own type serves, which is the only one that write_dataset() takes.
+            return ds.Scanner.from_batches(scanner.to_reader(), **options)
+        return scanner
+
+    def to_batches(
+        self, columns: Columns = None, filter: pc.Expression | None = None, **options: Any
+    ) -> Iterator[pa.RecordBatch]:
+        return self._scanner(columns, filter, **options).to_batches()
+
+    def to_table(self, columns: Columns = None, filter: pc.Expression | None = None, **options: Any) -> pa.Table:
+        return self._scanner(columns, filter, **options).to_table()
+
+    def head(
+        self, num_rows: int, columns: Columns = None, filter: pc.Expression | None = None, **options: Any
+    ) -> pa.Table:
+        return self._scanner(columns, filter, **options).head(num_rows)
+
+    def take(
+        self, indices: Iterable[int], columns: Columns = None, filter: pc.Expression | None = None, **options: Any
+    ) -> pa.Table:
+        return self._scanner(columns, filter, **options).take(indices)
+
+    def count_rows(self, filter: pc.Expression | None = None, **options: Any) -> int:
+        return self._scanner([], filter, **options).count_rows()
+
+    def filter(self, expression: pc.Expression) -> Dataset:
+        filtered: Dataset = super().filter(expression)
+        filtered._file, filtered._filter = self._file, self._with_own_filter(expression)
+        return filtered
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _filtered_dataset, (self._file, self._filter)
+
+    def _with_own_filter(self, filter: pc.Expression | None) -> pc.Expression | None:
+        if self._filter is None or filter is None:
+            return filter if self._filter is None else self._filter
+        return self._filter & filter
+
+    def _scanner(self, columns: Columns, filter: pc.Expression | None, **options: Any) -> Scanner:
+        return Scanner(self._file, columns, self._with_own_filter(filter), **options)
+
+
+def _filtered_dataset(file: File, filter: pc.Expression | None) -> Dataset:
+    return Dataset(file) if filter is None else Dataset(file).filter(filter)

@@ -1,0 +1,318 @@
+"""Opening tables and scanning them."""
+
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import IO, TYPE_CHECKING, Any, Literal, Never, Protocol, final
+
+from . import _core, _query
+from ._error import Error, io_errors, wrong_type
+from ._options import (
+    Options,
+    check_count,
+    check_memory_limit,
+    check_text,
+    check_threads,
+    to_options,
+    unknown_option,
+)
+from ._origin import Location, Origin, check_location, open_locations, reopen
+from ._query import Query
+from ._readers import FileReader
+
+if TYPE_CHECKING:
+    import polars
+    import pyarrow
+    import pyarrow.dataset
+
+REPR_COLUMNS = 20
+
+
+class ArrowStream(Protocol):
+    """Such as a table or reader of pyarrow, a frame of pandas or Polars, or a relation of DuckDB."""
+
+    def __arrow_c_stream__(self) -> object: ...
+
+
+def open(
+    source: Location | Sequence[Location] | bytes | bytearray | memoryview | IO[bytes] | ArrowStream,
+    *,
+    format: str | None = None,
+    filesystem: Any = None,
+    **input_options: Any,
+) -> File:
+    """Opens a table. Of Vortex, Parquet and Arrow only the footer is read; text is read once, to find its types.
+
+    Args:
+        source: A path, URL, folder or glob, or a list of them; the bytes of a file; a binary file, which must stay
+            open; or any Arrow stream, which can be scanned once. Many files are one table, in sorted order.
+        format: `vortex`, `parquet`, `arrow`, `arrows`, `json`, `ndjson` or `csv`. By default the content tells.
+        filesystem: The pyarrow or fsspec filesystem that holds the paths.
+        **input_options: For any input, `types` (a dict from columns to types such as `"int64"`), `filename_column`
+            and `memory_map`. For Vortex, `verify_checksums`. For CSV, `delimiter`, `header`, `skip_rows`,
+            `null_values`, `decimal`, `date_format` and `encoding`.
+
+    Raises:
+        Error: If the input cannot be read, or an option is wrong.
+    """
+    options = to_options({"format": format, **input_options}, _core.INPUT_OPTIONS, ["filesystem"])
+    if isinstance(source, str | os.PathLike):
+        native, origin = open_locations([check_location(source)], False, filesystem, options)
+    elif isinstance(source, list | tuple):
+        native, origin = open_locations(_check_locations(source), True, filesystem, options)
+    elif filesystem is not None:
+        raise wrong_type("with a filesystem, source", "a path or a list of paths", source)
+    else:
+        return _open_object(source, options)
+    return File(native, origin.name, origin)
+
+
+def _check_locations(locations: Sequence[Any]) -> list[str]:
+    if not locations:
+        raise Error("invalid_argument", "the list of files to open is empty")
+    for location in locations:
+        if not isinstance(location, str | os.PathLike):
+            raise wrong_type("each item of source", "a path", location)
+    return [check_location(location) for location in locations]
+
+
+def _open_object(source: Any, options: Options) -> File:
+    if hasattr(source, "__arrow_c_stream__"):
+        if options:
+            raise Error("invalid_argument", f"{options[0][0]} does not apply to an Arrow stream")
+        return File(open_stream(source), type(source).__name__, None)
+    if not isinstance(source, bytes) and hasattr(source, "read"):
+        return _open_binary_file(source, options)
+    try:
+        buffer = memoryview(source)
+    except TypeError:
+        raise wrong_type("source", "a path, a list of paths, bytes, a binary file or an Arrow stream", source) from None
+    return File(_core.open_buffer(buffer, b"<bytes>", options), "<bytes>", None)
+
+
+def _open_binary_file(file: Any, options: Options) -> File:
+    if isinstance(file, io.TextIOBase):
+        raise Error("invalid_argument", 'the file is open as text; open it with "rb"')
+    name = name_of(file) or "<file>"
+    with io_errors(f"cannot read {name}"):
+        if hasattr(file, "seekable") and file.seekable():
+            return File(_core.open_reader(FileReader(file), os.fsencode(name), options), name, None)
+        return File(_core.open_pipe(getattr(file, "read1", file.read), os.fsencode(name), options), name, None)
+
+
+def name_of(file: object) -> str:
+    name = getattr(file, "name", None)
+    return os.fsdecode(name) if isinstance(name, str | bytes | os.PathLike) else ""
+
+
+def open_stream(data: ArrowStream) -> _core.File:
+    try:
+        stream = data.__arrow_c_stream__()
+    except Error:
+        raise
+    except Exception as error:
+        raise Error("invalid_argument", f"cannot take the {type(data).__name__} as Arrow: {error}") from error
+    return _core.open_stream(stream)
+
+
+def _describe(heading: str, columns: list[tuple[str, str]]) -> str:
+    shown = [(name if name.isprintable() else repr(name), kind) for name, kind in columns[:REPR_COLUMNS]]
+    width = max((len(name) for name, _ in shown), default=0)
+    lines = [f"<tailrace.{heading}, {_counted(len(columns), 'column')}>"]
+    lines += [f"  {name:{width}}  {kind}" for name, kind in shown]
+    if len(columns) > len(shown):
+        lines.append(f"  ... and {len(columns) - len(shown):,} more")
+    return "\n".join(lines)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+@final
+class File:
+    """An open table, made by `tailrace.open`. It is immutable, and any number of threads may scan it.
+
+    It is also an Arrow stream of all its rows, as in `pyarrow.table(file)`. One that was opened by path can be pickled.
+    """
+
+    __module__ = "tailrace"
+    __slots__ = ("__weakref__", "_name", "_opened", "_origin")
+
+    def __init__(self, native: _core.File | None, name: str, origin: Origin | None) -> None:
+        self._opened = native
+        self._name = name
+        self._origin = origin
+
+    @property
+    def _native(self) -> _core.File:
+        # An unpickled file opens at its first use, since a pool of processes cannot report a failure to unpickle.
+        if self._opened is None:
+            assert self._origin is not None
+            self._opened = reopen(self._origin)
+        return self._opened
+
+    @property
+    def num_rows(self) -> int | None:
+        """The number of rows, or None where only a scan could tell."""
+        return self._native.num_rows()
+
+    def scan(
+        self,
+        columns: str | Iterable[str] | None = None,
+        *,
+        where: str | None = None,
+        params: Iterable[Any] | None = None,
+        rows: Iterable[int] | None = None,
+        row_range: tuple[int, int] | range | None = None,
+        limit: int | None = None,
+        strings: Literal["offsets", "large", "views"] = "offsets",
+        fill_null: Mapping[str, Any] | None = None,
+        dictionaries: str | Iterable[str] = (),
+        batch_rows: int | None = None,
+        threads: int | None = None,
+        memory_limit: int | str | None = None,
+        **unknown: Never,
+    ) -> Scan:
+        """Plans a scan, and reads nothing yet. `rows` and `row_range` apply first, then `where`, then `limit`.
+
+        Args:
+            columns: The columns wanted, by default all. A name may reach into a struct, as in `trip.fare`.
+            where: An SQL condition, such as `fare > ? AND city IN ?`.
+            params: A value for each `?`, which is never read as SQL. `IN ?` takes a list.
+            rows: Only these row numbers, in ascending order.
+            row_range: Only the rows from the first number up to, but not including, the second.
+            limit: At most this many rows.
+            strings: How text and binary values are laid out: with 32-bit `offsets`, `large` ones, or as `views`.
+            fill_null: For a column of the result, the value that replaces its nulls, after the filter.
+            dictionaries: Columns to give as Arrow dictionaries, besides those that were written as such.
+            batch_rows: The rows in each batch. By default batches are cut by their bytes.
+            threads: By default, the cores that the process may use.
+            memory_limit: Bounds the work in flight, in bytes or as in `"256MiB"`. A tight one only slows the scan.
+
+        Raises:
+            Error: If a column, the filter or an option is wrong.
+        """
+        for name in unknown:
+            raise unknown_option(name, ["columns", *(File.scan.__kwdefaults__ or ())])
+        query = Query(
+            None if columns is None else _query.check_names("columns", columns),
+            None if where is None else check_text("where", where),
+            () if params is None else _query.check_params(params, where),
+            None if rows is None else _query.check_rows(rows),
+            None if row_range is None else _query.check_row_range(row_range),
+            None if limit is None else check_count("limit", limit),
+            _query.check_strings(strings),
+            () if fill_null is None else _query.check_fill_null(fill_null),
+            tuple(_query.check_names("dictionaries", () if dictionaries is None else dictionaries)),
+            None if batch_rows is None else check_count("batch_rows", batch_rows, least=1),
+            check_threads(threads),
+            check_memory_limit(memory_limit),
+        )
+        return Scan(self, query, query.plan(self._native))
+
+    def to_dataset(self) -> pyarrow.dataset.Dataset:
+        """A lazy pyarrow dataset, into which DuckDB and others push their columns and filters."""
+        from ._dataset import Dataset
+
+        return Dataset(self)
+
+    def to_polars(self) -> polars.LazyFrame:
+        """A lazy Polars frame, into which Polars pushes its columns, filters and limits."""
+        from ._polars import lazy_frame
+
+        return lazy_frame(self)
+
+    def __arrow_c_schema__(self) -> object:
+        """The schema, for `pyarrow.schema(file)`."""
+        return self._native.schema()
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """Starts a scan of everything, for any consumer of Arrow."""
+        return self.scan().__arrow_c_stream__(requested_schema)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._origin is None or not self._origin.can_reopen():
+            raise Error("invalid_argument", f"cannot pickle {self._name}: only tables in files opened by path can be")
+        return File, (None, self._name, self._origin)
+
+    def __repr__(self) -> str:
+        many = self._origin is not None and self._origin.many
+        kind = _counted(len(self._origin.entries), "file") if self._origin and many else self._native.format()
+        rows = "" if self.num_rows is None else _counted(self.num_rows, "row")
+        return _describe(", ".join(filter(None, [f"File {self._name!r}", kind, rows])), self._native.columns())
+
+
+@final
+class Scan:
+    """A plan to read part of a table, made by `File.scan`. It is immutable, and each use runs it from its start.
+
+    It is an Arrow stream, as in `pyarrow.table(scan)` or `polars.DataFrame(scan)`, and it iterates over pyarrow record
+    batches. Rows come in the file's order. It can be pickled if its file can.
+    """
+
+    __module__ = "tailrace"
+    __slots__ = ("__weakref__", "_file", "_planned", "_query")
+
+    def __init__(self, file: File, query: Query, native: _core.Scan | None = None) -> None:
+        self._file = file
+        self._query = query
+        self._planned = native
+
+    @property
+    def _native(self) -> _core.Scan:
+        # A split is planned at its first use, which is often in another process.
+        if self._planned is None:
+            self._planned = self._query.plan(self._file._native)
+        return self._planned
+
+    def count(self) -> int:
+        """The number of rows in the result. Reads only what the filter needs."""
+        return self._native.count()
+
+    def splits(self) -> list[Scan]:
+        """Scans that together give this one's rows, in order, for other threads, processes or machines to run.
+
+        What statistics rule out is left out. A scan with a limit, or of a stream, has at most one split.
+        """
+        return [Scan(self._file, self._query.within(begin, end)) for begin, end in self._native.splits()]
+
+    def __iter__(self) -> Iterator[pyarrow.RecordBatch]:
+        """Runs the scan. Leaving the loop early stops the work."""
+        import pyarrow
+
+        batches = _core.Batches(self._native)
+        while (batch := batches.next()) is not None:
+            yield pyarrow.record_batch(_ExportedBatch(self._native.schema(), batch))
+
+    def __arrow_c_schema__(self) -> object:
+        """The schema, for `pyarrow.schema(scan)`."""
+        return self._native.schema()
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """Starts the scan, for any consumer of Arrow. `requested_schema` picks the layouts of strings and lists."""
+        return (self._native if requested_schema is None else self._native.with_layouts(requested_schema)).stream()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Scan, (self._file, self._query)
+
+    def __repr__(self) -> str:
+        query = self._query
+        parts = [
+            f"Scan of {self._file._name!r}",
+            query.row_range and f"rows {query.row_range[0]:,} to {query.row_range[1]:,}",
+            query.rows is not None and _counted(len(query.rows), "chosen row"),
+            query.where and f"where {query.where if len(query.where) <= 200 else query.where[:200] + '...'}",
+            query.limit is not None and f"limit {query.limit:,}",
+        ]
+        return _describe(", ".join(part for part in parts if part), self._native.columns())
+
+
+class _ExportedBatch:
+    def __init__(self, schema: object, array: object) -> None:
+        self._capsules = schema, array
+
+    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
+        return self._capsules

@@ -1,0 +1,111 @@
+"""A table as a lazy Polars frame, into which columns, filters and limits are pushed."""
+
+import io
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+import pyarrow as pa
+from polars.io.plugins import register_io_source
+
+from ._conditions import MIRRORED, Conditions, Inexact, Path, Sql, combine, negate, push_down, scan_arguments
+from ._file import File
+
+Node = Any
+"""An expression as Polars serialises it to JSON. A form that is not known here is left to Polars."""
+
+COMPARISONS = {"Eq": "=", "NotEq": "<>", "Lt": "<", "LtEq": "<=", "Gt": ">", "GtEq": ">="}
+BETWEEN = {"Both": (">=", "<="), "Left": (">=", "<"), "Right": (">", "<="), "None": (">", "<")}
+
+
+def lazy_frame(file: File) -> pl.LazyFrame:
+    schema = pa.schema(file)
+
+    def read(
+        columns: list[str] | None, predicate: pl.Expr | None, first_rows: int | None, batch_size: int | None
+    ) -> Iterator[pl.DataFrame]:
+        pushed, is_exact = ([], True) if predicate is None else _translate(predicate, schema)
+        # Polars means the first rows of the table, and not the first that pass the filter.
+        row_range = None if first_rows is None else (0, first_rows)
+        for batch in file.scan(columns, row_range=row_range, strings="views", **scan_arguments(pushed)):
+            frame = pl.DataFrame(batch)
+            yield frame if predicate is None or is_exact else frame.filter(predicate)
+
+    return register_io_source(read, schema=pl.DataFrame(pa.Table.from_batches([], schema)).schema)
+
+
+def _translate(predicate: pl.Expr, schema: pa.Schema) -> tuple[list[Sql], bool]:
+    """Conditions that every wanted row meets, and whether only the wanted rows do."""
+    try:
+        terms = _operands(json.loads(predicate.meta.serialize(format="json")), "And")
+    except (pl.exceptions.PolarsError, RecursionError):
+        return [], False
+    conditions = Conditions(schema, nan_is_greatest=True)
+    pushed, rest = push_down(terms, lambda term: _to_sql(term, conditions))
+    return pushed, not rest
+
+
+def _operands(node: Node, operator: str) -> list[Node]:
+    """Of a chain of one operator, which would be too deep a filter if it were translated pair by pair."""
+    match node:
+        case {"BinaryExpr": {"left": left, "op": op, "right": right}} if op == operator:
+            return _operands(left, operator) + _operands(right, operator)
+    return [node]
+
+
+def _to_sql(node: Node, conditions: Conditions) -> Sql:
+    match node:
+        case {"BinaryExpr": {"op": "And" | "Or" as op}}:
+            parts = [_to_sql(operand, conditions) for operand in _operands(node, op)]
+            return combine("AND" if op == "And" else "OR", parts)
+        case {"BinaryExpr": {"left": {"Literal": _} as left, "op": op, "right": right}} if op in COMPARISONS:
+            return conditions.compare(_path(right), MIRRORED[COMPARISONS[op]], _value(left))
+        case {"BinaryExpr": {"left": left, "op": op, "right": right}} if op in COMPARISONS:
+            return conditions.compare(_path(left), COMPARISONS[op], _value(right))
+        case {"Function": {"input": inputs, "function": {"Boolean": function} | {"StringExpr": function}}}:
+            return _function_to_sql(function, inputs, conditions)
+    return conditions.is_true(_path(node))
+
+
+def _function_to_sql(function: Any, inputs: list[Node], conditions: Conditions) -> Sql:
+    match function, inputs:
+        case "Not", [operand]:
+            return negate(_to_sql(operand, conditions))
+        case "IsNull", [column]:
+            return conditions.is_null(_path(column))
+        case "IsNotNull", [column]:
+            return negate(conditions.is_null(_path(column)))
+        case {"IsIn": {"nulls_equal": False}}, [column, values] if isinstance(listed := _value(values), pa.ListScalar):
+            return conditions.is_in(_path(column), listed.values or ())
+        case {"IsBetween": {"closed": closed}}, [column, low, high] if closed in BETWEEN:
+            bounds = zip(BETWEEN[closed], (low, high))
+            return combine("AND", [conditions.compare(_path(column), op, _value(bound)) for op, bound in bounds])
+        case "StartsWith", [column, text]:
+            return conditions.has_text(_path(column), _value(text).as_py(), "start")
+        case "EndsWith", [column, text]:
+            return conditions.has_text(_path(column), _value(text).as_py(), "end")
+        case {"Contains": {"literal": True}}, [column, text]:
+            return conditions.has_text(_path(column), _value(text).as_py(), "anywhere")
+    raise Inexact
+
+
+def _path(node: Node) -> Path:
+    match node:
+        case {"Column": str(name)}:
+            return [name]
+        case {"Function": {"input": [parent], "function": {"StructExpr": {"FieldByName": str(name)}}}}:
+            return [*_path(parent), name]
+    raise Inexact
+
+
+def _value(node: Node) -> pa.Scalar:
+    """Polars evaluates the literal, so that its type and its spelling need not be known here."""
+    match node:
+        case {"Literal": {"Scalar": _}}:
+            try:
+                literal = pl.Expr.deserialize(io.StringIO(json.dumps(node)), format="json")
+                return pl.select(literal).to_series().to_arrow()[0]
+            except (pl.exceptions.PolarsError, pa.ArrowException):
+                pass  # JSON has no NaN or infinity, and Arrow has no 128-bit integer.
+    raise Inexact

@@ -1,0 +1,100 @@
+"""Writing tables."""
+
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Callable, Sequence
+from typing import IO, Any, NamedTuple
+
+from . import _core
+from ._error import Error, wrong_type
+from ._file import ArrowStream, File, Scan, name_of, open_stream
+from ._options import check_memory_limit, check_text, check_threads, to_options
+from ._origin import Location, check_location, is_url
+from ._query import Query
+
+KEYWORDS = ("format", "filesystem", "threads", "memory_limit")
+
+
+class Summary(NamedTuple):
+    """What `write` wrote."""
+
+    rows: int
+    bytes: int
+
+
+def write(
+    data: ArrowStream | Sequence[ArrowStream],
+    destination: Location | IO[bytes],
+    *,
+    format: str | None = None,
+    filesystem: Any = None,
+    threads: int | None = None,
+    memory_limit: int | str | None = None,
+    **output_options: Any,
+) -> Summary:
+    """Writes a table. A file that exists is replaced, and only by a complete one.
+
+    Args:
+        data: A `File` or `Scan`, which stays compressed on the way; any Arrow stream; or a pandas frame. For Cube's
+            multi form, a list of them.
+        destination: A path, a URL, or a binary file, which is left open.
+        format: `vortex`, `parquet`, `arrow`, `arrows`, `json`, `ndjson`, `csv`, `cube-default`, `cube-compact` or
+            `cube-columnar`. By default the destination's extension tells.
+        filesystem: The pyarrow or fsspec filesystem that holds the destination.
+        threads: For scanning and writing together. By default the scan's own, or the cores that the process may use.
+        memory_limit: Bounds the work in flight, in bytes or as in `"256MiB"`. By default the scan's own.
+        **output_options: For any kind of file, `partition_by`. For Vortex, `compact` and `edition`. For Parquet,
+            `compression`, `compression_level`, `dictionary`, `column_encoding`, `page_bytes`, `row_group_rows` and
+            `timestamp_unit`. For CSV, `spreadsheet`. For JSON, `big_numbers`. For Cube, `request` and `envelope`.
+
+    Raises:
+        Error: If the data cannot be read, the format cannot hold it, or an option is wrong.
+    """
+    options = to_options(output_options, _core.OUTPUT_OPTIONS, KEYWORDS)
+    format = "" if format is None else check_text("format", format)
+    threads, memory_limit = check_threads(threads), check_memory_limit(memory_limit)
+
+    def run(path: str, write_bytes: Callable[[bytes], object] | None) -> Summary:
+        scans = _to_scans(data, threads)
+        return Summary(*_core.write(scans, os.fsencode(path), write_bytes, format, options, threads, memory_limit))
+
+    if isinstance(destination, str | os.PathLike):
+        path = check_location(destination)
+        if filesystem is None and not is_url(path):
+            return run(path, None)
+        from ._uploads import write_to_store
+
+        return write_to_store(run, path, filesystem, partitioned=any(name == "partition_by" for name, _ in options))
+    if filesystem is not None or not hasattr(destination, "write"):
+        raise wrong_type("destination", "a path" if filesystem else "a path or a binary file", destination)
+    if isinstance(destination, io.TextIOBase):
+        raise Error("invalid_argument", 'the file is open as text; open it with "wb"')
+    return run(name_of(destination), destination.write)
+
+
+def dumps(
+    data: ArrowStream | Sequence[ArrowStream],
+    format: str,
+    *,
+    threads: int | None = None,
+    memory_limit: int | str | None = None,
+    **output_options: Any,
+) -> bytes:
+    """The bytes that `write` would write, with the same arguments."""
+    options = to_options(output_options, _core.OUTPUT_OPTIONS, KEYWORDS)
+    threads, memory_limit = check_threads(threads), check_memory_limit(memory_limit)
+    return _core.dumps(_to_scans(data, threads), check_text("format", format), options, threads, memory_limit)
+
+
+def _to_scans(data: Any, threads: int | None) -> _core.Scan | list[_core.Scan]:
+    return [_to_scan(item, threads) for item in data] if isinstance(data, list | tuple) else _to_scan(data, threads)
+
+
+def _to_scan(data: Any, threads: int | None) -> _core.Scan:
+    if isinstance(data, Scan):
+        return data._native
+    if not hasattr(data, "__arrow_c_stream__"):
+        raise wrong_type("data", "a File, a Scan, an Arrow stream or a data frame", data)
+    return Query(threads=threads).plan(data._native if isinstance(data, File) else open_stream(data))
