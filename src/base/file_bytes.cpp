@@ -56,13 +56,16 @@ FileBytes::FileBytes(Buffer memory, std::string name)
 FileBytes::FileBytes(std::shared_ptr<const Source> source, std::string name)
     : source_(std::move(source)), coalescing_(source_->coalescing()), size_(source_->size()), name_(std::move(name)) {}
 
+FileBytes::FileBytes(Descriptor file, uint64_t size, const std::string& name)
+    : FileBytes(std::make_shared<LocalFile>(std::move(file), size, name), name) {}
+
 FileBytes FileBytes::open(const std::string& path, bool memory_map) {
   Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));  // Opening a pipe would otherwise wait.
   struct stat status{};
   if (!file || fstat(file.get(), &status) != 0) fail_system("open", path);
   if (!S_ISREG(status.st_mode)) fail(ErrorCode::kIo, "cannot read {}: it is not a regular file", path);
   if (memory_map && status.st_size > 0) return {map_file(file, status.st_size, path), path};
-  return {std::make_shared<LocalFile>(std::move(file), status.st_size, path), path};
+  return {std::move(file), static_cast<uint64_t>(status.st_size), path};
 }
 
 Buffer FileBytes::read(uint64_t offset, uint64_t length) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/buffer.h"
+#include "base/descriptor.h"
 #include "tailrace/io.h"
 
 namespace tailrace {
@@ -22,6 +23,7 @@ class FileBytes {
   /// `name` stands for the input in messages.
   FileBytes(Buffer memory, std::string name);
   FileBytes(std::shared_ptr<const Source> source, std::string name);
+  FileBytes(Descriptor file, uint64_t size, const std::string& name);
 
   /// Mapping saves a copy, but a mapped file that shrinks ends the process with a signal; a read gives an error.
   static FileBytes open(const std::string& path, bool memory_map = false);

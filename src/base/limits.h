@@ -23,4 +23,10 @@ constexpr uint64_t kRows = uint64_t{1} << 48;
 /// Decoded bytes of one value: a string, a list with all its elements, or a dictionary with all its entries.
 constexpr uint64_t kValueBytes = (uint64_t{1} << 32) - 1;
 
+/// Bytes of one record of CSV or JSON.
+constexpr uint64_t kTextRecordBytes = uint64_t{1} << 30;
+
+/// Columns of CSV, or distinct keys of JSON, nested ones included.
+constexpr uint64_t kTextFields = 100'000;
+
 }  // namespace tailrace::limits

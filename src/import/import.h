@@ -36,12 +36,12 @@ struct CsvOptions {
   std::string encoding;
 };
 
-InputPtr open_csv(FileBytes bytes, const CsvOptions& options = {});
+InputPtr open_csv(const FileBytes& bytes, const CsvOptions& options = {});
 
 /// Takes one array of objects, or objects one after another as in NDJSON.
-InputPtr open_json(FileBytes bytes, const ColumnTypes& types = {});
+InputPtr open_json(const FileBytes& bytes, const ColumnTypes& types = {});
 
-InputPtr open_parquet(FileBytes bytes, OpenParquet open);
+InputPtr open_parquet(const FileBytes& bytes, const OpenParquet& open);
 
 enum class TextFormat { kCsv, kJson, kNdjson };
 
@@ -49,6 +49,6 @@ enum class TextFormat { kCsv, kJson, kNdjson };
 std::optional<TextFormat> detect_text(const FileBytes& bytes);
 
 /// Copies an input that can be read only once, such as a pipe, to a nameless temporary file.
-FileBytes spool(const ReadSome& read, std::string name);
+FileBytes spool(const ReadSome& read, const std::string& name);
 
 }  // namespace tailrace

@@ -1,0 +1,35 @@
+#include <algorithm>
+
+#include "base/ascii.h"
+#include "base/error.h"
+#include "import/import.h"
+#include "import/text_stream.h"
+
+namespace tailrace {
+namespace {
+
+/// Whether the text starts with `open`, and then with one of `followers`, or ends.
+bool opens_with(std::string_view text, char open, std::string_view followers) {
+  if (!text.starts_with(open)) return false;
+  const std::string_view rest = ascii::trim(text.substr(1));
+  return rest.empty() || followers.find(rest.front()) != followers.npos;
+}
+
+}  // namespace
+
+std::optional<TextFormat> detect_text(const FileBytes& bytes) {
+  Vector<char> head;
+  at_place([&] { return bytes.name(); }, [&] { read_up_to(open_text_stream(bytes, {}), 4 * kKiB, head); });
+  std::string_view text = text_of(head.bytes());
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = ascii::trim(text);
+
+  // A column of CSV may be named "[id]", so the second character has to be JSON's too.
+  if (opens_with(text, '[', "{]")) return TextFormat::kJson;
+  if (opens_with(text, '{', "\"}")) return TextFormat::kNdjson;
+  const auto is_control = [](char c) { return static_cast<unsigned char>(c) < ' ' && !ascii::is_space(c); };
+  const std::string_view first_line = text.substr(0, text.find_first_of("\r\n"));
+  return std::ranges::any_of(first_line, is_control) ? std::nullopt : std::optional(TextFormat::kCsv);
+}
+
+}  // namespace tailrace

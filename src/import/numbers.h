@@ -1,0 +1,46 @@
+// Numbers in text: how people spell them, and which type holds all that a column has.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "types/type.h"
+
+namespace tailrace {
+
+/// Takes the thousands separators out of a number whose decimal `mark` is '.' or ',', and makes that a point: both
+/// "1,234.5" and "1.234,5" become "1234.5", in `scratch`. Gives nothing if the separators are not three digits apart.
+std::optional<std::string_view> respell_number(std::string_view text, char mark, std::string& scratch);
+
+/// What a column's numbers need of its type.
+class NumberProfile {
+ public:
+  /// Takes what parse_double() does, and returns false for any other text.
+  bool add(std::string_view text);
+
+  /// The quick way for the commonest case: takes only an integer of at most 15 digits that is plainly spelt.
+  bool add_small_integer(std::string_view text);
+
+  void merge(const NumberProfile& other);
+
+  bool has_digits() const { return has_digits_; }
+  bool has_fraction() const { return scale_ > 0; }
+
+  /// The first of int64, uint64, double and decimal that changes no value. Null if none does, as for "00501".
+  TypePtr type() const;
+
+ private:
+  bool has_digits_ = false;
+  bool has_real_ = false;        // With a point or an exponent.
+  bool has_non_finite_ = false;  // NaN or an infinity.
+  bool has_code_ = false;        // Digits that are no quantity: a postcode with a leading zero, or a phone number.
+  bool has_negative_ = false;
+  bool fits_int64_ = true;
+  bool fits_uint64_ = true;  // But for the sign.
+  bool fits_double_ = true;
+  int64_t integer_digits_ = 0;
+  int64_t scale_ = 0;
+};
+
+}  // namespace tailrace
