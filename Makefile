@@ -12,7 +12,7 @@ export CTEST_PARALLEL_LEVEL := $(JOBS)
 
 CXX_FILES = $(shell git ls-files '*.cpp' '*.c' '*.h')
 
-.PHONY: help build test test-asan test-tsan test-install test-vendored test-packages bench yardstick bench-chart bench-conditions bench-parts lint tidy format clean
+.PHONY: help demo build test test-scale test-asan test-tsan test-install test-vendored test-packages bench yardstick bench-chart bench-conditions bench-parts lint tidy format clean
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -37,11 +37,28 @@ clean: ## Remove everything that was built or installed
 
 # Building and testing
 
+TAILRACE := build/release/cli/tailrace
+
+demo: build/release/build.ninja ## Build the command, and run it on a real file
+	$(BIN)/cmake --build --preset release --target tailrace_cli
+	@mkdir -p build/demo
+	$(TAILRACE) --version
+	$(TAILRACE) inspect demo/flights.vortex
+	$(TAILRACE) verify demo/flights.vortex
+	$(TAILRACE) cat demo/flights.vortex --columns day,carrier,flight,origin,dest,dep_delay --where "dep_delay > 480"
+	$(TAILRACE) convert demo/flights.vortex build/demo/flights.arrow
+	$(TAILRACE) convert demo/flights.vortex build/demo/flights.parquet
+	$(TAILRACE) convert demo/flights.vortex build/demo/flights.ndjson
+
 build: build/release/build.ninja ## Build the library, the command and the Python package
 	$(BIN)/cmake --build --preset release
 
 test: build $(VENV)/has-test ## Run the C++ and Python tests
 	$(BIN)/ctest --preset release
+	$(BIN)/python -m pytest
+
+test-scale: build $(VENV)/has-scale ## Test against an S3 server and Spark, both on loopback; needs Java 17
+	$(BIN)/python -m pytest tests/scale
 
 test-asan: build/asan/build.ninja ## Run the C++ tests under AddressSanitizer and UndefinedBehaviorSanitizer
 	$(BIN)/cmake --build --preset asan

@@ -26,7 +26,7 @@ def tailrace(case: Case, threads: int, out: str) -> Step:
 
     path, options = case.path(), dict[str, Any]()
     strings = "offsets" if case.offsets else "views"
-    query = dict(columns=case.columns, where=case.sql(), rows=case.rows(), strings=strings, threads=threads)
+    query = dict[str, Any](columns=case.columns, where=case.sql(), rows=case.rows(), strings=strings, threads=threads)
     query = {name: value for name, value in query.items() if value is not None}
     if case.sink in ("table", "drop"):
         return lambda _: tr.open(path, memory_map=case.memory_map and case.sink == "table").scan(**query)

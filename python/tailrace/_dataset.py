@@ -20,7 +20,7 @@ Columns = list[str] | Mapping[str, pc.Expression] | None
 
 
 class Scanner:
-    """Does what pyarrow's scanner does, which cannot be given another source without reading far ahead of its reader."""
+    """Does what pyarrow's scanner does, which would read all of a foreign source ahead of its consumer."""
 
     def __init__(self, file: File, columns: Columns, filter: pc.Expression | None, **options: Any) -> None:
         self.dataset_schema = pa.schema(file)
@@ -32,7 +32,8 @@ class Scanner:
         self._file = file
         self._columns = columns
         self._unpushed_filter = None if is_exact else filter
-        self._arguments = scan_arguments(pushed) | {"threads": None if options.get("use_threads", True) else 1}
+        self._arguments = scan_arguments(pushed)
+        self._arguments["threads"] = None if options.get("use_threads", True) else 1
         self._batch_size = options.get("batch_size")
 
     def to_reader(self) -> pa.RecordBatchReader:

@@ -60,7 +60,8 @@ class Origin(NamedTuple):
         name = os.fsencode(self.name)
         if self.many:
             files = [(entry.path, entry.partitions_from) for entry in self.entries]
-            return _core.open_files(files, self.store and self.store.listed_readers(self.entries), name, self.options)
+            open_reader = self.store.listed_readers(self.entries) if self.store else None
+            return _core.open_files(files, open_reader, name, self.options)
         if self.store:
             return _core.open_reader(self.store.reader(os.fsdecode(self.entries[0].path)), name, self.options)
         return _core.open_path(self.entries[0].path, self.options)

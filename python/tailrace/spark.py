@@ -81,7 +81,7 @@ class TailraceDataSource(spark.DataSource):
     def _path(self) -> str:
         if "path" not in self.options:
             raise Error("invalid_argument", "load() and save() need one path")
-        path = self.options["path"]
+        path: str = self.options["path"]
         return path if is_url(path) else os.path.abspath(path)
 
     def _open(self) -> _file.File:
