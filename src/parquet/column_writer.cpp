@@ -1,0 +1,95 @@
+#include "parquet/column_writer.h"
+
+namespace tailrace::parquet {
+namespace {
+
+constexpr uint64_t kWindowRows = 16 * kKiB;
+
+/// The decoded bytes of a window: this for each leaf, up to a total.
+constexpr uint64_t kWindowBytesPerLeaf = kMiB;
+constexpr uint64_t kWindowBytes = 16 * kMiB;
+
+auto column_named(const std::string& name) {
+  return [&name] { return format("column \"{}\"", name); };
+}
+
+}  // namespace
+
+ColumnWriter::ColumnWriter(const Schema& schema, const TopColumn& column, const Options& options,
+                           const Scheduler& scheduler)
+    : field_(column.field),
+      leaves_(std::span(schema.leaves).subspan(column.first_leaf, column.leaf_count)),
+      scheduler_(scheduler) {
+  for (const Leaf& leaf : leaves_) chunks_.emplace_back(leaf, options);
+}
+
+void ColumnWriter::append(const Array& array) {
+  uint64_t most_rows = kWindowRows;
+  for (uint64_t begin = 0; begin < array.size();) {
+    scheduler_.check_cancelled();
+    const uint64_t rows = at_place(column_named(field_.name), [&] {
+      if (!std::exchange(has_rows_, true)) return sample_rows(array);
+      // Within one chunk, buffers can be borrowed and codes have one dictionary.
+      return rows_within_budget(array, {begin, std::min(array.chunk_end(begin), begin + most_rows)}, Measure::kAtMost);
+    });
+    append_window(array, {begin, begin + rows});
+    begin += rows;
+    most_rows = std::min(kWindowRows, 4 * rows);
+  }
+}
+
+uint64_t ColumnWriter::buffered_bytes() const {
+  uint64_t bytes = 0;
+  for (const ChunkWriter& chunk : chunks_) bytes += chunk.buffered_bytes();
+  return bytes;
+}
+
+std::vector<EncodedChunk> ColumnWriter::finish() {
+  std::vector<EncodedChunk> encoded;
+  encoded.reserve(leaves_.size());
+  for (const Leaf& leaf : leaves_) {
+    encoded.push_back(at_place(column_named(leaf.name), [&] { return chunks_.front().finish(); }));
+    chunks_.pop_front();
+  }
+  return encoded;
+}
+
+/// The first window decides on dictionaries, so only the values may tell where it ends.
+uint64_t ColumnWriter::sample_rows(const Array& array) const {
+  // Rows of several batches would merge their declared dictionaries, and lose the order of the entries.
+  const auto is_declared = [](const Leaf& leaf) { return leaf.declared_dictionary.has_value(); };
+  if (std::ranges::any_of(leaves_, is_declared) || std::ranges::none_of(leaves_, &Leaf::tries_dictionary)) return 1;
+  return rows_within_budget(array, {0, std::min(array.size(), kWindowRows)}, Measure::kExact);
+}
+
+uint64_t ColumnWriter::rows_within_budget(const Array& array, RowRange rows, Measure measure) const {
+  const uint64_t budget = std::min(kWindowBytes, kWindowBytesPerLeaf * leaves_.size());
+  while (rows.size() > 1 && decoded_bytes(array, rows, measure) > budget) rows.end = rows.begin + rows.size() / 2;
+  return rows.size();
+}
+
+Column ColumnWriter::read_window(const Array& array, RowRange rows) const {
+  const Shape shape = field_.type->shape();
+  if ((shape == Shape::kFixed || shape == Shape::kBytes) && chunks_.front().wants_codes()) {
+    if (std::optional<Coded> coded = array.coded(rows, leaves_.front().field)) {
+      const uint64_t null_count = coded->validity.size() - coded->validity.view().count_set();
+      return {.size = rows.size(),
+              .null_count = null_count,
+              .validity = null_count == 0 ? Buffer() : coded->validity.finish(),
+              .values = coded->codes.finish(),
+              .dictionary = std::move(coded->dictionary)};
+    }
+  }
+  return decode(array, rows, field_);
+}
+
+void ColumnWriter::append_window(const Array& array, RowRange rows) {
+  const Column window = at_place(column_named(field_.name), [&] { return read_window(array, rows); });
+  size_t index = 0;
+  for_each_leaf(field_, window, [&](const Entries& entries, const Column& column) {
+    at_place(column_named(leaves_[index].name), [&] { chunks_[index].append(entries, column); });
+    ++index;
+  });
+}
+
+}  // namespace tailrace::parquet

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <deque>
+
+#include "array/array.h"
+#include "parquet/chunk_writer.h"
+#include "scan/scheduler.h"
+
+namespace tailrace::parquet {
+
+/// Encodes one top-level column of one row group, as a chunk for each of its leaves. It decodes a window of rows at a
+/// time, small enough to stay in cache until it has been encoded. Errors name the column.
+class ColumnWriter {
+ public:
+  /// All must outlive it.
+  ColumnWriter(const Schema& schema, const TopColumn& column, const Options& options, const Scheduler& scheduler);
+
+  void append(const Array& array);
+
+  /// About how many bytes it holds.
+  uint64_t buffered_bytes() const;
+
+  std::vector<EncodedChunk> finish();
+
+ private:
+  uint64_t sample_rows(const Array& array) const;
+  uint64_t rows_within_budget(const Array& array, RowRange rows, Measure measure) const;
+  Column read_window(const Array& array, RowRange rows) const;
+  void append_window(const Array& array, RowRange rows);
+
+  const Field& field_;
+  std::span<const Leaf> leaves_;
+  const Scheduler& scheduler_;
+  std::deque<ChunkWriter> chunks_;
+  bool has_rows_ = false;
+};
+
+}  // namespace tailrace::parquet

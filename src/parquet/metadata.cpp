@@ -1,0 +1,235 @@
+// The numbers given to ThriftWriter are the ids of fields in parquet.thrift; comments name those that are not plain.
+#include "parquet/metadata.h"
+
+#include <numeric>
+#include <set>
+
+#include "base/error.h"
+#include "base/version.h"
+#include "parquet/thrift.h"
+
+namespace tailrace::parquet {
+namespace {
+
+using ThriftType = ThriftWriter::Type;
+constexpr int kItem = ThriftWriter::kItem;
+
+enum class BoundaryOrder : uint8_t { kUnordered, kAscending, kDescending };
+
+/// The annotation that came before LogicalType, for readers that know no other.
+std::optional<int> converted_type(const SchemaElement& element) {
+  const auto by_unit = [&](int millis) -> std::optional<int> {
+    if (element.type->unit == TimeUnit::kNano) return std::nullopt;
+    return element.type->unit == TimeUnit::kMilli ? millis : millis + 1;
+  };
+  switch (element.logical) {
+    case Logical::kString: return 0;
+    case Logical::kMap: return 1;
+    case Logical::kList: return 3;
+    case Logical::kDecimal: return 5;
+    case Logical::kDate: return 6;
+    case Logical::kTime: return by_unit(7);
+    case Logical::kTimestamp: return by_unit(9);
+    case Logical::kInteger: return 11 + static_cast<int>(element.type->number);  // From uint8 to int64, as ours run.
+    case Logical::kJson: return 19;
+    default: return std::nullopt;
+  }
+}
+
+void write_logical_parameters(const SchemaElement& element, ThriftWriter& out) {
+  const Type* type = element.type.get();
+  switch (element.logical) {
+    case Logical::kDecimal:
+      out.i32(1, type->scale);
+      out.i32(2, type->precision);
+      break;
+    case Logical::kTime:
+    case Logical::kTimestamp:
+      out.boolean(1, !type->zone.empty());  // isAdjustedToUTC
+      out.choice(2, type->unit == TimeUnit::kMilli ? 1 : type->unit == TimeUnit::kMicro ? 2 : 3);
+      break;
+    case Logical::kInteger:
+      out.i8(1, static_cast<int8_t>(8 * width_of(type->number)));
+      out.boolean(2, is_signed_integer(type->number));
+      break;
+    case Logical::kVariant: out.i8(1, 1); break;  // specification_version
+    default: break;
+  }
+}
+
+void write_element(const SchemaElement& element, ThriftWriter& out) {
+  if (element.physical) out.enumeration(1, *element.physical);
+  if (element.fixed_width != 0) out.i32(2, element.fixed_width);
+  if (element.repetition) out.enumeration(3, *element.repetition);
+  out.bytes(4, element.name);
+  if (!element.physical) out.i32(5, element.children);
+  if (const auto converted = converted_type(element)) out.i32(6, *converted);
+  if (element.logical == Logical::kDecimal) {
+    out.i32(7, element.type->scale);
+    out.i32(8, element.type->precision);
+  }
+  if (element.field_id) out.i32(9, *element.field_id);
+  if (element.logical == Logical::kNone) return;
+  out.structure(10, [&] {
+    out.structure(static_cast<int>(element.logical), [&] { write_logical_parameters(element, out); });
+  });
+}
+
+void write_statistics(const Leaf& leaf, const ChunkSummary& chunk, ThriftWriter& out) {
+  out.i64(3, chunk.null_count);
+  if (chunk.bounds) {
+    out.bytes(5, chunk.bounds->max);
+    out.bytes(6, chunk.bounds->min);
+    out.boolean(7, chunk.bounds->is_max_exact);
+    out.boolean(8, chunk.bounds->is_min_exact);
+  }
+  if (leaf.order == Order::kFloat) out.i64(9, chunk.nan_count);
+}
+
+void write_column_metadata(const Leaf& leaf, Codec codec, uint64_t offset, const ChunkSummary& chunk,
+                           ThriftWriter& out) {
+  std::set<Encoding> encodings{Encoding::kRle};  // That of the levels.
+  for (const auto& [kind, count] : chunk.page_counts) encodings.insert(kind.second);
+
+  out.enumeration(1, leaf.physical);
+  out.list(2, ThriftType::kI32, encodings, [&](Encoding encoding) { out.enumeration(kItem, encoding); });
+  out.list(3, ThriftType::kBytes, leaf.path, [&](const std::string& name) { out.bytes(kItem, name); });
+  out.enumeration(4, codec);
+  out.i64(5, chunk.entries);
+  out.i64(6, chunk.uncompressed_bytes);
+  out.i64(7, chunk.stored_bytes);
+  out.i64(9, offset + chunk.dictionary_bytes);           // data_page_offset
+  if (chunk.dictionary_bytes != 0) out.i64(11, offset);  // dictionary_page_offset
+  out.structure(12, [&] { write_statistics(leaf, chunk, out); });
+  out.structures(13, chunk.page_counts, [&](const auto& counted) {
+    out.enumeration(1, counted.first.first);
+    out.enumeration(2, counted.first.second);
+    out.i32(3, counted.second);
+  });
+}
+
+BoundaryOrder boundary_order(Order order, std::span<const PageSummary> pages) {
+  bool rises = false;
+  bool falls = false;
+  const StoredBounds* last = nullptr;
+  for (const PageSummary& page : pages) {
+    if (!page.bounds) continue;
+    if (last) {
+      rises = rises || precedes(order, last->min, page.bounds->min) || precedes(order, last->max, page.bounds->max);
+      falls = falls || precedes(order, page.bounds->min, last->min) || precedes(order, page.bounds->max, last->max);
+    }
+    last = &*page.bounds;
+  }
+  if (!falls) return BoundaryOrder::kAscending;
+  return rises ? BoundaryOrder::kUnordered : BoundaryOrder::kDescending;
+}
+
+/// Empty unless every page with values has bounds, since the index has no way to leave them out.
+std::string column_index(const Leaf& leaf, std::span<const PageSummary> pages) {
+  const auto lacks_bounds = [](const PageSummary& page) { return page.has_values && !page.bounds; };
+  if (leaf.order == Order::kNone || std::ranges::any_of(pages, lacks_bounds)) return {};
+  ThriftWriter out;
+  out.list(1, ThriftType::kBool, pages, [&](const PageSummary& page) { out.boolean(kItem, !page.has_values); });
+  out.list(2, ThriftType::kBytes, pages, [&](const auto& page) { out.bytes(kItem, page.bounds ? page.bounds->min : ""); });
+  out.list(3, ThriftType::kBytes, pages, [&](const auto& page) { out.bytes(kItem, page.bounds ? page.bounds->max : ""); });
+  out.enumeration(4, boundary_order(leaf.order, pages));
+  out.list(5, ThriftType::kI64, pages, [&](const PageSummary& page) { out.i64(kItem, page.null_count); });
+  if (leaf.order == Order::kFloat) {
+    out.list(8, ThriftType::kI64, pages, [&](const PageSummary&) { out.i64(kItem, 0); });  // With bounds, no NaNs.
+  }
+  return out.finish();
+}
+
+std::string offset_index(uint64_t offset, std::span<const PageSummary> pages) {
+  ThriftWriter out;
+  out.structures(1, pages, [&](const PageSummary& page) {
+    out.i64(1, offset);
+    out.i32(2, page.stored_bytes);
+    out.i64(3, page.first_row);
+    offset += page.stored_bytes;
+  });
+  return out.finish();
+}
+
+}  // namespace
+
+std::string serialize(const PageHeader& header) {
+  const bool is_data = header.type == PageType::kData;
+  ThriftWriter out;
+  out.enumeration(1, header.type);
+  out.i32(2, header.uncompressed_bytes);
+  out.i32(3, header.stored_bytes);
+  out.structure(is_data ? 5 : 7, [&] {
+    out.i32(1, header.entries);
+    out.enumeration(2, header.encoding);
+    if (!is_data) return;
+    out.enumeration(3, Encoding::kRle);  // Of both kinds of levels.
+    out.enumeration(4, Encoding::kRle);
+  });
+  return out.finish();
+}
+
+void Footer::add_chunk(uint64_t offset, ChunkSummary summary, std::span<const PageSummary> pages) {
+  const auto append = [](std::string& section, const std::string& index) {
+    section += index;
+    return Extent{section.size() - index.size(), index.size()};
+  };
+  const Leaf& leaf = schema_.leaves[chunks_.size() % schema_.leaves.size()];
+  const Extent columns = append(column_indexes_, column_index(leaf, pages));
+  const Extent offsets = append(offset_indexes_, offset_index(offset + summary.dictionary_bytes, pages));
+  chunks_.push_back({offset, std::move(summary), columns, offsets});
+}
+
+void Footer::write(SinkWriter& out) const {
+  const std::string metadata = file_metadata(out.position());
+  if (metadata.size() > INT32_MAX) {
+    fail(ErrorCode::kLimit, "the Parquet footer would pass 2 GiB; write larger row groups or several files");
+  }
+  const uint32_t size = metadata.size();
+  out.write(bytes_of(column_indexes_));
+  out.write(bytes_of(offset_indexes_));
+  out.write(bytes_of(metadata));
+  out.write(std::as_bytes(std::span(&size, 1)));
+  out.write(bytes_of(kMagic));
+}
+
+std::string Footer::file_metadata(uint64_t indexes_offset) const {
+  ThriftWriter out;
+  const Chunk* next = chunks_.data();
+  const auto write_row_group = [&](uint64_t rows) {
+    const std::span<const Chunk> chunks(next, schema_.leaves.size());
+    uint64_t uncompressed_bytes = 0;
+    uint64_t stored_bytes = 0;
+    out.structures(1, schema_.leaves, [&](const Leaf& leaf) {
+      const Chunk& chunk = *next++;
+      uncompressed_bytes += chunk.summary.uncompressed_bytes;
+      stored_bytes += chunk.summary.stored_bytes;
+      out.i64(2, 0);  // file_offset, which is required but no longer used.
+      out.structure(3, [&] { write_column_metadata(leaf, codec_, chunk.offset, chunk.summary, out); });
+      out.i64(4, indexes_offset + column_indexes_.size() + chunk.offset_index.offset);
+      out.i32(5, chunk.offset_index.size);
+      if (chunk.column_index.size == 0) return;
+      out.i64(6, indexes_offset + chunk.column_index.offset);
+      out.i32(7, chunk.column_index.size);
+    });
+    out.i64(2, uncompressed_bytes);
+    out.i64(3, rows);
+    if (!chunks.empty()) out.i64(5, chunks.front().offset);
+    out.i64(6, stored_bytes);
+  };
+
+  out.i32(1, 1);  // version
+  out.structures(2, schema_.elements, [&](const SchemaElement& element) { write_element(element, out); });
+  out.i64(3, std::reduce(group_rows_.begin(), group_rows_.end()));
+  out.structures(4, group_rows_, write_row_group);
+  out.structures(5, schema_.metadata, [&](const auto& entry) {
+    out.bytes(1, entry.first);
+    out.bytes(2, entry.second);
+  });
+  // parquet-java distrusts the bounds of strings unless created_by has this very form.
+  out.bytes(6, format("tailrace version {0} (build {0})", version()));
+  out.list(7, ThriftType::kStruct, schema_.leaves, [&](const Leaf&) { out.choice(kItem, 1); });  // TYPE_ORDER
+  return out.finish();
+}
+
+}  // namespace tailrace::parquet

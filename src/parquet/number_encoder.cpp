@@ -1,0 +1,78 @@
+// Booleans, integers and floats. A page's values are gathered as they are, and encoded when it ends.
+#include "kernels/pages.h"
+#include "parquet/integer_encodings.h"
+#include "parquet/value_encoder.h"
+
+namespace tailrace::parquet {
+namespace {
+
+class NumberEncoder final : public DirectEncoder {
+ public:
+  explicit NumberEncoder(const Leaf& leaf) : leaf_(leaf) {}
+
+  void start_window(Column values, uint64_t first) override {
+    window_ = std::move(values.values);
+    next_ = first;
+  }
+
+  uint64_t fitting(uint64_t count, uint64_t page_bytes) const override {
+    const uint64_t capacity = leaf_.physical == Physical::kBoolean ? 8 * page_bytes : page_bytes / leaf_.width;
+    return std::min(count, capacity - std::min(capacity, page_size()));
+  }
+
+  void take(uint64_t count) override {
+    page_.append(window_.span().subspan(next_ * leaf_.width, count * leaf_.width));
+    next_ += count;
+  }
+
+  Encoding finish_page(PageBody& body, Bounds& bounds) override {
+    bounds.add_numbers(page_.data(), page_size());
+    const Encoding encoding = encode(body.tail());
+    page_.clear();
+    return encoding;
+  }
+
+  uint64_t buffered_bytes() const override { return page_.size(); }
+
+ private:
+  uint64_t page_size() const { return page_.size() / leaf_.width; }
+
+  Encoding encode(Vector<std::byte>& out) const {
+    const std::span<const uint32_t> booleans(reinterpret_cast<const uint32_t*>(page_.data()), page_size());
+    if (leaf_.encoding == Encoding::kRle) {
+      encode_hybrid_with_length(booleans, 1, out);
+    } else if (leaf_.physical == Physical::kBoolean) {
+      encode_bits(booleans, out);
+    } else if (leaf_.encoding == Encoding::kDeltaBinaryPacked) {
+      encode_deltas(page_.data(), page_size(), leaf_.width, out);
+    } else if (leaf_.encoding == Encoding::kByteStreamSplit) {
+      kernels::split_streams(page_.data(), page_size(), leaf_.width, out.extend(page_.size()));
+    } else if (leaf_.tries_dictionary && leaf_.holds_integers() && try_deltas(out)) {
+      return Encoding::kDeltaBinaryPacked;
+    } else {
+      out.append(page_.bytes());
+    }
+    return leaf_.encoding;
+  }
+
+  /// For integers whose encoding was left to us, and that are too varied for a dictionary. Packed deltas leave the
+  /// compressor less to do, but also less to find, so they must be clearly smaller.
+  bool try_deltas(Vector<std::byte>& out) const {
+    const size_t start = out.size();
+    encode_deltas(page_.data(), page_size(), leaf_.width, out);
+    if (4 * (out.size() - start) <= 3 * page_.size()) return true;
+    out.resize(start);
+    return false;
+  }
+
+  const Leaf& leaf_;
+  Buffer window_;
+  uint64_t next_ = 0;
+  Vector<std::byte> page_;
+};
+
+}  // namespace
+
+std::unique_ptr<DirectEncoder> make_number_encoder(const Leaf& leaf) { return std::make_unique<NumberEncoder>(leaf); }
+
+}  // namespace tailrace::parquet

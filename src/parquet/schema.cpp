@@ -1,0 +1,323 @@
+#include "parquet/schema.h"
+
+#include <charconv>
+#include <unordered_map>
+
+#include "arrow/ipc_schema.h"
+#include "base/error.h"
+#include "base/int256.h"
+#include "codecs/base64.h"
+#include "kernels/strings.h"
+#include "parquet/bounds.h"
+#include "values/calendar.h"
+
+namespace tailrace::parquet {
+namespace {
+
+constexpr std::string_view kArrowSchemaKey = "ARROW:schema";
+constexpr std::string_view kFieldIdKey = "PARQUET:field_id";
+
+/// Parquet counts dates in days, and has no seconds.
+TypePtr stored_type(const TypePtr& type, const Options& options) {
+  if (type->kind == Kind::kDate) return temporal_type(Kind::kDate, TimeUnit::kDay, type->nullable);
+  if (type->kind != Kind::kTime && type->kind != Kind::kTimestamp) return type;
+  TimeUnit unit = type->unit == TimeUnit::kSecond ? TimeUnit::kMilli : type->unit;
+  if (type->kind == Kind::kTimestamp) unit = options.timestamp_unit.value_or(unit);
+  return temporal_type(type->kind, unit, type->nullable, type->zone);
+}
+
+/// What readers are told to restore. Some fail on views, run ends, narrow decimals and dictionaries of other values.
+Field stored_field(const Field& table, const Options& options) {
+  return transform_fields(table, [&](Field& field) {
+    const Form declared = field.form;
+    field.type = stored_type(field.type, options);
+    field.form = {};
+    if (declared.bytes == BytesLayout::kOffsets64) field.form.bytes = declared.bytes;
+    if (declared.list == ListLayout::kOffsets64 || declared.list == ListLayout::kViews64) {
+      field.form.list = ListLayout::kOffsets64;
+    }
+    if (declared.decimal_width == 32) field.form.decimal_width = 32;
+    if (field.type->shape() == Shape::kBytes) {
+      field.form.dictionary = declared.dictionary;
+      field.form.ordered = declared.ordered;
+    }
+  });
+}
+
+Metadata file_metadata(const Field& table, const Options& options) {
+  Field stored = stored_field(table, options);
+  std::erase_if(stored.metadata, [](const auto& entry) { return entry.first == kArrowSchemaKey; });
+  Metadata metadata = stored.metadata;
+  // Readers fail on keys and values that are not text. Those survive in the Arrow schema.
+  std::erase_if(metadata, [](const auto& entry) {
+    const uint32_t lengths[] = {static_cast<uint32_t>(entry.first.size()), static_cast<uint32_t>(entry.second.size())};
+    return !kernels::are_utf8(bytes_of(entry.first + entry.second), lengths);
+  });
+  metadata.emplace_back(kArrowSchemaKey, encode_base64(bytes_of(serialize_ipc_schema(stored))));
+  return metadata;
+}
+
+std::optional<int32_t> field_id_of(const Field& field) {
+  for (const auto& [key, text] : field.metadata) {
+    if (key != kFieldIdKey) continue;
+    int32_t id = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), id);
+    if (error == std::errc() && end == text.data() + text.size() && id >= 0) return id;
+  }
+  return std::nullopt;
+}
+
+/// Why Parquet cannot hold the type, whatever its children are; null if it can.
+const char* obstacle_to(const Type& type) {
+  switch (type.kind) {
+    case Kind::kDecimal:
+      return type.scale < 0 || type.scale > type.precision ? "a scale must be from 0 to the precision" : nullptr;
+    case Kind::kFixedBinary: return type.fixed_size == 0 ? "a fixed size must be at least 1" : nullptr;
+    case Kind::kStruct: return type.fields.empty() ? "a struct must have a field" : nullptr;
+    case Kind::kInterval:
+    case Kind::kUnsupported: return "it has no such type";
+    default: return nullptr;
+  }
+}
+
+struct Storage {
+  Physical physical;
+  uint32_t width;
+  Order order;
+  Logical logical = Logical::kNone;
+};
+
+Storage integer_storage(NumberType number, Logical logical) {
+  const Order order = is_unsigned(number) ? Order::kUnsigned : Order::kSigned;
+  return width_of(number) == 8 ? Storage{Physical::kInt64, 8, order, logical}
+                               : Storage{Physical::kInt32, 4, order, logical};
+}
+
+Storage number_storage(NumberType number) {
+  switch (number) {
+    case NumberType::kF16: return {Physical::kFixed, 2, Order::kFloat, Logical::kFloat16};
+    case NumberType::kF32: return {Physical::kFloat, 4, Order::kFloat};
+    case NumberType::kF64: return {Physical::kDouble, 8, Order::kFloat};
+    case NumberType::kI32:
+    case NumberType::kI64: return integer_storage(number, Logical::kNone);
+    default: return integer_storage(number, Logical::kInteger);
+  }
+}
+
+Storage decimal_storage(unsigned precision) {
+  if (precision <= 18) return integer_storage(precision <= 9 ? NumberType::kI32 : NumberType::kI64, Logical::kDecimal);
+  uint32_t width = 9;
+  while (!Int256::power_of_ten(precision).fits(width)) ++width;
+  return {Physical::kFixed, width, Order::kBigEndianSigned, Logical::kDecimal};
+}
+
+Storage storage_of(const Type& type, std::string_view extension) {
+  switch (type.kind) {
+    case Kind::kNull: return {Physical::kInt32, 4, Order::kNone, Logical::kNull};
+    case Kind::kBool: return {Physical::kBoolean, 4, Order::kUnsigned};
+    case Kind::kNumber: return number_storage(type.number);
+    case Kind::kDecimal: return decimal_storage(type.precision);
+    case Kind::kDate: return integer_storage(type.number, Logical::kDate);
+    case Kind::kTime: return integer_storage(type.number, Logical::kTime);
+    case Kind::kTimestamp: return integer_storage(type.number, Logical::kTimestamp);
+    case Kind::kDuration: return integer_storage(type.number, Logical::kNone);
+    case Kind::kUtf8:
+      return {Physical::kByteArray, 0, Order::kText, extension == "arrow.json" ? Logical::kJson : Logical::kString};
+    case Kind::kFixedBinary:
+      // A bound of a fixed size cannot be shortened, so long values get none.
+      return {Physical::kFixed, type.fixed_size, type.fixed_size <= kBoundBytes ? Order::kBytes : Order::kNone,
+              extension == "arrow.uuid" && type.fixed_size == 16 ? Logical::kUuid : Logical::kNone};
+    default: return {Physical::kByteArray, 0, Order::kBytes};
+  }
+}
+
+void set_rescaling(TimeUnit from, TimeUnit to, Leaf& leaf) {
+  if (from == to) return;
+  if (to == TimeUnit::kDay) {
+    leaf.divisor = kSecondsPerDay * ticks_per_second(from);
+  } else {
+    leaf.multiplier = std::max<int64_t>(ticks_per_second(to) / ticks_per_second(from), 1);
+    leaf.divisor = std::max<int64_t>(ticks_per_second(from) / ticks_per_second(to), 1);
+  }
+}
+
+/// Some readers refuse fixed-size values in any encoding but the plain one, so they get another only by name.
+bool suits(Encoding encoding, const Leaf& leaf, bool is_named) {
+  if (leaf.physical == Physical::kFixed && encoding != Encoding::kPlain && !is_named) return false;
+  switch (encoding) {
+    case Encoding::kRle: return leaf.physical == Physical::kBoolean;
+    case Encoding::kDeltaBinaryPacked: return leaf.holds_integers();
+    case Encoding::kDeltaLengthByteArray: return leaf.physical == Physical::kByteArray;
+    case Encoding::kDeltaByteArray: return leaf.holds_strings();
+    case Encoding::kByteStreamSplit: return leaf.physical != Physical::kBoolean && leaf.width != 0;
+    default: return true;
+  }
+}
+
+class SchemaBuilder {
+ public:
+  explicit SchemaBuilder(const Options& options) : options_(options) {
+    for (const auto& [name, encoding] : options.column_encodings) requests_[name] = {.encoding = encoding};
+  }
+
+  Schema build(const Field& table) {
+    schema_.elements.push_back({.name = "schema", .children = table.type->fields.size()});
+    for (const Field& column : table.type->fields) {
+      const size_t first_leaf = schema_.leaves.size();
+      Field decoded = add_field(column, column.name, {.name = column.name});
+      schema_.columns.push_back({std::move(decoded), first_leaf, schema_.leaves.size() - first_leaf});
+    }
+    check_requests();
+    schema_.metadata = file_metadata(table, options_);
+    return std::move(schema_);
+  }
+
+ private:
+  /// An encoding that was asked for by name.
+  struct Request {
+    Encoding encoding = Encoding::kPlain;
+    bool is_found = false;
+    bool is_used = false;
+  };
+
+  /// What a node inherits from those above it.
+  struct Place {
+    std::string name;
+    std::vector<std::string> path;
+    uint8_t max_repetition = 0;
+    uint8_t max_definition = 0;
+    bool is_in_variant = false;
+    Request* request = nullptr;
+  };
+
+  /// Returns the field in the form that it is decoded to.
+  Field add_field(const Field& field, const std::string& node_name, Place place) {
+    const Type& type = *field.type;
+    if (const char* obstacle = obstacle_to(type)) {
+      fail(ErrorCode::kUnsupported, "column \"{}\": Parquet cannot hold {}: {}", place.name, type.to_string(), obstacle);
+    }
+    if (const auto named = requests_.find(place.name); named != requests_.end()) {
+      place.request = &named->second;
+      place.request->is_found = true;
+    }
+    place.path.push_back(node_name);
+    place.max_definition += type.nullable;
+    schema_.elements.push_back({.name = node_name,
+                                .repetition = type.nullable ? Repetition::kOptional : Repetition::kRequired,
+                                .field_id = field_id_of(field)});
+
+    Field decoded{field.name, field.type, {.bytes = BytesLayout::kAny, .list = ListLayout::kOffsets64}};
+    switch (type.kind) {
+      case Kind::kStruct: decoded.type = add_group(field.type, Logical::kNone, place); break;
+      case Kind::kVariant:
+        place.is_in_variant = true;
+        decoded.type = add_group(field.type, Logical::kVariant, place);
+        break;
+      case Kind::kList:
+      case Kind::kFixedList: decoded.type = with_fields(field.type, {add_elements(type.element(), place)}); break;
+      case Kind::kMap: decoded.type = with_fields(field.type, {add_entries(type.element(), place)}); break;
+      default: add_leaf(field, std::move(place), decoded);
+    }
+    return decoded;
+  }
+
+  TypePtr add_group(const TypePtr& type, Logical logical, const Place& place) {
+    schema_.elements.back().children = type->fields.size();
+    schema_.elements.back().logical = logical;
+    std::vector<Field> decoded;
+    decoded.reserve(type->fields.size());
+    for (const Field& child : type->fields) decoded.push_back(add_member(child, child.name, place));
+    return with_fields(type, std::move(decoded));
+  }
+
+  Field add_member(const Field& field, const std::string& node_name, Place place) {
+    place.name += "." + node_name;
+    return add_field(field, node_name, std::move(place));
+  }
+
+  /// Makes the last node a list or a map, whose one child is a repeated group.
+  void add_repeated(Logical logical, const char* name, size_t children, Place& place) {
+    schema_.elements.back().children = 1;
+    schema_.elements.back().logical = logical;
+    schema_.elements.push_back({.name = name, .repetition = Repetition::kRepeated, .children = children});
+    place.path.emplace_back(name);
+    ++place.max_repetition;
+    ++place.max_definition;
+  }
+
+  Field add_elements(const Field& element, Place place) {
+    add_repeated(Logical::kList, "list", 1, place);
+    return add_field(element, "element", std::move(place));
+  }
+
+  Field add_entries(const Field& entry, Place place) {
+    add_repeated(Logical::kMap, "key_value", 2, place);
+    Field key = entry.type->fields[0];
+    key.type = with_nullable(key.type, false);
+    std::vector<Field> decoded{add_member(key, "key", place), add_member(entry.type->fields[1], "value", place)};
+    return {entry.name, with_fields(entry.type, std::move(decoded))};
+  }
+
+  void add_leaf(const Field& field, Place place, Field& decoded) {
+    SchemaElement& element = schema_.elements.back();
+    element.type = stored_type(field.type, options_);
+    const Storage storage = storage_of(*element.type, field.extension_name());
+    element.physical = storage.physical;
+    element.logical = storage.logical;
+    if (storage.physical == Physical::kFixed) element.fixed_width = storage.width;
+
+    Leaf leaf{.path = std::move(place.path),
+              .name = std::move(place.name),
+              .physical = storage.physical,
+              .width = storage.width,
+              .order = place.is_in_variant ? Order::kNone : storage.order,
+              .max_repetition = place.max_repetition,
+              .max_definition = place.max_definition};
+    set_rescaling(field.type->unit, element.type->unit, leaf);
+    choose_encoding(place.request, leaf);
+
+    if (field.type->kind == Kind::kDecimal && leaf.holds_integers()) decoded.form.decimal_width = leaf.width;
+    // That encoder checks only what a value does not share with the one before, which saves a pass over long prefixes.
+    decoded.form.check_utf8 = leaf.encoding != Encoding::kDeltaByteArray;
+    leaf.field = decoded;
+    if (field.form.dictionary && leaf.physical == Physical::kByteArray && leaf.tries_dictionary) {
+      leaf.declared_dictionary = field.form;
+      decoded.form.dictionary = NumberType::kI32;
+    }
+    schema_.leaves.push_back(std::move(leaf));
+  }
+
+  void choose_encoding(Request* request, Leaf& leaf) const {
+    if (request && suits(request->encoding, leaf, true)) {
+      request->is_used = true;
+      leaf.encoding = request->encoding;
+    } else if (options_.encoding && suits(*options_.encoding, leaf, false)) {
+      leaf.encoding = *options_.encoding;
+    } else {
+      leaf.tries_dictionary = options_.dictionary && leaf.physical != Physical::kBoolean;
+    }
+  }
+
+  void check_requests() const {
+    for (const auto& [name, encoding] : options_.column_encodings) {
+      const Request& request = requests_.at(name);
+      if (request.is_used) continue;
+      if (request.is_found) fail(ErrorCode::kInvalidArgument, "column_encoding does not suit the type of \"{}\"", name);
+      std::vector<std::string> names;
+      names.reserve(schema_.leaves.size());
+      for (const Leaf& leaf : schema_.leaves) names.push_back(leaf.name);
+      fail(ErrorCode::kInvalidArgument, "column_encoding: there is no column \"{}\"{}", name,
+           suggest_nearest(name, names));
+    }
+  }
+
+  const Options& options_;
+  std::unordered_map<std::string, Request> requests_;
+  Schema schema_;
+};
+
+}  // namespace
+
+Schema make_parquet_schema(const Field& table, const Options& options) { return SchemaBuilder(options).build(table); }
+
+}  // namespace tailrace::parquet
