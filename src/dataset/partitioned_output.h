@@ -27,8 +27,8 @@ struct Partitioning {
   std::function<void(uint64_t bytes)> on_written;
 };
 
-/// An output that spreads rows over folders. Files gather out of sight, and finish() replaces the partitions that were
-/// written and leaves the others alone. Destroyed before that, or if that fails, it leaves everything as it was.
+/// An output that spreads rows over folders. Files gather out of sight until finish() puts each in its folder as
+/// `part-0`, replacing only a file of that name. Destroyed before that, or if that fails, it leaves everything as it was.
 std::unique_ptr<Output> make_partitioned_output(const Field& schema, Partitioning partitioning, Scheduler& scheduler);
 
 }  // namespace tailrace

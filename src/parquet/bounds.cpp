@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/ascii.h"
 #include "base/bytes.h"
 #include "kernels/integers.h"
 #include "kernels/pages.h"
@@ -41,11 +42,9 @@ uint64_t head_of(std::string_view value) {
   return __builtin_bswap64(head);
 }
 
-bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
-
 /// Where the character that holds `text[position]` starts.
 size_t character_start(std::string_view text, size_t position) {
-  while (position > 0 && continues_character(text[position])) --position;
+  while (position > 0 && ascii::is_continuation(text[position])) --position;
   return position;
 }
 

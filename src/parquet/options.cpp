@@ -1,7 +1,6 @@
 #include "parquet/options.h"
 
-#include <strings.h>
-
+#include "base/ascii.h"
 #include "base/error.h"
 
 namespace tailrace::parquet {
@@ -11,7 +10,7 @@ template <class Value>
 Value choose(const char* option, std::string_view name, std::initializer_list<std::pair<const char*, Value>> choices) {
   std::string listed;
   for (const auto& [choice, value] : choices) {
-    if (strcasecmp(choice, std::string(name).c_str()) == 0) return value;
+    if (ascii::equal_ignoring_case(choice, name)) return value;
     listed += format("{}{}", listed.empty() ? "" : ", ", choice);
   }
   fail(ErrorCode::kInvalidArgument, "{} cannot be \"{}\"; the choices are {}", option, name, listed);

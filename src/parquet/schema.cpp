@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/int256.h"
 #include "codecs/base64.h"
-#include "kernels/strings.h"
+#include "kernels/utf8.h"
 #include "parquet/bounds.h"
 #include "values/calendar.h"
 
@@ -50,8 +50,7 @@ Metadata file_metadata(const Field& table, const Options& options) {
   Metadata metadata = stored.metadata;
   // Readers fail on keys and values that are not text. Those survive in the Arrow schema.
   std::erase_if(metadata, [](const auto& entry) {
-    const uint32_t lengths[] = {static_cast<uint32_t>(entry.first.size()), static_cast<uint32_t>(entry.second.size())};
-    return !kernels::are_utf8(bytes_of(entry.first + entry.second), lengths);
+    return !kernels::is_utf8(entry.first) || !kernels::is_utf8(entry.second);
   });
   metadata.emplace_back(kArrowSchemaKey, encode_base64(bytes_of(serialize_ipc_schema(stored))));
   return metadata;

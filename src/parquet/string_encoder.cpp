@@ -1,7 +1,8 @@
 // Byte arrays and fixed-size values. Nothing is copied but what the page will hold, and of that no long value.
+#include "base/ascii.h"
 #include "base/error.h"
 #include "kernels/pages.h"
-#include "kernels/strings.h"
+#include "kernels/utf8.h"
 #include "parquet/integer_encodings.h"
 #include "parquet/leaf_values.h"
 #include "parquet/value_encoder.h"
@@ -12,10 +13,9 @@ namespace {
 /// Throws unless `value` is UTF-8, given that its first `shared` bytes are the start of a value that is.
 void check_text(std::string_view value, size_t shared) {
   // The shared bytes may end within a character, so the check starts at the last one that they begin.
-  while (shared > 0 && (value[--shared] & 0xC0) == 0x80) {
-  }
-  const uint32_t length = value.size() - shared;
-  if (!kernels::are_utf8(bytes_of(value.substr(shared)), {&length, 1})) fail_corrupt("a string is not valid UTF-8");
+  size_t start = shared == 0 ? 0 : shared - 1;
+  while (start > 0 && ascii::is_continuation(value[start])) --start;
+  if (!kernels::is_utf8(value.substr(start))) fail_corrupt("a string is not valid UTF-8");
 }
 
 class StringEncoder final : public DirectEncoder {
