@@ -124,9 +124,15 @@ ArrayPtr literal_array(const Literal& literal, const Field& field) {
   return type->kind == Kind::kBool ? bool_array(type, 1, buffer_of(&integer, 1), 0) : single_number(type, integer);
 }
 
-Literal literal_at(const Array& array, uint64_t row) {
+Literal literal_at(const Array& array, uint64_t row) { return literals_at(array, RowRange{row, row + 1}).front(); }
+
+std::vector<Literal> literals_at(const Array& array, const Selection& rows) {
   const Field form = working_form({.type = array.type()});
-  return literal_in(decode(array, RowRange{row, row + 1}, form), form, 0);
+  const Column column = decode(array, rows, form);
+  std::vector<Literal> literals;
+  literals.reserve(column.size);
+  for (uint64_t row = 0; row < column.size; ++row) literals.push_back(literal_in(column, form, row));
+  return literals;
 }
 
 }  // namespace tailrace

@@ -12,5 +12,6 @@ ArrayPtr literal_array(const Literal& literal, const Field& field);
 
 /// The value in a row of an array. Throws kInvalidArgument for a type that has no literals, such as a struct.
 Literal literal_at(const Array& array, uint64_t row);
+std::vector<Literal> literals_at(const Array& array, const Selection& rows);
 
 }  // namespace tailrace

@@ -1,6 +1,7 @@
 #include "parquet/integer_encodings.h"
 
 #include <array>
+#include <limits>
 
 #include "codecs/protobuf.h"
 #include "kernels/pages.h"
