@@ -39,17 +39,13 @@ CsvOutputOptions csv_options(const OptionValues& options) {
   return {.spreadsheet = options.boolean("spreadsheet").value_or(false)};
 }
 
-std::unique_ptr<Output> cube_output(const Field& schema, const CubeOptions& options, Sink& sink, Scheduler& scheduler) {
-  return std::move(cube_outputs({&schema, 1}, options, sink, scheduler).front());
-}
-
 }  // namespace
 
 CubeOptions cube_options(const Format& format, const OptionValues& options) {
   const CubeFormat shape = format.id == FormatId::kCubeCompact    ? CubeFormat::kCompact
                            : format.id == FormatId::kCubeColumnar ? CubeFormat::kColumnar
                                                                   : CubeFormat::kDefault;
-  return {.format = shape, .request = options.text("request"), .envelope = options.text("envelope")};
+  return {.format = shape, .requests = options.list("request"), .envelope = options.text("envelope")};
 }
 
 MakeOutput output_maker(const Format& format, const OptionValues& options) {

@@ -8,7 +8,7 @@
 #include "scan/output.h"
 #include "scan/scheduler.h"
 #include "tailrace/io.h"
-#include "text/cube_response.h"
+#include "text/cube/response.h"
 
 namespace tailrace {
 

@@ -58,6 +58,7 @@ class SinkWriter {
   void flush();
 
   uint64_t position() const { return position_; }
+  uint64_t pending_bytes() const { return pending_.size(); }
 
  private:
   Sink& sink_;

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "types/type.h"
+
 namespace tailrace {
 
 constexpr int64_t kSecondsPerDay = 86'400;
@@ -34,6 +36,21 @@ struct FloorDivision {
 constexpr FloorDivision floor_divide(int64_t value, int64_t divisor) {
   const int64_t remainder = value % divisor;
   return {value / divisor - (remainder < 0), remainder < 0 ? remainder + divisor : remainder};
+}
+
+/// Seconds, rounded down, and nanoseconds. Each case divides by a constant, which is several times faster.
+constexpr FloorDivision split_seconds(int64_t ticks, TimeUnit unit) {
+  const auto split = [ticks](int64_t per_second) -> FloorDivision {
+    const auto [seconds, rest] = floor_divide(ticks, per_second);
+    return {seconds, rest * (kNanosPerSecond / per_second)};
+  };
+  switch (unit) {
+    case TimeUnit::kNano: return split(1'000'000'000);
+    case TimeUnit::kMicro: return split(1'000'000);
+    case TimeUnit::kMilli: return split(1000);
+    case TimeUnit::kSecond: return {ticks, 0};
+    default: return {ticks * kSecondsPerDay, 0};
+  }
 }
 
 }  // namespace tailrace

@@ -14,8 +14,6 @@ constexpr std::array<uint64_t, 20> kPowersOfTen = [] {
   return powers;
 }();
 
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 constexpr uint64_t magnitude_of(int64_t value) { return value < 0 ? 0 - static_cast<uint64_t>(value) : value; }
 
 /// 1 for zero.

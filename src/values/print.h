@@ -16,6 +16,13 @@ namespace tailrace {
 /// No function here prints more. The longest text is that of the least double without an exponent.
 constexpr size_t kMaxValueBytes = 327;
 
+// Closer bounds, for printing many values into one buffer.
+constexpr size_t kMaxIntegerBytes = 20;
+constexpr size_t kMaxFloatBytes = 24;
+constexpr size_t kMaxTemporalBytes = 56;
+constexpr size_t kUuidBytes = 36;
+constexpr size_t max_decimal_bytes(int scale) { return 80 + (scale < 0 ? -scale : scale); }
+
 char* print_unsigned(char* out, uint64_t value);
 char* print_signed(char* out, int64_t value);
 
@@ -34,10 +41,11 @@ char* print_date(char* out, int64_t days);
 /// "23:59:59", then any fraction in as few of 3, 6 or 9 digits as hold it. Hours outside a day are printed as they are.
 char* print_time(char* out, int64_t ticks, TimeUnit unit);
 
-/// A date, "T" and a time. A caller that knows the zone to be UTC adds the "Z".
+/// A date, "T" and a time; and for an instant in UTC, "Z".
 char* print_timestamp(char* out, int64_t ticks, TimeUnit unit);
+char* print_utc_timestamp(char* out, int64_t ticks, TimeUnit unit);
 
-/// The same with always three digits of a fraction, for a `millisecond` below 1000.
+/// With always three digits of a fraction, for a `millisecond` below 1000.
 char* print_millisecond_timestamp(char* out, int64_t seconds, unsigned millisecond);
 
 /// As ISO 8601 seconds, such as "PT90S" and "-PT0.250S".

@@ -33,20 +33,6 @@ char* print_date_and_clock(char* out, int64_t seconds) {
   return print_clock(out, second_of_day);
 }
 
-/// Seconds, rounded down, and nanoseconds. Each case divides by a constant, which is several times faster.
-FloorDivision split_seconds(int64_t ticks, TimeUnit unit) {
-  const auto split = [ticks](int64_t per_second) -> FloorDivision {
-    const auto [seconds, rest] = floor_divide(ticks, per_second);
-    return {seconds, rest * (kNanosPerSecond / per_second)};
-  };
-  switch (unit) {
-    case TimeUnit::kNano: return split(1'000'000'000);
-    case TimeUnit::kMicro: return split(1'000'000);
-    case TimeUnit::kMilli: return split(1000);
-    default: return {ticks, 0};
-  }
-}
-
 /// The length of a span of time, whichever its sign.
 struct Span {
   uint64_t seconds;
@@ -92,6 +78,10 @@ char* print_time(char* out, int64_t ticks, TimeUnit unit) {
 char* print_timestamp(char* out, int64_t ticks, TimeUnit unit) {
   const auto [seconds, nanoseconds] = split_seconds(ticks, unit);
   return print_fraction(print_date_and_clock(out, seconds), nanoseconds);
+}
+
+char* print_utc_timestamp(char* out, int64_t ticks, TimeUnit unit) {
+  return std::copy_n("Z", 1, print_timestamp(out, ticks, unit));
 }
 
 char* print_millisecond_timestamp(char* out, int64_t seconds, unsigned millisecond) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#include "base/ascii.h"
 #include "values/digits.h"
 
 namespace tailrace {
@@ -30,7 +31,7 @@ class Scanner {
   /// Takes as many digits as there are, up to `most`.
   std::string_view take_digits(size_t most = SIZE_MAX) {
     size_t count = 0;
-    while (count < std::min(most, rest_.size()) && is_digit(rest_[count])) ++count;
+    while (count < std::min(most, rest_.size()) && ascii::is_digit(rest_[count])) ++count;
     const std::string_view digits = rest_.substr(0, count);
     take_bytes(count);
     return digits;

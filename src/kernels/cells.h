@@ -1,0 +1,47 @@
+// Text in cells: joining them into rows, and escaping them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace tailrace::kernels {
+
+/// Cells are read, and output is written, in steps of this size. Both need that many spare bytes after them.
+constexpr size_t kCellStep = 32;
+
+/// Borrowed text, which is followed by kCellStep readable bytes.
+struct Cell {
+  const char* data;
+  size_t size;
+
+  std::string_view view() const { return {data, size}; }
+};
+
+/// What one column adds to each row: fixed text, and then its cell.
+struct Strand {
+  Cell before;
+  const Cell* cells;
+};
+
+/// Writes `count` rows, each of them the strands in turn and then `after`, and returns their end.
+/// Unless `rows` is null, it receives the text of each.
+char* weave(std::span<const Strand> strands, Cell after, size_t count, char* out, Cell* rows);
+
+/// An escape is at most this much longer than its byte.
+constexpr size_t kEscapeGrowth = 5;
+
+/// How many bytes a JSON string cannot hold as they are: quotes, backslashes and controls.
+uint64_t count_json_escapes(Cell text);
+
+/// Writes each cell as a JSON string, in quotes, and points it there. Returns the end.
+char* quote_as_json(std::span<Cell> cells, char* out);
+
+/// How many bytes a CSV field cannot hold outside quotes: commas, quotes and line breaks.
+uint64_t count_csv_specials(Cell text);
+
+/// Writes the cells that are empty or have such bytes as CSV fields in quotes, and points them there. Returns the end.
+char* quote_as_csv(std::span<Cell> cells, char* out);
+
+}  // namespace tailrace::kernels

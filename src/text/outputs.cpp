@@ -1,0 +1,77 @@
+#include "text/outputs.h"
+
+#include "text/quoting.h"
+#include "text/text_writer.h"
+
+namespace tailrace {
+namespace text {
+namespace {
+
+/// Rows of one layout, between an opening and an ending.
+class TableOutput final : public Output {
+ public:
+  TableOutput(std::string_view opening, RowLayout layout, std::string_view ending, Sink& sink, Scheduler& scheduler)
+      : rows_(std::make_shared<RowSequence>(std::move(layout))), ending_(ending), writer_(sink, scheduler) {
+    writer_.write_text(opening);
+  }
+
+  void write(Batch batch) override { writer_.write_rows(rows_, std::make_shared<Batch>(std::move(batch))); }
+  void flush() override { writer_.flush(); }
+  uint64_t buffered_bytes() const override { return writer_.buffered_bytes(); }
+  void finish() override { writer_.finish(ending_); }
+
+ private:
+  std::shared_ptr<RowSequence> rows_;
+  std::string ending_;
+  TextWriter writer_;
+};
+
+RowLayout json_layout(const Field& schema, const JsonOptions& options) {
+  RowLayout layout(options.lines ? "" : ",");
+  const std::vector<std::string> fixed = text_of_object(schema.type->fields);
+  for (size_t column = 0; column < schema.type->fields.size(); ++column) {
+    layout.add_text(fixed[column]);
+    layout.add_value(schema, column, {.quote_big_numbers = options.quote_big_numbers});
+  }
+  layout.add_text(fixed.back());
+  if (options.lines) layout.add_text("\n");
+  return layout;
+}
+
+constexpr std::string_view kCsvLineEnd = "\r\n";
+constexpr std::string_view kByteOrderMark = "\ufeff";
+
+RowLayout csv_layout(const Field& schema, const CsvOutputOptions& options) {
+  RowLayout layout;
+  for (size_t column = 0; column < schema.type->fields.size(); ++column) {
+    if (column != 0) layout.add_text(",");
+    layout.add_value(schema, column, {.dialect = Dialect::kCsv, .guard_formulas = options.spreadsheet});
+  }
+  layout.add_text(kCsvLineEnd);
+  return layout;
+}
+
+std::string csv_header(const Field& schema, const CsvOutputOptions& options) {
+  std::string header(options.spreadsheet ? kByteOrderMark : "");
+  const char* separator = "";
+  for (const Field& field : schema.type->fields) {
+    header.append(std::exchange(separator, ",")).append(csv_field(field.name, options.spreadsheet));
+  }
+  return header.append(kCsvLineEnd);
+}
+
+}  // namespace
+}  // namespace text
+
+std::unique_ptr<Output> json_output(const Field& schema, const JsonOptions& options, Sink& sink, Scheduler& scheduler) {
+  return std::make_unique<text::TableOutput>(options.lines ? "" : "[", text::json_layout(schema, options),
+                                             options.lines ? "" : "]\n", sink, scheduler);
+}
+
+std::unique_ptr<Output> csv_output(const Field& schema, const CsvOutputOptions& options, Sink& sink,
+                                   Scheduler& scheduler) {
+  return std::make_unique<text::TableOutput>(text::csv_header(schema, options), text::csv_layout(schema, options), "",
+                                             sink, scheduler);
+}
+
+}  // namespace tailrace

@@ -1,0 +1,31 @@
+#include "text/printer.h"
+
+namespace tailrace::text {
+
+Cell null_cell(const Style& style) {
+  static constexpr ConstantText kNull("null");
+  static constexpr ConstantText kNothing("");
+  return style.is_json() ? kNull.cell() : kNothing.cell();
+}
+
+Cells Printer::print(const Column& column, RowRange rows) {
+  Cells cells = print_values(column, rows);
+  if (column.validity.empty()) return cells;
+  const BitView valid = column.valid_bits().slice(rows.begin, rows.size());
+  if (cells.brackets && valid.count_set() < rows.size()) cells = apply_brackets(cells, bracketed_);
+  const Cell null = null_cell(style_);
+  valid.for_each(false, [&](uint64_t row) { cells.cells[row] = null; });
+  cells.bytes += rows.size() * null.size;
+  return cells;
+}
+
+Cells apply_brackets(Cells cells, Vector<char>& text) {
+  if (!cells.brackets) return cells;
+  const char brackets[2 + kernels::kCellStep] = {cells.brackets.open, cells.brackets.close};
+  const kernels::Strand strand{{brackets, 1}, cells.cells.data()};
+  char* out = reuse(text, cells.bytes + 2 * cells.cells.size());
+  const char* end = kernels::weave({&strand, 1}, {brackets + 1, 1}, cells.cells.size(), out, cells.cells.data());
+  return {cells.cells, static_cast<uint64_t>(end - out)};
+}
+
+}  // namespace tailrace::text

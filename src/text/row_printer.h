@@ -1,0 +1,79 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scan/input.h"
+#include "text/weaver.h"
+
+namespace tailrace::text {
+
+/// What the text of a row consists of.
+struct RowLayout {
+  struct Value {
+    size_t column;
+    Field field;
+    Style style;
+  };
+
+  /// Starts a layout whose rows all come after `separator`, except the first.
+  explicit RowLayout(const std::string& separator = {}) : fixed{separator}, separator_size(separator.size()) {}
+
+  void add_text(std::string_view text) { fixed.back() += text; }
+  void add_value(const Field& schema, size_t column, const Style& style);
+
+  /// The text before each value, and then that after the last.
+  std::vector<std::string> fixed;
+  std::vector<Value> values;
+  size_t separator_size;
+};
+
+/// Prints the rows of a lazy array, by way of its dictionary where it has one: each entry is then printed once.
+class ArrayPrinter {
+ public:
+  ArrayPrinter(const Field& field, const Style& style);
+
+  /// Decodes rows, which print() numbers from 0.
+  void load(const Array& array, const Selection& rows);
+  Cells print(RowRange block);
+
+  /// Lets go of what has been loaded, but not of a dictionary's text.
+  void unload();
+
+ private:
+  struct PrintedDictionary {
+    uint64_t id = 0;
+    uint64_t rows_seen = 0;
+    JoinedCells text{""};
+    Vector<Cell> entries;  // Empty until they have been printed.
+  };
+
+  bool use_dictionary(const Dictionary& dictionary, uint64_t rows);
+  Cells look_up(RowRange block);
+
+  const Field& field_;
+  Cell null_;
+  PrinterPtr printer_;
+  Column column_;
+  std::optional<Coded> coded_;
+  std::unique_ptr<PrintedDictionary> dictionary_;
+  Vector<Cell> cells_;
+};
+
+/// Prints rows in a layout, which must outlive it. It keeps its buffers from call to call, so each thread needs its
+/// own.
+class RowPrinter {
+ public:
+  explicit RowPrinter(const RowLayout& layout);
+
+  /// Every row comes after its separator.
+  void append(const Batch& batch, RowRange rows, Vector<char>& out);
+
+ private:
+  const RowLayout& layout_;
+  std::vector<ArrayPrinter> values_;
+  Weaver weaver_;
+};
+
+}  // namespace tailrace::text
