@@ -8,7 +8,7 @@ namespace {
 class DeferredArray final : public Array {
  public:
   DeferredArray(TypePtr type, uint64_t size, std::function<ArrayPtr()> make)
-      : Array("deferred", std::move(type), size), make_(std::move(make)) {}
+      : Array("array", std::move(type), size), make_(std::move(make)) {}
 
   Bitmap validity(const Selection& rows) const override { return made().validity(rows); }
   void append_values(const Selection& rows, Builder& out) const override { made().append_values(rows, out); }
@@ -25,15 +25,21 @@ class DeferredArray final : public Array {
   }
 
  private:
-  const Array& made() const { return *made_.get(make_); }
+  const Array& made() const {
+    return *array_.get([this] {
+      ArrayPtr array = make_();
+      make_ = nullptr;  // Frees what only the making needed, such as compressed bytes.
+      return array;
+    });
+  }
 
-  std::function<ArrayPtr()> make_;
-  Lazy<ArrayPtr> made_;
+  mutable std::function<ArrayPtr()> make_;  // Guarded by array_.
+  Lazy<ArrayPtr> array_;
 };
 
 }  // namespace
 
-ArrayPtr deferred(TypePtr type, uint64_t size, std::function<ArrayPtr()> make) {
+ArrayPtr deferred_array(TypePtr type, uint64_t size, std::function<ArrayPtr()> make) {
   return std::make_shared<DeferredArray>(std::move(type), size, std::move(make));
 }
 

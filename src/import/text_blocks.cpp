@@ -93,7 +93,7 @@ class TextSurvey::Table : public std::enable_shared_from_this<Table> {
       const auto make = [self = shared_from_this(), block, &extent, i] {
         return block->arrays.get([&] { return self->convert(*block, extent); })[i];
       };
-      batch.columns[columns[i]] = deferred(type_->fields[columns[i]].type, extent.rows, make);
+      batch.columns[columns[i]] = deferred_array(type_->fields[columns[i]].type, extent.rows, make);
     }
     return batch;
   }
