@@ -69,6 +69,10 @@ class PlainFixedArray final : public FixedArray {
 
   void append_values(const Selection& rows, Builder& out) const override {
     auto& builder = out.as<FixedBuilder>();
+    if (is_decimal() && !out.field().form.check_precision && builder.width() == width_) {
+      if (!rows.is_range()) return gather(rows, builder.extend(rows.size()).data);
+      return builder.append_borrowed(values_.share(rows[0] * width_, rows.size() * width_));
+    }
     if (rows.is_range() && builder.width() == width_) {
       Buffer values = values_.share(rows[0] * width_, rows.size() * width_);
       // Rust wants wide decimals aligned to 16.

@@ -119,6 +119,7 @@ Field exported_form(Field field) {
     if (part.type->kind == Kind::kMap) part.form.list = ListLayout::kOffsets32;  // Arrow has no other map.
     part.form.run_ends = false;
     part.form.check_utf8 = true;
+    part.form.check_precision = true;
   });
 }
 

@@ -5,7 +5,7 @@
 namespace tailrace {
 
 std::vector<std::optional<std::string>> display_values(const Array& array, const Selection& rows, const Field& field) {
-  const Field form = working_form(field);
+  const Field form = text::printed_form(field);
   const Column column = decode(array, rows, form);
   const text::PrinterPtr printer = text::make_printer(form, {.dialect = text::Dialect::kBare});
   std::vector<std::optional<std::string>> values(rows.size());

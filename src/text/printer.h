@@ -72,7 +72,7 @@ class Printer {
   Printer& operator=(const Printer&) = delete;
   virtual ~Printer() = default;
 
-  /// From 1 to kBlockCells rows of a column in working_form(). The result lasts until the next call, or the column's
+  /// From 1 to kBlockCells rows of a column in printed_form(). The result lasts until the next call, or the column's
   /// end.
   Cells print(const Column& column, RowRange rows);
 

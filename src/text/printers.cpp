@@ -37,6 +37,10 @@ class BoolPrinter final : public Printer {
 
 }  // namespace
 
+Field printed_form(const Field& field) {
+  return transform_fields(working_form(field), [](Field& part) { part.form.check_precision = false; });
+}
+
 PrinterPtr make_printer(const Field& field, const Style& style) {
   const auto quoted_for_csv = [&](PrinterPtr bare) {
     return style.dialect == Dialect::kCsv ? csv_field_printer(std::move(bare), style) : std::move(bare);

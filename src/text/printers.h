@@ -1,9 +1,12 @@
-// The printers of each type. Every field is in working_form().
+// The printers of each type. Every field is in printed_form().
 #pragma once
 
 #include "text/printer.h"
 
 namespace tailrace::text {
+
+/// The form in which to decode a field for its printer.
+Field printed_form(const Field& field);
 
 /// For any type but an unsupported one, which is kUnsupported. Cube's dialect takes only the types that Cube takes.
 PrinterPtr make_printer(const Field& field, const Style& style);

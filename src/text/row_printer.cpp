@@ -17,7 +17,7 @@ void in_column(const RowLayout::Value& value, Action&& action) {
 }  // namespace
 
 void RowLayout::add_value(const Field& schema, size_t column, const Style& style) {
-  values.push_back({column, working_form(schema.type->fields[column]), style});
+  values.push_back({column, printed_form(schema.type->fields[column]), style});
   fixed.emplace_back();
 }
 

@@ -102,6 +102,7 @@ struct Form {
   bool ordered = false;                  ///< The order of the dictionary's entries has a meaning.
   bool run_ends = false;                 ///< Only ever declared: such a column is decoded flat.
   bool check_utf8 = true;                ///< False only for an output that validates the text itself as it goes.
+  bool check_precision = true;  ///< False only for an output that is exact for any integer that a decimal stores.
 
   friend bool operator==(const Form&, const Form&) = default;
 };
