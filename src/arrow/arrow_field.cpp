@@ -2,13 +2,9 @@
 
 #include <algorithm>
 
-#include "base/bytes.h"
 #include "base/error.h"
 #include "base/limits.h"
-
-namespace tailrace::kernels {
-bool are_utf8(ByteSpan bytes, std::span<const uint32_t> lengths);
-}
+#include "kernels/utf8.h"
 
 namespace tailrace {
 namespace {
@@ -16,8 +12,7 @@ namespace {
 constexpr std::string_view kVariantExtension = "arrow.parquet.variant";
 
 void check_text(std::string_view text, const char* what) {
-  const auto length = static_cast<uint32_t>(text.size());
-  if (!kernels::are_utf8(bytes_of(text), {&length, 1})) fail_corrupt("the {} of an Arrow field is not UTF-8", what);
+  if (!kernels::is_utf8(text)) fail_corrupt("the {} of an Arrow field is not UTF-8", what);
 }
 
 void expect_children(const Field& outline, const std::vector<ArrowField>& children, size_t expected) {
