@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 
+#include "base/sampling.h"
 #include "kernels/integers.h"
 
 namespace tailrace::pco {
@@ -106,8 +107,7 @@ Merged merge_cells(std::span<const Cell> cells, float scale, unsigned latent_bit
 /// The least value of each cell, from 0 on. What lies far from all sampled values gets a cell of its own, so that an
 /// outlier cannot widen the offsets of its common neighbours.
 std::vector<uint64_t> choose_cuts(std::span<const uint64_t> residuals) {
-  Vector<uint64_t> sample(std::min(residuals.size(), kSampleValues));
-  for (size_t i = 0; i < sample.size(); ++i) sample[i] = residuals[sample_position(i, sample.size(), residuals.size())];
+  Vector<uint64_t> sample = sample_latents(residuals, kSampleValues);
   sort_latents(sample);
 
   std::vector<uint64_t> cuts = {0};
@@ -191,6 +191,12 @@ void assign_weights(std::span<const Cell> bins, uint64_t total, Variable& variab
 }
 
 }  // namespace
+
+Vector<uint64_t> sample_latents(std::span<const uint64_t> values, size_t count) {
+  Vector<uint64_t> sample(std::min(values.size(), count));
+  for (size_t i = 0; i < sample.size(); ++i) sample[i] = values[sample_position(i, sample.size(), values.size())];
+  return sample;
+}
 
 void sort_latents(std::span<uint64_t> values) {
   if (values.empty()) return;

@@ -4,6 +4,7 @@
 
 #include "codecs/pco_bins.h"
 #include "codecs/pco_bits.h"
+#include "codecs/pco_deltas.h"
 #include "codecs/pco_modes.h"
 #include "kernels/pco.h"
 
@@ -77,13 +78,15 @@ class AnsEncoder {
   Vector<uint16_t> states_;  // Grouped by bin.
 };
 
-/// One variable of a chunk, from its latents to its part of each page.
+/// One variable of a chunk, from its residuals to its part of each page.
 class VariableEncoder {
  public:
   /// Chooses the bins of `variable`, which must outlive the encoder.
-  VariableEncoder(Vector<uint64_t> latents, Variable& variable)
+  VariableEncoder(Residuals residuals, Variable& variable)
       : variable_(variable),
-        residuals_(take_differences(std::move(latents))),
+        stride_(kPageValues - residuals.shortfall),
+        first_values_(std::move(residuals.first_values)),
+        residuals_(std::move(residuals.values)),
         bins_(assign_bins(residuals_, variable)),
         ans_(variable),
         groups_(std::min<size_t>(residuals_.size(), kPageValues) / 4 + 1) {
@@ -96,9 +99,8 @@ class VariableEncoder {
 
   /// Pages are written in order: first this, and then each batch.
   void begin_page(size_t page, BitWriter& writer) {
-    const size_t stride = kPageValues - variable_.first_count;
-    page_begin_ = page * stride;
-    page_size_ = std::min(stride, residuals_.size() - page_begin_);
+    page_begin_ = page * stride_;
+    page_size_ = std::min(stride_, residuals_.size() - page_begin_);
     for (size_t i = 0; i < variable_.first_count; ++i) {
       writer.put(first_values_[page * variable_.first_count + i], variable_.bits);
     }
@@ -136,27 +138,8 @@ class VariableEncoder {
   }
 
  private:
-  /// Turns the latents of each page into residuals, end to end, and sets its first values aside.
-  Vector<uint64_t> take_differences(Vector<uint64_t> latents) {
-    if (variable_.first_count == 0) return latents;
-    const uint64_t middle = variable_.middle();
-    const uint64_t mask = low_bits(variable_.bits);
-    uint64_t* out = latents.data();
-    for (size_t begin = 0; begin < latents.size(); begin += kPageValues) {
-      uint64_t* page = &latents[begin];
-      size_t count = std::min<size_t>(kPageValues, latents.size() - begin);
-      for (size_t order = 0; order < variable_.first_count; ++order) {
-        first_values_.push_back(count == 0 ? 0 : page[0]);
-        count -= count > 0;
-        for (size_t i = 0; i < count; ++i) page[i] = page[i + 1] - page[i];
-      }
-      out = std::transform(page, page + count, out, [=](uint64_t difference) { return (difference + middle) & mask; });
-    }
-    latents.resize(out - latents.data());
-    return latents;
-  }
-
   const Variable& variable_;
+  size_t stride_;  // The residuals of a full page.
   std::vector<uint64_t> first_values_;
   Vector<uint64_t> residuals_;
   Vector<uint16_t> bins_;
@@ -187,14 +170,23 @@ Chunk compress_chunk(ByteSpan values, NumberType type, const Plan& plan) {
   Latents latents = split_numbers(values, type, plan);
   const size_t value_count = latents.primary.size();
 
+  const unsigned bits = 8 * width_of(type);
   std::vector<VariableEncoder> encoders;
-  encoders.reserve(2);
-  metadata.variables[kPrimary] = {.bits = 8 * width_of(type), .first_count = plan.order};
-  encoders.emplace_back(std::move(latents.primary), metadata.variables[kPrimary]);
-  if (has_secondary(plan.mode)) {
-    metadata.variables[kSecondary] = {.bits = 8 * width_of(type)};
-    encoders.emplace_back(std::move(latents.secondary), metadata.variables[kSecondary]);
+  encoders.reserve(metadata.variables.size());
+  const auto add_variable = [&](VariableIndex index, Residuals residuals) {
+    metadata.variables[index] = {.bits = index == kLookbacks ? kIndexBits : bits,
+                                 .first_count = index == kPrimary ? residuals.shortfall : 0};
+    encoders.emplace_back(std::move(residuals), metadata.variables[index]);
+  };
+  if (plan.delta == Delta::kLookback) {
+    metadata.window = kPageValues;
+    Lookbacks lookbacks = take_lookbacks(latents.primary, bits);
+    add_variable(kLookbacks, std::move(lookbacks.distances));
+    add_variable(kPrimary, std::move(lookbacks.differences));
+  } else {
+    add_variable(kPrimary, take_differences(std::move(latents.primary), bits, plan.order));
   }
+  if (has_secondary(plan.mode)) add_variable(kSecondary, {std::move(latents.secondary)});
 
   Chunk chunk{.metadata = metadata.serialize(type)};
   Vector<std::byte> scratch;

@@ -8,7 +8,6 @@ namespace {
 
 constexpr unsigned kMaxStateBits = 14;
 constexpr unsigned kMaxWindowBits = 24;
-constexpr unsigned kIndexBits = 32;
 
 /// Before this version a chunk could have only a consecutive delta, given by its order alone.
 constexpr unsigned kFirstVersionWithDeltaKinds = 3;
@@ -220,10 +219,12 @@ Buffer Metadata::serialize(NumberType type) const {
   if (mode == Mode::kFloatQuant) writer.put(parameter, 8);
 
   writer.put(static_cast<uint64_t>(delta), 4);
-  if (delta == Delta::kConsecutive) {
-    writer.put(variables[kPrimary].first_count, 3);
-    writer.put(variables[kSecondary].first_count != 0, 1);
+  if (delta == Delta::kConsecutive) writer.put(variables[kPrimary].first_count, 3);
+  if (delta == Delta::kLookback) {
+    writer.put(std::countr_zero(window) - 1, 5);
+    writer.put(std::countr_zero(variables[kPrimary].first_count), 4);
   }
+  if (delta != Delta::kNone) writer.put(variables[kSecondary].first_count != 0, 1);
 
   for (const Variable& variable : variables) {
     if (variable.bits == 0) continue;

@@ -22,6 +22,9 @@ constexpr std::string_view kHeader = "\x04\x01";
 /// Vortex's limit. Pco's own is higher.
 constexpr uint32_t kMaxChunkValues = 1 << 18;
 
+/// The width of a lookback, and of an index of kDict.
+constexpr unsigned kIndexBits = 32;
+
 /// How one or two latents make a number.
 enum class Mode : uint8_t { kClassic, kIntMult, kFloatMult, kFloatQuant, kDict };
 
@@ -74,7 +77,7 @@ struct Metadata {
   /// Checks everything that the decoder relies on. Throws kCorrupt, or kUnsupported for what a later Pco may mean.
   static Metadata parse(ByteSpan header, ByteSpan bytes, NumberType type);
 
-  /// For the modes and deltas that the encoder uses: not kDict, kLookback or kConv1.
+  /// For the modes and deltas that the encoder uses: not kDict or kConv1.
   Buffer serialize(NumberType type) const;
 };
 

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <optional>
 
+#include "base/sampling.h"
 #include "codecs/pco_bins.h"
 #include "kernels/float_order.h"
 

@@ -1,10 +1,11 @@
 #include "compress/token_trie.h"
 
+#include "base/sampling.h"
+
 namespace tailrace {
 namespace {
 
 constexpr uint32_t kNone = UINT32_MAX;
-constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
 
 /// After this many multipliers for one bucket, its hashes are taken to be too alike.
 constexpr uint32_t kMaxMultipliers = 4096;
