@@ -12,7 +12,7 @@ export CTEST_PARALLEL_LEVEL := $(JOBS)
 
 CXX_FILES = $(shell git ls-files '*.cpp' '*.c' '*.h')
 
-.PHONY: help demo build test test-scale test-asan test-tsan test-install test-vendored test-packages bench yardstick bench-chart bench-conditions bench-parts lint tidy format clean
+.PHONY: help demo build test test-big test-scale test-asan test-tsan test-install test-vendored test-packages bench yardstick bench-chart bench-conditions bench-parts lint tidy format clean
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -56,6 +56,9 @@ build: build/release/build.ninja ## Build the library, the command and the Pytho
 test: build $(VENV)/has-test ## Run the C++ and Python tests
 	$(BIN)/ctest --preset release
 	$(BIN)/python -m pytest
+
+test-big: build $(VENV)/has-test ## Run the cases over 2 GiB, which take minutes and 6 GB of memory
+	$(BIN)/python -m pytest -m big
 
 test-scale: build $(VENV)/has-scale ## Test against an S3 server and Spark, both on loopback; needs Java 17
 	$(BIN)/python -m pytest tests/scale
