@@ -116,8 +116,6 @@ lint: $(VENV)/has-lint ## Check formatting, and run ruff and mypy
 	$(BIN)/ruff check
 	$(BIN)/mypy
 
-# The build comes first for its generated headers. Clang does not know g++'s flag for the vectoriser.
+# The build comes first for its generated headers.
 tidy: build $(VENV)/has-lint ## Run clang-tidy
-	@mkdir -p build/tidy
-	sed 's/ -fvect-cost-model=dynamic//' build/release/compile_commands.json > build/tidy/compile_commands.json
-	$(BIN)/python $(BIN)/run-clang-tidy.py -quiet -hide-progress -j $(JOBS) -p build/tidy '^$(CURDIR)/(?!\.venv|build)'
+	$(BIN)/python $(BIN)/run-clang-tidy.py -quiet -hide-progress -j $(JOBS) -p build/release '^$(CURDIR)/(?!\.venv|build)'
