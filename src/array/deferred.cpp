@@ -1,31 +1,21 @@
 #include "array/deferred.h"
 
+#include "array/wrapper_array.h"
 #include "base/lazy.h"
 
 namespace tailrace {
 namespace {
 
-class DeferredArray final : public Array {
+class DeferredArray final : public WrapperArray {
  public:
   DeferredArray(TypePtr type, uint64_t size, std::function<ArrayPtr()> make)
-      : Array("array", std::move(type), size), make_(std::move(make)) {}
+      : WrapperArray("array", std::move(type), size), make_(std::move(make)) {}
 
-  Bitmap validity(const Selection& rows) const override { return made().validity(rows); }
-  void append_values(const Selection& rows, Builder& out) const override { made().append_values(rows, out); }
-  void read_fixed(const Selection& rows, FixedSpan out) const override { made().read_fixed(rows, out); }
-  Bitmap test(const ValueTest& test, const Selection& rows) const override { return made().test(test, rows); }
-  ArrayPtr field(size_t index) const override { return made().field(index); }
-
-  uint64_t variable_bytes(const Selection& rows, Measure measure) const override {
-    return made().variable_bytes(rows, measure);
-  }
-
-  std::optional<Coded> coded(const Selection& rows, const Field& entries) const override {
-    return made().coded(rows, entries);
-  }
+  uint64_t chunk_end(uint64_t) const override { return size(); }
+  ArrayPtr field(size_t index) const override { return target(0).field(index); }
 
  private:
-  const Array& made() const {
+  const Array& target(uint64_t) const override {
     return *array_.get([this] {
       ArrayPtr array = make_();
       make_ = nullptr;  // Frees what only the making needed, such as compressed bytes.

@@ -1,7 +1,6 @@
-// Parquet's Variant encoding, as far as it takes to put shredded values back together. Input is untrusted.
+// Parquet's Variant encoding. Input is untrusted.
 //
-// A variant is two byte strings. The metadata lists the keys of its objects. The value starts with a byte whose low two
-// bits say whether it is a primitive, a short string, an object or an array.
+// A variant is two byte strings: its value, and metadata that lists the keys of the objects in it.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +9,13 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/bytes.h"
+
 namespace tailrace::variant {
+
+/// The low two bits of a value's first byte. The other six give a primitive's type, a short string's length, or the
+/// widths of a container's numbers.
+enum class Basic : uint8_t { kPrimitive, kShortString, kObject, kArray };
 
 enum class Primitive : uint8_t {
   kNull,
@@ -36,21 +41,44 @@ enum class Primitive : uint8_t {
   kUuid,
 };
 
-/// The keys of one metadata string, which must outlive this.
+/// The keys in a metadata string, which is borrowed.
 class Keys {
  public:
-  explicit Keys(std::string_view metadata);
+  explicit Keys(ByteSpan metadata);
 
-  std::string_view metadata() const { return metadata_; }
-
-  /// Both throw kCorrupt if there is no such key.
+  /// Both throw kCorrupt if there is no such key. The first id_of() builds an index.
   std::string_view name_of(uint32_t id) const;
-  uint32_t id_of(std::string_view name) const;
+  uint32_t id_of(std::string_view name);
 
  private:
-  std::string_view metadata_;
-  std::vector<std::string_view> names_;
+  Bytes names_;
+  Bytes offsets_;
+  unsigned width_;
+  uint32_t count_;
   std::unordered_map<std::string_view, uint32_t> ids_;
+};
+
+/// An object or an array, which is borrowed.
+class Container {
+ public:
+  /// `value` starts with the container's first byte, and may go on past its end.
+  explicit Container(Bytes value);
+
+  bool is_object() const { return id_width_ != 0; }
+  uint32_t size() const { return count_; }
+  uint32_t key_id(uint32_t index) const;
+
+  /// The members' values, in any order, and where one starts among them.
+  Bytes values() const { return values_; }
+  uint32_t start(uint32_t index) const;
+
+ private:
+  Bytes values_;
+  Bytes ids_;
+  Bytes offsets_;
+  unsigned id_width_;
+  unsigned offset_width_;
+  uint32_t count_;
 };
 
 /// `payload` is the little-endian value, or for a decimal its scale and then its unscaled value.
@@ -64,7 +92,7 @@ void append_array(const std::vector<uint64_t>& starts, std::string_view items, s
 
 class ObjectBuilder {
  public:
-  explicit ObjectBuilder(const Keys& keys) : keys_(keys) {}
+  explicit ObjectBuilder(Keys& keys) : keys_(keys) {}
 
   /// Takes over the fields of a value, which must be an object. They give way to fields that were added before.
   void add_fields_of(std::string_view object);
@@ -80,7 +108,7 @@ class ObjectBuilder {
     uint64_t start;
   };
 
-  const Keys& keys_;
+  Keys& keys_;
   std::vector<Member> members_;
   std::string values_;
 };

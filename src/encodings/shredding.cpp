@@ -56,12 +56,13 @@ void append_decimal(const Cell& cell, std::string& out) {
 /// Encodes the values of variants that share their metadata.
 class Assembler {
  public:
-  Assembler(std::string_view metadata, Shredding shredding) : keys_(metadata), shredding_(shredding) {}
+  Assembler(std::string_view metadata, Shredding shredding)
+      : metadata_(metadata), keys_(bytes_of(metadata)), shredding_(shredding) {}
 
-  std::string_view metadata() const { return keys_.metadata(); }
+  std::string_view metadata() const { return metadata_; }
 
   /// Appends the value that the two parts stand for, which is nothing if neither is present.
-  void append(const std::optional<Cell>& residual, const std::optional<Cell>& typed, std::string& out) const {
+  void append(const std::optional<Cell>& residual, const std::optional<Cell>& typed, std::string& out) {
     const std::string_view rest = residual && residual->is_valid() ? residual->column.string_at(residual->row) : "";
     if (!typed || !typed->is_valid()) {
       out += rest;
@@ -74,7 +75,7 @@ class Assembler {
 
  private:
   /// For a field of an object or an item of an array.
-  void append_member(const Cell& cell, std::string& out) const {
+  void append_member(const Cell& cell, std::string& out) {
     if (shredding_ == Shredding::kBare) return append(std::nullopt, cell, out);
     if (cell.type.kind != Kind::kStruct) fail_type(cell.type);
     std::optional<Cell> residual;
@@ -92,7 +93,7 @@ class Assembler {
     if (cell.is_valid()) append(residual, typed, out);
   }
 
-  void append_object(const Cell& cell, std::string_view rest, std::string& out) const {
+  void append_object(const Cell& cell, std::string_view rest, std::string& out) {
     variant::ObjectBuilder object(keys_);
     std::string value;
     for (size_t i = 0; i < cell.type.fields.size(); ++i) {
@@ -104,7 +105,7 @@ class Assembler {
     object.finish(out);
   }
 
-  void append_list(const Cell& cell, std::string& out) const {
+  void append_list(const Cell& cell, std::string& out) {
     std::vector<uint64_t> starts;
     std::string items;
     for (uint64_t item = cell.column.offset_at(cell.row); item < cell.column.offset_at(cell.row + 1); ++item) {
@@ -115,7 +116,7 @@ class Assembler {
     variant::append_array(starts, items, out);
   }
 
-  void append_typed(const Cell& cell, std::string& out) const {
+  void append_typed(const Cell& cell, std::string& out) {
     constexpr unsigned kUuidBytes = 16;
     switch (cell.type.kind) {
       case Kind::kBool:
@@ -139,6 +140,7 @@ class Assembler {
     }
   }
 
+  std::string_view metadata_;
   variant::Keys keys_;
   Shredding shredding_;
 };

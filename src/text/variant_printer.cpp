@@ -1,12 +1,10 @@
 // Parquet's Variant encoding, as the JSON that it stands for.
-//
-// A value starts with a byte whose low two bits give its class, and whose others a primitive's type, a short string's
-// length, or the widths of a container's numbers. Keys are indices into the names in the row's metadata.
 #include <cmath>
 
 #include "base/error.h"
 #include "base/limits.h"
 #include "codecs/base64.h"
+#include "codecs/variant.h"
 #include "kernels/utf8.h"
 #include "text/printers.h"
 #include "text/quoting.h"
@@ -15,51 +13,8 @@
 namespace tailrace::text {
 namespace {
 
-enum class Class : uint8_t { kPrimitive, kShortString, kObject, kArray };
-
-enum class Primitive : uint8_t {
-  kNull,
-  kTrue,
-  kFalse,
-  kInt8,
-  kInt16,
-  kInt32,
-  kInt64,
-  kDouble,
-  kDecimal4,
-  kDecimal8,
-  kDecimal16,
-  kDate,
-  kZonedMicros,
-  kMicros,
-  kFloat,
-  kBinary,
-  kString,
-  kTime,
-  kZonedNanos,
-  kNanos,
-  kUuid,
-};
-
-/// The `index`-th of unsigned numbers of `width` bytes.
-uint32_t number_at(Bytes numbers, uint64_t index, unsigned width) {
-  uint32_t number = 0;
-  std::memcpy(&number, numbers.slice(index * width, width).span().data(), width);
-  return number;
-}
-
-uint64_t take_count(Bytes& bytes, unsigned width) { return number_at(bytes.take(width), 0, width); }
-
-std::string_view name_at(Bytes metadata, uint64_t index) {
-  const auto header = metadata.take<uint8_t>();
-  if (header % 16 != 1) fail(ErrorCode::kUnsupported, "a variant's metadata has version {}, not 1", header % 16);
-  const unsigned width = header / 64 + 1;
-  const uint64_t count = take_count(metadata, width);
-  if (index >= count) fail_corrupt("a variant refers to name {} of {}", index, count);
-  const Bytes offsets = metadata.take((count + 1) * width);
-  const uint64_t begin = number_at(offsets, index, width);
-  return text_of(metadata.slice(begin, number_at(offsets, index + 1, width) - begin).span());
-}
+using variant::Basic;
+using variant::Primitive;
 
 /// Appends one variant to `out`.
 class VariantWriter {
@@ -78,33 +33,29 @@ class VariantWriter {
   void write(Bytes value, unsigned depth) {
     if (depth > limits::kTreeDepth) fail(ErrorCode::kLimit, "a variant is nested over {} deep", limits::kTreeDepth);
     if (out_.size() - start_ > limits::kValueBytes) fail(ErrorCode::kLimit, "a variant has over 4 GiB of text");
-    const auto first = spend(value.take(1)).read<uint8_t>(0);
-    const unsigned header = first / 4;
-    switch (static_cast<Class>(first % 4)) {
-      case Class::kPrimitive: return write_primitive(static_cast<Primitive>(header), value);
-      case Class::kShortString: return write_string(text_of(spend(value.take(header)).span()));
-      case Class::kObject: return write_container(value, (header & 16) != 0, header / 4 % 4 + 1, header % 4 + 1, depth);
-      case Class::kArray: return write_container(value, (header & 4) != 0, 0, header % 4 + 1, depth);
+    Bytes rest = value;
+    const auto first = spend(rest.take(1)).read<uint8_t>(0);
+    switch (static_cast<Basic>(first % 4)) {
+      case Basic::kPrimitive: return write_primitive(static_cast<Primitive>(first / 4), rest);
+      case Basic::kShortString: return write_string(text_of(spend(rest.take(first / 4)).span()));
+      case Basic::kObject:
+      case Basic::kArray: return write_container(variant::Container(value), depth);
     }
   }
 
-  /// An array is a container whose keys have no width.
-  void write_container(Bytes value, bool is_large, unsigned key_width, unsigned offset_width, unsigned depth) {
-    const uint64_t count = take_count(value, is_large ? 4 : 1);
-    const Bytes keys = value.take(count * key_width);
-    const Bytes offsets = value.take((count + 1) * offset_width);
-    append(key_width != 0 ? "{" : "[");
-    for (uint64_t i = 0; i < count; ++i) {
+  void write_container(const variant::Container& members, unsigned depth) {
+    append(members.is_object() ? "{" : "[");
+    for (uint32_t i = 0; i < members.size(); ++i) {
       if (i != 0) append(",");
-      if (key_width != 0) {
-        write_string(name_at(metadata_, number_at(keys, i, key_width)));
+      if (members.is_object()) {
+        write_string(variant::Keys(metadata_.span()).name_of(members.key_id(i)));
         append(":");
       }
-      Bytes member = value;
-      member.take(number_at(offsets, i, offset_width));
+      Bytes member = members.values();
+      member.take(members.start(i));
       write(member, depth + 1);
     }
-    append(key_width != 0 ? "}" : "]");
+    append(members.is_object() ? "}" : "]");
   }
 
   void write_primitive(Primitive type, Bytes value) {
@@ -122,11 +73,13 @@ class VariantWriter {
       case Primitive::kDecimal8: return write_decimal(value, 8);
       case Primitive::kDecimal16: return write_decimal(value, 16);
       case Primitive::kDate: return print("\"", print_date, value.take<int32_t>());
-      case Primitive::kTime: return print("\"", print_time, value.take<int64_t>(), TimeUnit::kMicro);
-      case Primitive::kMicros: return print("\"", print_timestamp, value.take<int64_t>(), TimeUnit::kMicro);
-      case Primitive::kNanos: return print("\"", print_timestamp, value.take<int64_t>(), TimeUnit::kNano);
-      case Primitive::kZonedMicros: return print("\"", print_utc_timestamp, value.take<int64_t>(), TimeUnit::kMicro);
-      case Primitive::kZonedNanos: return print("\"", print_utc_timestamp, value.take<int64_t>(), TimeUnit::kNano);
+      case Primitive::kTimeMicros: return print("\"", print_time, value.take<int64_t>(), TimeUnit::kMicro);
+      case Primitive::kLocalTimestampMicros:
+        return print("\"", print_timestamp, value.take<int64_t>(), TimeUnit::kMicro);
+      case Primitive::kLocalTimestampNanos: return print("\"", print_timestamp, value.take<int64_t>(), TimeUnit::kNano);
+      case Primitive::kTimestampMicros:
+        return print("\"", print_utc_timestamp, value.take<int64_t>(), TimeUnit::kMicro);
+      case Primitive::kTimestampNanos: return print("\"", print_utc_timestamp, value.take<int64_t>(), TimeUnit::kNano);
       case Primitive::kUuid: return print("\"", print_uuid, value.take(16).span().data());
       case Primitive::kBinary: return write_string(encode_base64(take_sized(value)));
       case Primitive::kString: return write_string(text_of(take_sized(value)));
@@ -151,7 +104,7 @@ class VariantWriter {
   }
 
   ByteSpan take_sized(Bytes value) {
-    const uint64_t size = take_count(value, 4);
+    const uint64_t size = value.take<uint32_t>();
     return spend(value.take(size)).span();
   }
 
