@@ -18,3 +18,20 @@ target_link_libraries(tailrace_cli PRIVATE tailrace_command)
 set_target_properties(tailrace_cli PROPERTIES
   OUTPUT_NAME tailrace INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR}/tailrace)
 install(TARGETS tailrace_cli)
+
+if(TAILRACE_ARROW)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
+  execute_process(COMMAND ${Python_EXECUTABLE} -c "import pyarrow; print(pyarrow.__path__[0], end='')"
+                  OUTPUT_VARIABLE pyarrow_folder RESULT_VARIABLE failed ERROR_QUIET)
+  if(failed)
+    message(FATAL_ERROR "To read Parquet, the command needs pyarrow in ${Python_EXECUTABLE} (see "
+                        "requirements/build.txt). To build it without, set TAILRACE_ARROW=OFF.")
+  endif()
+  # The wheel has no CMake package, and only versioned names for its libraries.
+  file(GLOB arrow_libraries ${pyarrow_folder}/libparquet.so.* ${pyarrow_folder}/libarrow.so.*)
+  target_sources(tailrace_cli PRIVATE arrow_parquet.cpp)
+  target_compile_definitions(tailrace_cli PRIVATE TAILRACE_ARROW)
+  target_include_directories(tailrace_cli SYSTEM PRIVATE ${pyarrow_folder}/include)
+  target_link_libraries(tailrace_cli PRIVATE ${arrow_libraries})
+  install(FILES ${arrow_libraries} DESTINATION ${CMAKE_INSTALL_LIBDIR}/tailrace)
+endif()

@@ -16,6 +16,7 @@
 #include "base/version.h"
 #include "cli/command.h"
 #include "python/capsules.h"
+#include "python/pyarrow_parquet.h"
 #include "python/python_io.h"
 
 namespace tailrace::python {
@@ -24,7 +25,7 @@ namespace {
 using Count = std::optional<uint64_t>;
 using Range = std::pair<uint64_t, uint64_t>;
 
-Importers importers() { return {}; }
+Importers importers() { return {open_pyarrow_parquet}; }
 
 /// Paths cross as bytes, because they need not be UTF-8.
 std::vector<std::string> to_strings(const std::vector<nb::bytes>& items) {
