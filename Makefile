@@ -12,7 +12,7 @@ export CTEST_PARALLEL_LEVEL := $(JOBS)
 
 CXX_FILES = $(shell git ls-files '*.cpp' '*.c' '*.h')
 
-.PHONY: help demo build test test-big test-scale test-asan test-tsan test-install test-vendored test-packages bench yardstick bench-chart bench-conditions bench-parts lint tidy format clean
+.PHONY: help demo build test test-big test-scale test-cube-client test-asan test-tsan test-install test-vendored test-packages bench yardstick bench-chart bench-conditions bench-parts lint tidy format clean
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -62,6 +62,9 @@ test-big: build $(VENV)/has-test ## Run the cases over 2 GiB, which take minutes
 
 test-scale: build $(VENV)/has-scale ## Test against an S3 server and Spark, both on loopback; needs Java 17
 	$(BIN)/python -m pytest tests/scale
+
+test-cube-client: build $(VENV)/has-test ## Run Cube's JavaScript client against the example server; needs Node 20
+	cd tests/cube_client && npm install --silent --no-audit --no-fund --no-package-lock --ignore-scripts && node --test
 
 test-asan: build/asan/build.ninja ## Run the C++ tests under AddressSanitizer and UndefinedBehaviorSanitizer
 	$(BIN)/cmake --build --preset asan

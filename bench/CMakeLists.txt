@@ -6,3 +6,7 @@ foreach(source IN LISTS benchmarks)
   add_executable(bench_${name} ${source})
   target_link_libraries(bench_${name} PRIVATE tailrace_core)
 endforeach()
+
+# It is timed beside the tests' materializing writer.
+target_sources(bench_cube PRIVATE ${PROJECT_SOURCE_DIR}/tests/text/oracle.cpp)
+target_include_directories(bench_cube PRIVATE ${PROJECT_SOURCE_DIR}/tests)

@@ -1,0 +1,113 @@
+"""JSON and CSV, from real files and as other programs read them. tests/text compares every byte with an oracle."""
+
+import csv
+import datetime as dt
+import io
+import json
+import struct
+import uuid
+from decimal import Decimal
+
+import numpy as np
+import pyarrow as pa
+import pytest
+import tailrace
+import vortex
+
+FORMATS = ["json", "ndjson", "csv", "cube-default", "cube-compact", "cube-columnar"]
+
+
+@pytest.fixture(scope="module")
+def orders():
+    rng, rows = np.random.default_rng(1), 30_000
+    cities = pa.array(["Oslo", 'Bern, "CH"', "東京", "", None]).take(rng.integers(5, size=rows))
+    return pa.table(
+        {
+            "id": np.arange(rows) // 7,
+            "city": cities,
+            "note": [f"order {n} was\n{'late' * (n % 9)}" for n in rng.integers(10**6, size=rows)],
+            "price": pa.array(rng.integers(10**6, size=rows) / 100, mask=rng.random(rows) < 0.1),
+            "tax": pa.array([Decimal(int(n)) / 100 for n in rng.integers(9, size=rows)], pa.decimal128(15, 2)),
+            "day": pa.array(rng.integers(9000, 9900, size=rows, dtype=np.int32)).cast(pa.date32()),
+            "at": pa.array(rng.integers(2**30, size=rows) * 10**6, pa.timestamp("us")),
+            "open": np.ones(rows, bool),
+        }
+    )
+
+
+@pytest.mark.parametrize("writer", ["default", "compact"])
+def test_compressed_vortex_gives_the_bytes_that_arrow_gives(orders, writer, tmp_path):
+    getattr(vortex.io.VortexWriteOptions, writer)().write(orders, str(tmp_path / "orders.vortex"))
+    file = tailrace.open(tmp_path / "orders.vortex")
+    for format in FORMATS:
+        assert tailrace.dumps(file, format, threads=3) == tailrace.dumps(orders, format, threads=1)
+        few = file.scan(where="price < 100", batch_rows=50)
+        assert tailrace.dumps(few, format) == tailrace.dumps(pa.table(few), format)
+
+
+def test_other_programs_read_the_same_values(orders):
+    rows = orders.to_pylist()
+    for row in rows:
+        row.update(day=row["day"].isoformat(), at=row["at"].isoformat())
+    assert json.loads(tailrace.dumps(orders, "json")) == [row | {"tax": float(row["tax"])} for row in rows]
+    text = io.StringIO(tailrace.dumps(orders, "csv").decode(), newline="")
+    assert list(csv.DictReader(text, strict=True)) == [
+        {name: "" if value is None else str(value) for name, value in row.items()} | {"open": "true"} for row in rows
+    ]
+
+
+def variants(*values, names=()):
+    offsets = np.cumsum([0, *map(len, names)]).tolist()
+    metadata = bytes([1, len(names), *offsets]) + b"".join(names)
+    storage = pa.struct([pa.field("metadata", pa.binary(), nullable=False), pa.field("value", pa.binary())])
+    field = pa.field("v", storage, metadata={"ARROW:extension:name": "arrow.parquet.variant"})
+    return pa.table([pa.array([{"metadata": metadata, "value": v} for v in values], storage)], pa.schema([field]))
+
+
+SPELLINGS = [
+    (pa.array([np.float16(0.1)]), "0.1"),
+    (pa.array([uuid.UUID(int=255).bytes], pa.uuid()), '"00000000-0000-0000-0000-0000000000ff"'),
+    (pa.array([dt.timedelta(days=-1, microseconds=5)]), '"-PT86399.999995S"'),
+    (pa.array([(1, 2, 3)], pa.month_day_nano_interval()), '"P1M2DT0.000000003S"'),
+    (pa.array([[("a", 1)]], pa.map_(pa.string(), pa.int8())), '{"a":1}'),
+    (pa.array([[(1, "a")]], pa.map_(pa.int8(), pa.string())), '[{"key":1,"value":"a"}]'),
+    (pa.array(["x"]).dictionary_encode(), '"x"'),
+    (pa.array(['{"not": closed'], pa.json_()), r'"{\"not\": closed"'),
+]
+
+
+@pytest.mark.parametrize("column, text", SPELLINGS, ids=[str(column.type) for column, _ in SPELLINGS])
+def test_rarer_types_have_a_spelling(column, text):
+    assert tailrace.dumps(pa.table({"v": column}), "ndjson").decode() == f'{{"v":{text}}}\n'
+
+
+def test_a_variant_is_the_json_that_it_stands_for():
+    array = bytes([3, 2, 0, 1, 4, 1 << 2, 2 << 2 | 1]) + b'a"'
+    double = bytes([7 << 2]) + struct.pack("<d", 1.5)
+    record = bytes([2, 2, 1, 0, 0, len(array), len(array) + len(double)]) + array + double
+    table = variants(record, bytes([8 << 2, 2]) + struct.pack("<i", -5), None, names=[b"x", b"list"])
+    assert tailrace.dumps(table, "json") == b'[{"v":{"list":[true,"a\\""],"x":1.5}},{"v":-0.05},{"v":null}]\n'
+
+
+def test_a_variant_that_refers_to_its_members_twice_is_refused():
+    value = bytes([0])
+    for _ in range(40):
+        value = bytes([3, 2, 0, 0, len(value)]) + value
+    with pytest.raises(tailrace.Error, match='column "v": the members of a variant overlap'):
+        tailrace.dumps(variants(value), "ndjson")
+
+
+def test_a_spreadsheet_gets_no_formula_and_otherwise_text_is_exact():
+    table = pa.table({"@name": ["=1+1", "-a,b", "", None], "n": [-1.0, float("nan"), float("-inf"), None]})
+    assert tailrace.dumps(table, "csv") == b'@name,n\r\n=1+1,-1.0\r\n"-a,b",NaN\r\n"",-Infinity\r\n,\r\n'
+    assert tailrace.dumps(table[:2], "csv", spreadsheet=True).decode() == (
+        "\ufeff'@name,n\r\n'=1+1,-1.0\r\n\"'-a,b\",NaN\r\n"
+    )
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_text_that_is_not_utf8_names_its_column_and_leaves_no_file(format, tmp_path):
+    halves = pa.array([b"fine"] * 100_000 + [b"\xc3", b"\xa9"]).view(pa.string())
+    with pytest.raises(tailrace.Error, match='column "word".*UTF-8'):
+        tailrace.write(pa.table({"word": halves}), tmp_path / "out", format=format)
+    assert list(tmp_path.iterdir()) == []
