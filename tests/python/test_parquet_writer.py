@@ -1,0 +1,280 @@
+"""Parquet output, as pyarrow, DuckDB and Polars read it, and as its own pages and indexes show it."""
+
+import datetime as dt
+import io
+import itertools
+import struct
+import uuid
+from decimal import Decimal
+
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+import pytest
+from parquet_indexes import chunks, footer
+from random_tables import assert_same_table, choose, random_table
+
+import tailrace
+
+MIB = 1 << 20
+ENCODINGS = ["plain", "rle", "delta_binary_packed", "delta_length_byte_array", "delta_byte_array", "byte_stream_split"]
+
+
+def dumps(data, **options):
+    return tailrace.dumps(data, "parquet", **options)
+
+
+def read(data):
+    return pq.read_table(io.BytesIO(data), use_threads=False)
+
+
+def rebatched(table, rows):
+    return pa.RecordBatchReader.from_batches(table.schema, table.to_batches(rows))
+
+
+def noise(size, seed):
+    return np.random.default_rng(seed).bytes(size)
+
+
+def random_options(seed):
+    rng = np.random.default_rng(seed)
+    return {
+        "compression": choose(rng, ["zstd", "snappy", "none"]),
+        "dictionary": choose(rng, [True, True, False]),
+        "column_encoding": choose(rng, [None] * 6 + ENCODINGS),
+        "page_bytes": choose(rng, [None, None, 300, 5000]),
+        "row_group_rows": choose(rng, [None, 2500]),
+    }
+
+
+def read_with_duckdb(path):
+    with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
+        return connection.read_parquet(str(path)).to_arrow_table()
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_random_tables_read_back_equal_in_three_readers(seed, tmp_path):
+    table, path = random_table(seed, rows=[1, 70, 3000, 6000][seed % 4]), tmp_path / "table.parquet"
+    tailrace.write(table, path, **random_options(seed))
+    assert_same_table(pq.read_table(path).cast(table.schema), table)
+
+    # DuckDB and Polars have no wider decimals, and give halves and nulls other types.
+    names = [f.name for f in table.schema if not any(w in str(f.type) for w in ("decimal256", "halffloat", "null>"))]
+    common = table.select([name for name in names if "null" not in str(table[name].type).replace("not null", "")])
+    tailrace.write(common, path, **random_options(seed))
+    assert_same_table(read_with_duckdb(path).cast(common.schema), common)
+    assert_same_table(pl.read_parquet(path).to_arrow().cast(common.schema), common)
+
+
+@pytest.mark.parametrize("seed", range(100, 110))
+def test_bytes_depend_on_neither_batches_nor_threads_nor_encodings_of_the_input(seed):
+    table, options = random_table(seed, rows=[5000, 24_000][seed % 5 == 0], columns=4), random_options(seed)
+    whole = dumps(table, threads=1, **options)
+    assert dumps(rebatched(table, 777), threads=3, **options) == whole
+    assert dumps(tailrace.open(tailrace.dumps(table, "vortex")), **options) == whole
+
+
+@pytest.mark.parametrize(
+    "values, stored",
+    [
+        (pa.array([uuid.UUID(int=7).bytes, None], pa.uuid()), None),
+        (pa.array(['{"a": 1}', None], pa.json_()), None),
+        (pa.array([b"abc", None, b"\0\0\xff"], pa.binary(3)), None),
+        (pa.array([5, None, -7], pa.duration("s")), None),
+        (pa.array(["a", None], pa.large_string()), None),
+        (pa.array(["a", None, "longer than twelve bytes"], pa.string_view()), pa.string()),
+        (pa.array([[1], None, []], pa.list_view(pa.int8())), pa.list_(pa.int8())),
+        (pa.array([Decimal("-1.5"), None], pa.decimal32(4, 1)), pa.decimal128(4, 1)),
+        (pa.array([dt.date(1969, 12, 31), None], pa.date64()), pa.date32()),
+        (pa.array([86_399, None], pa.time32("s")), pa.time32("ms")),
+        (pa.array([-1, None], pa.timestamp("s", "Asia/Tokyo")), pa.timestamp("ms", "Asia/Tokyo")),
+        (pc.run_end_encode(pa.array([4, 4, None, 5])), pa.int64()),
+        (pa.array([9, None, 9]).dictionary_encode(), pa.int64()),
+    ],
+    ids=lambda value: str(getattr(value, "type", "")),
+)
+def test_types_come_back_as_themselves_or_as_what_is_stored(values, stored):
+    found = read(dumps(pa.table({"v": values})))["v"]
+    assert found.type == (stored or values.type)
+    assert found.to_pylist() == values.to_pylist()
+
+
+def test_a_pandas_frame_keeps_its_index_and_its_categories_in_order():
+    sizes = pd.Categorical(["large", None, "small", "large"], ["small", "medium", "large"], ordered=True)
+    frame = pd.DataFrame({"size": sizes}, index=pd.Index([4, 2, 9, 1], name="id"))
+    pd.testing.assert_frame_equal(read(dumps(frame)).to_pandas(), frame)
+    pd.testing.assert_frame_equal(read(dumps(rebatched(pa.table(frame), 1))).to_pandas(), frame)
+
+
+def test_metadata_and_field_ids_are_kept():
+    field = pa.field("n", pa.int8(), metadata={"PARQUET:field_id": "12"})
+    data = dumps(pa.table([[1]], pa.schema([field], {b"owner": b"mill", b"raw": b"\xff"})))
+    assert read(data).schema.metadata == {b"owner": b"mill", b"raw": b"\xff"}
+    assert [entry[1] for entry in footer(data)[5]] == [b"owner", b"ARROW:schema"]
+    assert footer(data)[2][1][9] == 12
+
+
+def test_a_table_without_rows_has_its_schema_and_no_row_group():
+    table = pa.table({"n": pa.array([], pa.int16())})
+    assert read(dumps(table)) == table
+    assert footer(dumps(table))[4] == []
+
+
+@pytest.mark.parametrize(
+    "values, options, code, words",
+    [
+        (pa.array([(1, 2, 3)], pa.month_day_nano_interval()), {}, "unsupported", "interval"),
+        (pa.array([[{}]], pa.list_(pa.struct([]))), {}, "unsupported", "must have a field"),
+        (pa.array([b""], pa.binary(0)), {}, "unsupported", "at least 1"),
+        (pa.array([Decimal(100)], pa.decimal128(5, -2)), {}, "unsupported", "scale"),
+        (pa.array([2**62], pa.timestamp("s")), {}, "unsupported", "out of range"),
+        (pa.array([1001], pa.timestamp("ns")), {"timestamp_unit": "us"}, "unsupported", "1001 would lose precision"),
+        (pa.array([1], pa.int64()).view(pa.date64()), {}, "unsupported", "would lose precision"),
+        (pa.array([1.5]), {"column_encoding": {"odd": "delta_binary_packed"}}, "invalid_argument", "does not suit"),
+        (pa.array([b"\xc3\xa9", b"\xc3a"]).view(pa.string()), {}, "corrupt", "UTF-8"),
+        (
+            pa.array([b"\xc3\xa9", b"\xc3"]).view(pa.string()),
+            {"column_encoding": "delta_byte_array"},
+            "corrupt",
+            "UTF-8",
+        ),
+    ],
+)
+def test_what_parquet_cannot_hold_names_the_column_and_spares_the_old_file(values, options, code, words, tmp_path):
+    path = tmp_path / "old.parquet"
+    path.write_text("old")
+    with pytest.raises(tailrace.Error, match=words) as raised:
+        tailrace.write(pa.table({"odd": values}), path, **options)
+    assert (raised.value.code, '"odd"' in str(raised.value)) == (code, True)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize(
+    "options, words",
+    [
+        ({"compression": "brotli"}, "zstd, snappy, none"),
+        ({"compression": "snappy", "compression_level": 3}, "only to zstd"),
+        ({"compression_level": 23}, "at most 22"),
+        ({"page_bytes": 0}, "page_bytes"),
+        ({"timestamp_unit": "s"}, "ms, us, ns"),
+        ({"column_encoding": {"fair": "plain"}}, 'did you mean "fare"'),
+    ],
+)
+def test_wrong_options_are_refused(options, words):
+    with pytest.raises(tailrace.Error, match=words):
+        dumps(pa.table({"fare": [1]}), **options)
+
+
+def test_timestamps_change_their_unit_at_any_depth_whatever_lies_under_a_null():
+    ticks = pa.array(np.array([3000, 1, -2000]), pa.timestamp("ns"), mask=np.array([False, True, False]))
+    found = read(dumps(pa.table({"at": pa.ListArray.from_arrays([0, 3], ticks)}), timestamp_unit="us"))["at"]
+    assert found.cast(pa.list_(pa.int64())).to_pylist() == [[3, None, -2]]
+
+
+def test_an_encoding_goes_to_the_columns_that_it_suits_or_to_those_it_names():
+    table = pa.table({"n": [1] * 99, "trip": [{"city": "Oslo", "id": b"ab"}] * 99})
+    table = table.append_column("cost", pa.array([Decimal(-3)] * 99, pa.decimal128(30, 0)))
+    for choice, expected in [
+        ("delta_byte_array", ["dictionary", "delta_byte_array", "delta_byte_array", "dictionary"]),
+        ({"trip": "delta_byte_array", "trip.id": "plain"}, ["dictionary", "delta_byte_array", "plain", "dictionary"]),
+        ({"cost": "byte_stream_split"}, ["dictionary", "dictionary", "dictionary", "byte_stream_split"]),
+        ({"cost": "delta_byte_array", "n": "plain"}, ["plain", "dictionary", "dictionary", "delta_byte_array"]),
+    ]:
+        data = dumps(table, column_encoding=choice)
+        assert [chunks(data, leaf)[0].pages[0].encoding for leaf in range(4)] == expected
+        assert read(data) == table
+
+
+def test_a_dictionary_is_used_while_it_pays(tmp_path):
+    rows, path = 60_000, tmp_path / "table.parquet"
+    number = np.arange(rows)
+    columns = {
+        "few": (number % 100, {"dictionary"}),
+        "rising": (number, {"delta_binary_packed"}),
+        "random": (np.frombuffer(noise(8 * rows, 1), np.int64), {"plain"}),
+        "late": ([f"{i * (i > 20_000):040}" for i in range(rows)], {"dictionary", "plain"}),
+        "after_nulls": (pa.array(number % 3, mask=number < 25_000), {"plain", "dictionary"}),
+    }
+    table = pa.table({name: values for name, (values, _) in columns.items()})
+    tailrace.write(table, path)
+    assert [chunks(path.read_bytes(), leaf)[0].encodings for leaf in range(5)] == [e for _, e in columns.values()]
+    assert dumps(rebatched(table, 999)) == path.read_bytes()
+    for found in (pq.read_table(path), read_with_duckdb(path), pl.read_parquet(path).to_arrow()):
+        assert found.cast(table.schema) == table
+
+
+def test_a_dictionary_that_fills_up_within_a_row_leaves_that_row_whole():
+    lists = [[7] * 5] * 17_000 + [list(range(i, i + 50_000)) for i in range(0, 200_000, 50_000)]
+    table = pa.table({"ids": lists})
+    data = dumps(table)
+    assert [(page.first_row, page.encoding) for page in chunks(data)[0].pages][-1] == (17_002, "delta_binary_packed")
+    assert read(data) == table
+
+
+def test_pages_end_before_the_row_that_would_overfill_them():
+    values = [None if i % 3 == 0 else noise(size, i) for i, size in enumerate([96, 96, 296, 96, 5000, 96] * 40)]
+    (chunk,) = chunks(dumps(pa.table({"blob": values}), dictionary=False, page_bytes=1000))
+    sizes = [0 if value is None else 4 + len(value) for value in values]
+    for begin, end in itertools.pairwise([*(page.first_row for page in chunk.pages), len(values)]):
+        assert sum(sizes[begin:end]) <= 1000 or np.count_nonzero(sizes[begin:end]) == 1
+        assert end == len(values) or sum(sizes[begin : end + 1]) > 1000
+
+
+@pytest.mark.parametrize("size", [MIB - 20, 2 * MIB])
+def test_long_values_share_their_prefix_even_across_batches(size):
+    prefix = noise(size, 2)
+    batches = (pa.record_batch({"v": [prefix + bytes([i]), None]}) for i in range(40))
+    stream = pa.RecordBatchReader.from_batches(pa.schema({"v": pa.binary()}), batches)
+    data = dumps(stream, column_encoding="delta_byte_array", compression="none")
+    assert len(data) < size + 2000
+    assert [value.as_buffer()[-1] % 256 for value in read(data)["v"].drop_null()] == list(range(40))
+
+
+def test_row_groups_are_bounded_in_bytes():
+    table = pa.table({"v": pa.concat_arrays([pa.array([bytes(MIB)], pa.binary_view())] * 40)})
+    assert [group[3] for group in footer(dumps(table, memory_limit="32MiB"))[4]] == [15, 15, 10]
+
+
+@pytest.mark.parametrize("dictionary", [True, False])
+@pytest.mark.parametrize(
+    "kind, code", [(pa.int16(), "<i"), (pa.uint32(), "<I"), (pa.int64(), "<q"), (pa.float32(), "<f"), (pa.string(), "")]
+)
+def test_the_page_index_has_each_page_s_own_bounds_and_nulls(kind, code, dictionary):
+    rng = np.random.default_rng(3)
+    ticks = rng.integers(-300, 300, 5000) + np.arange(5000) // 10
+    values = pa.array(ticks, mask=(rng.random(5000) < 0.2) | (abs(np.arange(5000) - 2000) < 900))
+    values = values.cast(kind, safe=False)
+    (chunk,) = chunks(dumps(pa.table({"v": values}), dictionary=dictionary, page_bytes=800))
+    starts = [*(page.first_row for page in chunk.pages), len(values)]
+    assert any(chunk.index[1]) and not all(chunk.index[1])
+    for page, (begin, end) in enumerate(itertools.pairwise(starts)):
+        rows = values[begin:end]
+        assert (chunk.index[1][page], chunk.index[5][page]) == (rows.null_count == len(rows), rows.null_count)
+        raw = [chunk.index[2][page], chunk.index[3][page]]
+        found = [None if not bound else struct.unpack(code, bound)[0] if code else bound.decode() for bound in raw]
+        assert found == list(pc.min_max(rows).as_py().values())
+
+
+@pytest.mark.parametrize("values, order", [(range(900), 1), (range(900, 0, -1), 2), ([1, 9] * 200 + [5] * 500, 0)])
+def test_the_page_index_tells_whether_pages_are_sorted(values, order):
+    assert chunks(dumps(pa.table({"n": list(values)}), page_bytes=800))[0].index[4] == order
+
+
+@pytest.mark.parametrize("dictionary", [True, False])
+@pytest.mark.parametrize("kind", ["<e", "<f", "<d"])
+def test_floats_count_their_nans_and_give_zeros_both_signs(kind, dictionary):
+    values = np.array([0.0] * 100 + [np.nan, 1.0] * 50, kind)
+    zeros, nans = chunks(dumps(pa.table({"x": values}), dictionary=dictionary, row_group_rows=100))
+    assert [zeros.statistics[field] for field in (6, 5, 9)] == [struct.pack(kind, -0.0), struct.pack(kind, 0.0), 0]
+    assert (nans.statistics, nans.index) == ({3: 0, 9: 50}, None)
+
+
+def test_wide_decimals_are_bounded_by_value():
+    values = [Decimal(n) for n in (-(10**30), -1, 255, 10**25, 0)]
+    data = dumps(pa.table({"d": pa.array(values, pa.decimal128(38, 0))}))
+    found = pq.read_metadata(io.BytesIO(data)).row_group(0).column(0).statistics
+    assert (found.min, found.max) == (min(values), max(values))

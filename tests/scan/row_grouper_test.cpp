@@ -1,0 +1,57 @@
+#include "scan/row_grouper.h"
+
+#include <doctest/doctest.h>
+
+#include <random>
+
+#include "array/plain.h"
+
+namespace tailrace {
+namespace {
+
+Batch strings_of_lengths(const std::vector<uint64_t>& lengths) {
+  Vector<uint64_t> offsets(1, 0);
+  for (const uint64_t length : lengths) offsets.push_back(offsets.back() + length);
+  Vector<std::byte> bytes(offsets.back(), std::byte{'x'});
+  const ArrayPtr ends = fixed_array(number_type(NumberType::kU64), lengths.size() + 1, offsets.finish(), 8);
+  return {.columns = {offset_strings_array(binary_type(), ends, bytes.finish())}, .rows = lengths.size()};
+}
+
+std::vector<uint64_t> expected_groups(const std::vector<uint64_t>& lengths, GroupLimits limits) {
+  const uint64_t fixed = fixed_bytes_per_row(*binary_type());
+  std::vector<uint64_t> groups;
+  for (size_t begin = 0; begin < lengths.size(); begin += groups.back()) {
+    const uint64_t most = std::min(limits.rows, lengths.size() - begin);
+    uint64_t rows = 0;
+    for (uint64_t bytes = 0; rows < most && (bytes += fixed + lengths[begin + rows]) <= limits.bytes;) ++rows;
+    if (rows < most && rows >= limits.row_multiple) rows -= rows % limits.row_multiple;
+    groups.push_back(std::max<uint64_t>(rows, 1));
+  }
+  return groups;
+}
+
+TEST_CASE("groups are the longest runs within the limits, however the rows are batched") {
+  std::mt19937_64 random(1);
+  for (int trial = 0; trial < 300; ++trial) {
+    std::vector<uint64_t> lengths(1 + random() % 300);
+    for (uint64_t& length : lengths) length = random() % (random() % 20 == 0 ? 900 : 10);
+    const Batch table = strings_of_lengths(lengths);
+    const GroupLimits limits{.rows = 1 + random() % 80, .bytes = 1 + random() % 1000, .row_multiple = 1 + random() % 4};
+
+    std::vector<uint64_t> groups;
+    RowGrouper grouper(make_schema({{"text", binary_type()}}), limits, [&](const Batch& group) {
+      CHECK(group.bytes >= decoded_bytes(*group.columns[0], RowRange{0, group.rows}, Measure::kExact));
+      groups.push_back(group.columns[0]->size());
+    });
+    for (uint64_t begin = 0, end = 0; begin < table.rows; begin = end) {
+      end = std::min(table.rows, begin + 1 + random() % (1 + trial));
+      grouper.add(table.slice({begin, end}));
+    }
+    grouper.flush();
+    CHECK(groups == expected_groups(lengths, limits));
+    CHECK(grouper.pending_bytes() == 0);
+  }
+}
+
+}  // namespace
+}  // namespace tailrace
