@@ -30,7 +30,7 @@ void pack_groups(const T* values, size_t groups, std::byte* out) {
       if (shift + kBits > 64) words[i * kBits / 64 + 1] = uint64_t{values[i]} >> (64 - shift) % 64;
     }
 #pragma GCC unroll 8
-    for (unsigned i = 0; i < ceil_div(kBits, 8); ++i) store(out + 8 * i, words[i]);
+    for (unsigned i = 0; 8 * i < kBits; ++i) store(out + 8 * i, words[i]);
   }
 }
 
