@@ -29,6 +29,12 @@ $(VENV)/has-%: requirements/%.txt requirements/build.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -r $<
 	@touch $@
 
+# The oldest release of Vortex that must read our files. It cannot share an environment with the newest.
+build/oldest-reader/installed: requirements/oldest-reader.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile -r $<
+	@touch $@
+
 build/%/build.ninja: CMakePresets.json | $(VENV)/has-build
 	$(BIN)/cmake --preset $* -DPython_EXECUTABLE=$(BIN)/python --log-level=WARNING
 
@@ -53,7 +59,7 @@ demo: build/release/build.ninja ## Build the command, and run it on a real file
 build: build/release/build.ninja ## Build the library, the command and the Python package
 	$(BIN)/cmake --build --preset release
 
-test: build $(VENV)/has-test ## Run the C++ and Python tests
+test: build $(VENV)/has-test build/oldest-reader/installed ## Run the C++ and Python tests
 	$(BIN)/ctest --preset release
 	$(BIN)/python -m pytest
 

@@ -48,6 +48,8 @@ StoredNode store_list_view(StoredNode elements, uint64_t element_count, StoredIn
 StoredNode store_fixed_list(StoredNode elements, StoredValidity validity = {});
 StoredNode store_map(StoredNode list_view);
 StoredNode store_extension(StoredNode storage);
+/// From the two fields of Kind::kVariant.
+StoredNode store_variant(std::vector<StoredNode> fields, StoredValidity validity = {});
 
 StoredNode store_constant(std::string_view scalar);
 StoredNode store_masked(StoredNode child, StoredNode validity);

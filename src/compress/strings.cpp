@@ -1,0 +1,185 @@
+#include "compress/strings.h"
+
+#include "codecs/zstd.h"
+#include "compress/booleans.h"
+#include "compress/numbers.h"
+#include "compress/string_sample.h"
+
+namespace tailrace {
+namespace {
+
+/// Below these sizes a scheme cannot repay its table or frame, or the time that training takes.
+constexpr uint64_t kZstdLeastBytes = 256;
+constexpr uint64_t kFsstLeastBytes = 2 * kKiB;
+constexpr uint64_t kOnPairLeastBytes = 32 * kKiB;
+
+/// Plain strings are read in place, so others have to be this much smaller.
+constexpr double kLeastGain = 1.1;
+
+/// A table is kept for later chunks until it does this much worse than on the strings that it learnt from.
+constexpr double kMostDrift = 1.07;
+
+constexpr int kZstdLevel = 3;
+
+/// A reader inflates a whole frame for any one of its values.
+constexpr uint64_t kFrameValues = 8192;
+
+class StringCompressor {
+ public:
+  StringCompressor(const Column& strings, bool nullable, Cascade cascade)
+      : strings_(strings), nullable_(nullable), cascade_(cascade), bytes_(string_bytes(strings)) {}
+
+  StoredNode compress() {
+    if (bytes_ < kZstdLeastBytes || bytes_ > kMaxCodedBytes) return store(StringChoice::Plain());
+    std::optional<StringChoice>& choice = cascade_.choices().strings;
+    if (!choice || !still_suits(*choice)) choice = choose();
+    if (!choice) return store(StringChoice::Plain());
+    return std::visit([&](const auto& method) { return store(method); }, choice->method);
+  }
+
+ private:
+  bool still_suits(const StringChoice& choice) const {
+    const double most_bytes = kMostDrift * choice.ratio * bytes_;
+    if (const auto* table = std::get_if<FsstTable>(&choice.method))
+      return table->estimate_bytes(strings_) <= most_bytes;
+    if (const auto* table = std::get_if<OnPairTable>(&choice.method))
+      return table->estimate_bytes(strings_) <= most_bytes;
+    return true;
+  }
+
+  /// Nothing if the strings are too few to choose for others.
+  std::optional<StringChoice> choose() {
+    // Estimates for what stands beside the bytes. Pco takes offsets by their differences.
+    const bool is_compact = cascade_.allows(Scheme::kZstd);
+    const double lengths_bytes = 0.7 * strings_.size + 3 * kNodeBytes;
+    const double offsets_bytes = (is_compact ? 0.4 : 2.0) * strings_.size;
+
+    StringChoice best{StringChoice::Plain()};
+    double best_bytes = (bytes_ + offsets_bytes) / kLeastGain;
+    if (is_compact) {
+      if (const double bytes = estimate_zstd(); bytes < best_bytes) {
+        best = {StringChoice::Zstd()};
+        best_bytes = bytes;
+      }
+    }
+    const auto consider = [&](auto table, double share_kept) {
+      const double coded_bytes = table.estimate_bytes(strings_);
+      if (const double bytes = share_kept * coded_bytes + lengths_bytes + offsets_bytes; bytes < best_bytes) {
+        best = {std::move(table), coded_bytes / bytes_};
+        best_bytes = bytes;
+      }
+    };
+    // A code stands for at most 16 bytes or 8, so no training is needed to see that Zstd has done better.
+    if (cascade_.allows(Scheme::kOnPair) && bytes_ >= kOnPairLeastBytes && bytes_ / 16.0 + offsets_bytes < best_bytes) {
+      // Pco saves a little more on OnPair's codes.
+      consider(OnPairTable::train(strings_), is_compact ? 0.93 : 1);
+    }
+    if (cascade_.allows(Scheme::kFsst) && bytes_ >= kFsstLeastBytes && bytes_ / 8.0 + offsets_bytes < best_bytes) {
+      consider(FsstTable::train(strings_), 1);
+    }
+    if (bytes_ < kOnPairLeastBytes && std::holds_alternative<StringChoice::Plain>(best.method)) return std::nullopt;
+    return best;
+  }
+
+  /// Goes by the first frame, which is kept.
+  double estimate_zstd() {
+    append_frame();
+    const ZstdFrame& frame = frames_.front();
+    const uint64_t inflated_bytes = bytes_ + sizeof(uint32_t) * (strings_.size - (nullable_ ? strings_.null_count : 0));
+    return static_cast<double>(frame.compressed.size()) * inflated_bytes / frame.size;
+  }
+
+  /// A frame holds a length and the bytes of each row, but nothing for one that is stored as null.
+  void append_frame() {
+    inflated_.clear();
+    uint64_t count = 0;
+    visit_strings(strings_, [&](const auto& values) {
+      for (; next_row_ < strings_.size && count < kFrameValues; ++next_row_) {
+        const bool is_valid = strings_.is_valid(next_row_);
+        if (!is_valid && nullable_) continue;
+        const std::string_view value = is_valid ? values[next_row_] : std::string_view();
+        std::byte* entry = inflated_.extend(sizeof(uint32_t) + value.size());
+        tailrace::store(entry, static_cast<uint32_t>(value.size()));
+        copy_bytes(entry + sizeof(uint32_t), value.data(), value.size());
+        ++count;
+      }
+    });
+    if (count == 0) return;
+    Vector<std::byte> compressed;
+    zstd_compress(inflated_.bytes(), kZstdLevel, compressed);
+    // A copy, because the room for the worst case would be held until the frame is written.
+    frames_.push_back({Buffer::copy_of(compressed.bytes()), inflated_.size(), count});
+  }
+
+  StoredNode store(StringChoice::Zstd) {
+    while (next_row_ < strings_.size) append_frame();
+    return store_zstd(frames_, validity());
+  }
+
+  StoredNode store(StringChoice::Plain) const {
+    Vector<std::byte> bytes(bytes_);
+    Vector<uint32_t> offsets(strings_.size + 1);
+    offsets[0] = 0;
+    visit_strings(strings_, [&](const auto& values) {
+      for (uint64_t row = 0; row < strings_.size; ++row) {
+        const std::string_view value = strings_.is_valid(row) ? values[row] : std::string_view();
+        copy_bytes(bytes.data() + offsets[row], value.data(), value.size());
+        offsets[row + 1] = offsets[row] + value.size();
+      }
+    });
+    return store_varbin(bytes.finish(), compress_offsets(std::move(offsets), cascade_.part(0)), validity());
+  }
+
+  StoredNode store(const FsstTable& table) const {
+    CodedStrings<uint8_t> coded = table.compress(strings_);
+    return store_fsst(table.symbols(), table.symbol_lengths(), coded.codes.finish(),
+                      compress_lengths(std::move(coded.lengths), cascade_.below(Scheme::kFsst, 0)),
+                      compress_offsets(std::move(coded.code_offsets), cascade_.below(Scheme::kFsst, 1)), validity());
+  }
+
+  StoredNode store(const OnPairTable& table) const {
+    CodedStrings<uint16_t> coded = table.compress(strings_);
+    const auto below = [&](uint32_t index) { return cascade_.below(Scheme::kOnPair, index); };
+    const Numbers token_offsets{NumberType::kU32, Buffer::copy_of(std::as_bytes(table.token_offsets()))};
+    const Numbers codes{NumberType::kU16, coded.codes.finish()};
+    // The codes are what a reader spends its time on, so only a dictionary of the few in use may come between.
+    const Schemes for_codes{Scheme::kPacking, Scheme::kPatches, Scheme::kDictionary, Scheme::kPco};
+    return store_onpair({.tokens = table.tokens(),
+                         .token_count = table.token_count(),
+                         .token_offsets = compress_narrowed(token_offsets, below(0).only(kPositionSchemes)),
+                         .code_count = codes.size(),
+                         .codes = compress_narrowed(codes, below(1).only(for_codes)),
+                         .code_offsets = compress_offsets(std::move(coded.code_offsets), below(2)),
+                         .lengths = compress_lengths(std::move(coded.lengths), below(3))},
+                        validity());
+  }
+
+  static StoredIntegers compress_offsets(Vector<uint32_t> offsets, Cascade cascade) {
+    return compress_indices(std::move(offsets), cascade.without({Scheme::kDictionary, Scheme::kRle}));
+  }
+
+  static StoredIntegers compress_lengths(Vector<uint32_t> lengths, Cascade cascade) {
+    return compress_indices(std::move(lengths), cascade.without({Scheme::kRle}));
+  }
+
+  StoredValidity validity() const {
+    return nullable_ ? compress_validity(strings_.valid_bits(), cascade_) : std::nullopt;
+  }
+
+  const Column& strings_;
+  bool nullable_;
+  Cascade cascade_;
+  uint64_t bytes_;
+
+  std::vector<ZstdFrame> frames_;
+  uint64_t next_row_ = 0;  // The first that is in no frame.
+  Vector<std::byte> inflated_;
+};
+
+}  // namespace
+
+StoredNode compress_strings(const Column& strings, bool nullable, Cascade cascade) {
+  return StringCompressor(strings, nullable, cascade).compress();
+}
+
+}  // namespace tailrace

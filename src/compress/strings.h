@@ -1,0 +1,11 @@
+#pragma once
+
+#include "compress/cascade.h"
+
+namespace tailrace {
+
+/// Strings in any layout, each stored by itself: plain, by a table of substrings, or with Zstd.
+/// If they are not `nullable`, their null rows become empty strings.
+StoredNode compress_strings(const Column& strings, bool nullable, Cascade cascade);
+
+}  // namespace tailrace

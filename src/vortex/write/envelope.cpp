@@ -1,0 +1,237 @@
+#include "vortex/write/envelope.h"
+
+#include <algorithm>
+
+#include "base/sinks.h"
+#include "vortex/arrow_schema.h"
+#include "vortex/checksums.h"
+#include "vortex/format_generated.h"
+#include "vortex/write/dtype.h"
+
+namespace tailrace::vortex {
+namespace {
+
+using flatbuffers::FlatBufferBuilder;
+using flatbuffers::Offset;
+
+constexpr std::string_view kMagic = "VTXF";
+constexpr uint16_t kVersion = 1;
+
+/// Of every FlatBuffer, and at least of every segment.
+constexpr uint64_t kTableAlignment = 8;
+constexpr std::byte kZeros[256] = {};
+
+uint8_t exponent_of(uint64_t alignment) { return std::countr_zero(alignment); }
+
+ByteSpan finished_bytes(const FlatBufferBuilder& builder) {
+  return std::as_bytes(std::span(builder.GetBufferPointer(), builder.GetSize()));
+}
+
+/// Nothing is the same as an empty vector, and smaller.
+Offset<flatbuffers::Vector<uint8_t>> add_bytes(FlatBufferBuilder& builder, std::string_view bytes) {
+  return bytes.empty() ? 0 : builder.CreateVector(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
+}
+
+template <class T>
+Offset<flatbuffers::Vector<T>> add_vector(FlatBufferBuilder& builder, const std::vector<T>& values) {
+  return values.empty() ? 0 : builder.CreateVector(values);
+}
+
+/// The ids in use, numbered as they are first met. The footer lists no others, so that a reader need know no others.
+class IdList {
+ public:
+  uint16_t index_of(std::string_view id) {
+    const size_t index = std::ranges::find(ids_, id) - ids_.begin();
+    if (index == ids_.size()) ids_.push_back(id);
+    return index;
+  }
+
+  auto add_to(FlatBufferBuilder& builder) const {
+    std::vector<Offset<fb::Spec>> specs;
+    specs.reserve(ids_.size());
+    for (const std::string_view id : ids_) specs.push_back(fb::CreateSpec(builder, builder.CreateString(id)));
+    return builder.CreateVector(specs);
+  }
+
+ private:
+  std::vector<std::string_view> ids_;
+};
+
+/// The bytes of a segment, as pieces that are borrowed.
+struct SegmentPieces {
+  std::vector<ByteSpan> pieces;
+  std::vector<fb::BufferSpec> buffers;
+  uint64_t size = 0;
+  uint64_t alignment = kTableAlignment;
+
+  void append(ByteSpan bytes) {
+    pieces.push_back(bytes);
+    size += bytes.size();
+  }
+
+  uint16_t pad_to(uint64_t multiple) {
+    const uint16_t padding = round_up(size, multiple) - size;
+    append(std::span(kZeros, padding));
+    alignment = std::max(alignment, multiple);
+    return padding;
+  }
+
+  uint16_t append_buffer(ByteSpan bytes, uint64_t buffer_alignment) {
+    if (buffers.size() == UINT16_MAX) fail(ErrorCode::kLimit, "a segment can have at most {} buffers", UINT16_MAX);
+    buffers.emplace_back(pad_to(buffer_alignment), exponent_of(buffer_alignment), 0, bytes.size());
+    append(bytes);
+    return buffers.size() - 1;
+  }
+};
+
+void build_statistics(FlatBufferBuilder& builder, std::span<const StoredStatistics> columns) {
+  std::vector<Offset<fb::ArrayStats>> entries;
+  entries.reserve(columns.size());
+  for (const StoredStatistics& column : columns) {
+    const auto min = add_bytes(builder, column.min);
+    const auto max = add_bytes(builder, column.max);
+    fb::ArrayStatsBuilder entry(builder);
+    if (column.null_count) entry.add_null_count(*column.null_count);
+    if (column.nan_count) entry.add_nan_count(*column.nan_count);
+    entry.add_min(min);
+    entry.add_max(max);
+    entry.add_min_is_exact(column.min_is_exact);
+    entry.add_max_is_exact(column.max_is_exact);
+    entries.push_back(entry.Finish());
+  }
+  builder.Finish(fb::CreateFileStatisticsDirect(builder, &entries));
+}
+
+}  // namespace
+
+class EnvelopeWriter::State {
+ public:
+  explicit State(Sink& sink) : out_(sink) {}
+
+  uint32_t write_segment(const StoredNode& array) {
+    SegmentPieces segment;
+    tree_.Clear();
+    const Offset<fb::ArrayNode> root = add_array(array, segment);
+    tree_.Finish(fb::CreateArrayTreeDirect(tree_, root, &segment.buffers));
+    const uint32_t tree_size = tree_.GetSize();
+    segment.pad_to(kTableAlignment);
+    segment.append(finished_bytes(tree_));
+    segment.append(std::as_bytes(std::span(&tree_size, 1)));
+    if (segment.size > UINT32_MAX) {
+      fail(ErrorCode::kLimit, "a value takes {} bytes when compressed, and a segment holds less than 4 GiB",
+           segment.size);
+    }
+
+    segments_.emplace_back(start_at(segment.alignment), segment.size, exponent_of(segment.alignment), 0, 0);
+    checksums_.push_back(checksum_of(segment.pieces));
+    for (const ByteSpan piece : segment.pieces) out_.write(piece);
+    return segments_.size() - 1;
+  }
+
+  void flush() { out_.flush(); }
+
+  void finish(const Field& schema, const LayoutNode& root, std::span<const StoredStatistics> columns,
+              std::string_view arrow_schema) {
+    FlatBufferBuilder dtype;
+    FlatBufferBuilder layout;
+    FlatBufferBuilder statistics;
+    FlatBufferBuilder footer;
+    build_dtype(dtype, schema);
+    layout.Finish(add_layout(layout, root));
+    build_statistics(statistics, columns);
+    build_footer(footer);
+    write_end({finished_bytes(dtype), finished_bytes(layout), finished_bytes(statistics), finished_bytes(footer),
+               bytes_of(arrow_schema)});
+    out_.flush();
+  }
+
+ private:
+  /// Pads the file for something that follows, and returns where that starts.
+  uint64_t start_at(uint64_t alignment) {
+    if (out_.position() == 0) out_.write(bytes_of(kMagic));
+    out_.pad_to(alignment);
+    return out_.position();
+  }
+
+  Offset<fb::ArrayNode> add_array(const StoredNode& node, SegmentPieces& segment) {
+    const uint16_t encoding = array_ids_.index_of(node.id);
+    std::vector<uint16_t> buffers(node.buffers.size());
+    for (size_t i = 0; i < buffers.size(); ++i)
+      buffers[i] = segment.append_buffer(node.buffers[i].all().span(), node.alignments[i]);
+    std::vector<Offset<fb::ArrayNode>> children(node.children.size());
+    for (size_t i = 0; i < children.size(); ++i) children[i] = add_array(node.children[i], segment);
+
+    const auto metadata = add_bytes(tree_, node.metadata);
+    const auto child_list = add_vector(tree_, children);
+    return fb::CreateArrayNode(tree_, encoding, metadata, child_list, add_vector(tree_, buffers));
+  }
+
+  Offset<fb::Layout> add_layout(FlatBufferBuilder& builder, const LayoutNode& node) {
+    const uint16_t encoding = layout_ids_.index_of(node.id);
+    std::vector<Offset<fb::Layout>> children(node.children.size());
+    for (size_t i = 0; i < children.size(); ++i) children[i] = add_layout(builder, node.children[i]);
+
+    const auto metadata = add_bytes(builder, node.metadata);
+    const auto child_list = add_vector(builder, children);
+    const auto segments = node.segment ? builder.CreateVector(&*node.segment, 1) : 0;
+    return fb::CreateLayout(builder, encoding, node.rows, metadata, child_list, segments);
+  }
+
+  void build_footer(FlatBufferBuilder& builder) const {
+    const auto arrays = array_ids_.add_to(builder);
+    const auto layouts = layout_ids_.add_to(builder);
+    builder.Finish(fb::CreateFooter(builder, arrays, layouts, builder.CreateVectorOfStructs(segments_)));
+  }
+
+  void write_end(const Descriptions& parts) {
+    FlatBufferBuilder postscript;
+    const auto write_part = [&](ByteSpan bytes) {
+      const uint64_t offset = start_at(kTableAlignment);
+      out_.write(bytes);
+      return fb::CreateLocator(postscript, offset, bytes.size(), exponent_of(kTableAlignment));
+    };
+    std::vector<Offset<fb::MetadataEntry>> metadata;
+    const auto write_metadata = [&](std::string_view key, ByteSpan value) {
+      const auto locator = write_part(value);
+      metadata.push_back(fb::CreateMetadataEntry(postscript, postscript.CreateString(key), locator));
+    };
+    // The checksums come first because most readers do not want them, and so need not read back as far.
+    write_metadata(kChecksumsKey, serialize_checksums(parts, checksums_).span());
+    if (!parts.arrow_schema.empty()) write_metadata(kArrowSchemaKey, parts.arrow_schema);
+
+    const auto dtype = write_part(parts.dtype);
+    const auto layout = write_part(parts.layout);
+    const auto statistics = write_part(parts.statistics);
+    const auto footer = write_part(parts.footer);
+    postscript.Finish(fb::CreatePostscriptDirect(postscript, dtype, layout, statistics, footer, &metadata));
+    start_at(kTableAlignment);
+    out_.write(finished_bytes(postscript));
+
+    const uint16_t marker[] = {kVersion, static_cast<uint16_t>(postscript.GetSize())};
+    out_.write(std::as_bytes(std::span(marker)));
+    out_.write(bytes_of(kMagic));
+  }
+
+  SinkWriter out_;
+  FlatBufferBuilder tree_;  // Kept for its memory.
+  IdList array_ids_;
+  IdList layout_ids_;
+  std::vector<fb::SegmentSpec> segments_;
+  std::vector<uint64_t> checksums_;
+};
+
+EnvelopeWriter::EnvelopeWriter(Sink& sink) : state_(std::make_unique<State>(sink)) {}
+EnvelopeWriter::~EnvelopeWriter() = default;
+
+LayoutNode EnvelopeWriter::write_segment(const StoredNode& array, uint64_t rows) {
+  return flat_layout(rows, state_->write_segment(array));
+}
+
+void EnvelopeWriter::flush() { state_->flush(); }
+
+void EnvelopeWriter::finish(const Field& schema, const LayoutNode& layout, std::span<const StoredStatistics> statistics,
+                            std::string_view arrow_schema) {
+  state_->finish(schema, layout, statistics, arrow_schema);
+}
+
+}  // namespace tailrace::vortex

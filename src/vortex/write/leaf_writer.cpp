@@ -1,0 +1,52 @@
+#include "vortex/write/leaf_writer.h"
+
+namespace tailrace::vortex {
+namespace {
+
+LayoutNode dict_layout(LayoutNode entries, LayoutNode codes, CodeForm form) {
+  const uint64_t rows = codes.rows;
+  std::string metadata =
+      ProtoWriter().integer(1, static_cast<uint64_t>(form.type)).present_integer(2, form.nullable).finish();
+  return pair_layout("vortex.dict", rows, std::move(metadata), std::move(entries), std::move(codes));
+}
+
+}  // namespace
+
+LeafWriter::LeafWriter(Leaf leaf, Schemes schemes, Edition edition, size_t most_zones)
+    : leaf_(std::move(leaf)), schemes_(schemes), zones_(leaf_.field, edition, most_zones) {}
+
+LeafWork LeafWriter::compress(const Array& array, uint64_t first_row) const {
+  return {compress_window(leaf_, array, first_row, schemes_)};
+}
+
+void LeafWriter::assign_dictionary(LeafWork& work, bool may_share) {
+  const std::optional<CodedWindow>& coded = work.window.coded;
+  if (dictionary_) {
+    if (coded && may_share) work.recoding = dictionary_->try_join(*coded);
+    if (work.recoding) return;
+    work.closed = dictionary_->close();
+    dictionary_.reset();
+  }
+  if (coded) work.recoding = dictionary_.emplace(leaf_, *coded).try_join(*coded);
+}
+
+void LeafWriter::compress_dictionary(LeafWork& work) const {
+  if (work.closed) work.closed_entries = compress_entries(leaf_, *work.closed, schemes_);
+  if (work.recoding) work.window.chunks = compress_codes(*work.window.coded, *work.recoding, schemes_);
+  work.window.coded.reset();
+}
+
+void LeafWriter::write(const LeafWork& work, EnvelopeWriter& file) {
+  if (work.closed) {
+    LayoutNode entries = file.write_segment(work.closed_entries->array, work.closed_entries->rows);
+    chunks_.push_back(dict_layout(std::move(entries), chunked_layout(std::exchange(codes_, {})), work.closed->form));
+  }
+  for (const CompressedChunk& chunk : work.window.chunks) {
+    (work.recoding ? codes_ : chunks_).push_back(file.write_segment(chunk.array, chunk.rows));
+  }
+  for (const Zone& part : work.window.zones) zones_.add(part, file);
+}
+
+LayoutNode LeafWriter::finish(EnvelopeWriter& file) { return zones_.finish(chunked_layout(std::move(chunks_)), file); }
+
+}  // namespace tailrace::vortex

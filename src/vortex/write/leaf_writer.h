@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "vortex/write/envelope.h"
+#include "vortex/write/shared_dictionary.h"
+#include "vortex/write/window.h"
+#include "vortex/write/zones.h"
+
+namespace tailrace::vortex {
+
+/// One leaf's rows of a window, on their way through the steps of a LeafWriter.
+struct LeafWork {
+  Window window;
+  std::optional<Recoding> recoding;  ///< For `window.coded`.
+  /// The dictionary of the windows before this one, if it ends there, and then its entries as they are stored.
+  std::optional<ClosedDictionary> closed;
+  std::optional<CompressedChunk> closed_entries;
+};
+
+/// Writes one leaf. Each window takes four steps. Those that are const may run on any thread; each of the others sees
+/// the windows in order, on one thread, and does little.
+class LeafWriter {
+ public:
+  /// For `most_zones`, see ZoneWriter.
+  LeafWriter(Leaf leaf, Schemes schemes, Edition edition, size_t most_zones);
+  LeafWriter(const LeafWriter&) = delete;
+  LeafWriter& operator=(const LeafWriter&) = delete;
+
+  LeafWork compress(const Array& array, uint64_t first_row) const;
+  /// Gives a coded window its place in a dictionary: a new one unless it `may_share`. Work without rows ends the last.
+  void assign_dictionary(LeafWork& work, bool may_share);
+  void compress_dictionary(LeafWork& work) const;
+  void write(const LeafWork& work, EnvelopeWriter& file);
+
+  /// The memory of the dictionary that is open.
+  uint64_t dictionary_bytes() const { return dictionary_ ? dictionary_->held_bytes() : 0; }
+
+  /// Once no dictionary is open.
+  LayoutNode finish(EnvelopeWriter& file);
+  StoredStatistics statistics() const { return zones_.total(); }
+
+ private:
+  const Leaf leaf_;
+  const Schemes schemes_;
+  std::optional<SharedDictionary> dictionary_;
+  ZoneWriter zones_;
+  std::vector<LayoutNode> chunks_;
+  std::vector<LayoutNode> codes_;  // Those that wait for their dictionary's entries.
+};
+
+}  // namespace tailrace::vortex

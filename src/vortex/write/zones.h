@@ -1,0 +1,49 @@
+// The statistics of one column: by zone, for its zone map, and as a whole, for the file's end.
+#pragma once
+
+#include <vector>
+
+#include "types/statistics.h"
+#include "vortex/edition.h"
+#include "vortex/write/envelope.h"
+
+namespace tailrace::vortex {
+
+constexpr uint64_t kZoneRows = 8192;
+
+/// Calls `visit(RowRange)` for each part of `rows` that lies in one zone.
+template <class Visit>
+void for_each_zone_part(RowRange rows, Visit&& visit) {
+  for (uint64_t begin = rows.begin; begin < rows.end;) {
+    const uint64_t end = std::min(rows.end, round_up(begin + 1, kZoneRows));
+    visit(RowRange{begin, end});
+    begin = end;
+  }
+}
+
+class ZoneWriter {
+ public:
+  /// `field` is in compression_form(), and must outlive the writer. With `most_held` at 0 there is no zone map;
+  /// otherwise its table is written in pieces of that many zones, so that memory does not grow with the file.
+  ZoneWriter(const Field& field, Edition edition, size_t most_held);
+
+  /// Takes the summary of the next rows, which lie within one zone.
+  void add(const Zone& part, EnvelopeWriter& file);
+
+  /// Puts the zone map over the column's layout, unless there is only one zone.
+  LayoutNode finish(LayoutNode data, EnvelopeWriter& file);
+
+  StoredStatistics total() const;
+
+ private:
+  void write_table(EnvelopeWriter& file);
+
+  const Field& field_;
+  bool is_legacy_;
+  size_t most_held_;
+  Statistics total_;
+  std::vector<Statistics> held_;
+  std::vector<LayoutNode> tables_;
+};
+
+}  // namespace tailrace::vortex

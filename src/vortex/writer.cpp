@@ -1,0 +1,218 @@
+// Rows are gathered into windows, and each leaf of each window is compressed as a task. See docs/writing-vortex.md.
+#include "vortex/writer.h"
+
+#include <deque>
+#include <unordered_set>
+
+#include "array/operators.h"
+#include "array/summarize.h"
+#include "compress/compressor.h"
+#include "scan/row_grouper.h"
+#include "vortex/arrow_schema.h"
+#include "vortex/write/leaf_writer.h"
+
+namespace tailrace::vortex {
+namespace {
+
+constexpr uint64_t kWindowRows = 4 * kChunkRows;
+constexpr uint64_t kWindowBytes = 32 * kMiB;
+
+/// Without a memory limit, a window of a very wide table grows up to this, so that its chunks fill a zone.
+constexpr uint64_t kWideWindowBytes = 256 * kMiB;
+
+/// A memory limit has to hold the window that is gathering, two being compressed, and the open dictionaries.
+constexpr uint64_t kWindowsPerLimit = 4;
+
+/// The zones that all columns together hold before they write some of their zone maps.
+constexpr size_t kMostHeldZones = 64 * kKiB;
+
+Schemes schemes_for(const WriteOptions& options) {
+  Schemes schemes = options.compact ? Schemes::all() : Schemes::all().without(kCompactSchemes);
+  if (options.edition < Edition::kCore202506)
+    schemes = schemes.without({Scheme::kSequence, Scheme::kPco, Scheme::kZstd});
+  if (options.edition < Edition::kCore202510) schemes = schemes.without({Scheme::kRle});
+  if (options.edition < Edition::kCore202608_1) schemes = schemes.without({Scheme::kOnPair});
+  return schemes;
+}
+
+GroupLimits window_limits(const Field& schema, uint64_t memory_limit) {
+  const uint64_t row_bytes = fixed_bytes_per_row(*schema.type);
+  uint64_t bytes = std::clamp(saturating_multiply(row_bytes, kZoneRows), kWindowBytes, kWideWindowBytes);
+  if (memory_limit != 0) bytes = std::min(bytes, memory_limit / kWindowsPerLimit);
+  // Whole chunks if they fit, and otherwise whole blocks of bit-packing.
+  return {
+      .rows = kWindowRows, .bytes = bytes, .row_multiple = row_bytes <= bytes / kChunkRows ? kChunkRows : kBlockRows};
+}
+
+/// Whether the fields get layouts of their own, in which readers find them by name.
+bool is_split(const Type& type) {
+  if (type.kind != Kind::kStruct || type.fields.empty()) return false;
+  std::unordered_set<std::string_view> names;
+  return std::ranges::all_of(type.fields, [&](const Field& field) { return names.insert(field.name).second; });
+}
+
+size_t count_leaves(const Type& type) {
+  if (!is_split(type)) return 1;
+  size_t count = type.nullable;
+  for (const Field& field : type.fields) count += count_leaves(*field.type);
+  return count;
+}
+
+Leaf make_leaf(const Field& stored) {
+  Leaf leaf{.field = compression_form(stored), .keeps_entries = stored.form.dictionary && distinct_width(stored)};
+  leaf.field.form.dictionary.reset();
+  leaf.decoded = leaf.field;
+  leaf.decoded.type = with_nullable(leaf.field.type, true);
+  return leaf;
+}
+
+/// Where a leaf's values come from.
+struct LeafSource {
+  size_t column;
+  ColumnPath path;  ///< Within the column.
+  bool is_validity = false;
+
+  ArrayPtr within(ArrayPtr column_array) const {
+    ArrayPtr values = project(std::move(column_array), path);
+    return is_validity ? validity_of(std::move(values)) : values;
+  }
+};
+
+class VortexOutput final : public Output {
+ public:
+  VortexOutput(const Field& schema, const WriteOptions& options, Sink& sink, Scheduler& scheduler)
+      : stored_(stored_schema(schema, options.edition)),
+        arrow_schema_(serialize_arrow_schema(schema, stored_)),
+        options_(options),
+        limits_(window_limits(schema, scheduler.memory_limit())),
+        most_zones_(std::max<size_t>(kMostHeldZones / count_leaves(*stored_.type), 64)),
+        file_(sink),
+        windows_(schema, limits_, [this](const Batch& window) { submit(window); }),
+        writing_(scheduler),
+        compressing_(scheduler) {
+    for (size_t column = 0; column < columns().size(); ++column) add_leaves(columns()[column], {column, {}}, false);
+  }
+
+  void write(Batch batch) override { windows_.add(batch); }
+
+  void flush() override {
+    windows_.flush();
+    compressing_.commit_all();
+    writing_.commit_all();
+    file_.flush();
+  }
+
+  void finish() override {
+    windows_.flush();
+    compressing_.commit_all();
+    for (size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
+      if (leaves_[leaf].dictionary_bytes() != 0) hand_on(leaf, std::make_shared<LeafWork>(), 0);
+    }
+    writing_.commit_all();
+
+    LayoutNode root{.id = "vortex.struct", .rows = rows_};
+    std::vector<StoredStatistics> statistics;
+    size_t next_leaf = 0;
+    for (const Field& column : columns()) {
+      statistics.push_back(is_split(*column.type) ? StoredStatistics() : leaves_[next_leaf].statistics());
+      root.children.push_back(finish_layout(*column.type, next_leaf));
+    }
+    file_.finish(stored_, root, statistics, arrow_schema_);
+  }
+
+  uint64_t buffered_bytes() const override { return windows_.pending_bytes() + unwritten_bytes_; }
+
+ private:
+  const std::vector<Field>& columns() const { return stored_.type->fields; }
+
+  void add_leaves(const Field& field, LeafSource source, bool under_nulls) {
+    const Type& type = *field.type;
+    if (!is_split(type)) {
+      // Under a struct's nulls, a field that has none of its own stores values that no summary has seen.
+      const bool has_zones = has_order(type) && (type.nullable || !under_nulls);
+      return add_leaf(field, std::move(source), has_zones);
+    }
+    if (type.nullable) add_leaf({.type = bool_type()}, {source.column, source.path, true}, false);
+    source.path.push_back(0);
+    for (const Field& child : type.fields) {
+      add_leaves(child, source, under_nulls || type.nullable);
+      ++source.path.back();
+    }
+  }
+
+  void add_leaf(const Field& field, LeafSource source, bool has_zones) {
+    leaves_.emplace_back(make_leaf(field), schemes_for(options_), options_.edition, has_zones ? most_zones_ : 0);
+    sources_.push_back(std::move(source));
+  }
+
+  /// Takes the leaves in the order of add_leaves().
+  LayoutNode finish_layout(const Type& type, size_t& next_leaf) {
+    if (!is_split(type)) return leaves_[next_leaf++].finish(file_);
+    LayoutNode layout{.id = "vortex.struct", .rows = rows_};
+    if (type.nullable) layout.children.push_back(leaves_[next_leaf++].finish(file_));
+    for (const Field& field : type.fields) layout.children.push_back(finish_layout(*field.type, next_leaf));
+    return layout;
+  }
+
+  template <class Action>
+  decltype(auto) at_leaf(size_t leaf, Action&& action) const {
+    return at_place([&] { return format("column \"{}\"", columns()[sources_[leaf].column].name); }, action);
+  }
+
+  void submit(const Batch& window) {
+    const uint64_t first_row = std::exchange(rows_, rows_ + window.rows);
+    for (size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
+      const uint64_t bytes = window.bytes / leaves_.size();
+      unwritten_bytes_ += bytes;
+      compressing_.submit(bytes, [this, leaf, first_row, bytes, column = window.columns[sources_[leaf].column]] {
+        auto work = share_result(
+            at_leaf(leaf, [&] { return leaves_[leaf].compress(*sources_[leaf].within(column), first_row); }));
+        return [this, leaf, work, bytes] { hand_on(leaf, work, bytes); };
+      });
+    }
+  }
+
+  /// All work passes through both queues, even if it has nothing to do in the second. So segments reach the file in one
+  /// order, however far ahead the threads run.
+  void hand_on(size_t leaf, const std::shared_ptr<LeafWork>& work, uint64_t bytes) {
+    LeafWriter& writer = leaves_[leaf];
+    const bool may_share = dictionary_bytes_ <= limits_.bytes;
+    dictionary_bytes_ -= writer.dictionary_bytes();
+    writer.assign_dictionary(*work, may_share);
+    dictionary_bytes_ += writer.dictionary_bytes();
+
+    writing_.submit(bytes, [this, leaf, work, bytes] {
+      leaves_[leaf].compress_dictionary(*work);
+      return [this, leaf, work, bytes] {
+        at_leaf(leaf, [&] { leaves_[leaf].write(*work, file_); });
+        unwritten_bytes_ -= bytes;
+      };
+    });
+  }
+
+  const Field stored_;
+  const std::string arrow_schema_;
+  const WriteOptions options_;
+  const GroupLimits limits_;
+  const size_t most_zones_;
+
+  std::deque<LeafWriter> leaves_;
+  std::vector<LeafSource> sources_;
+  uint64_t rows_ = 0;
+  uint64_t unwritten_bytes_ = 0;
+  uint64_t dictionary_bytes_ = 0;
+
+  EnvelopeWriter file_;
+  RowGrouper windows_;
+  TaskQueue writing_;
+  TaskQueue compressing_;
+};
+
+}  // namespace
+
+std::unique_ptr<Output> make_output(const Field& schema, const WriteOptions& options, Sink& sink,
+                                    Scheduler& scheduler) {
+  return std::make_unique<VortexOutput>(schema, options, sink, scheduler);
+}
+
+}  // namespace tailrace::vortex

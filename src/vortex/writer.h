@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+
+#include "scan/output.h"
+#include "scan/scheduler.h"
+#include "tailrace/io.h"
+#include "vortex/edition.h"
+
+namespace tailrace::vortex {
+
+struct WriteOptions {
+  /// Also uses Zstd and Pco, where the edition has them.
+  bool compact = false;
+  Edition edition = kDefaultEdition;
+};
+
+/// Writes one Vortex file. `sink` and `scheduler` must outlive it.
+/// Throws kUnsupported, naming the column, for a type that Vortex cannot hold.
+std::unique_ptr<Output> make_output(const Field& schema, const WriteOptions& options, Sink& sink, Scheduler& scheduler);
+
+}  // namespace tailrace::vortex
