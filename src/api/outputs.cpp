@@ -1,9 +1,9 @@
 #include "api/outputs.h"
 
 #include "arrow/ipc_output.h"
-#include "base/error.h"
 #include "parquet/writer.h"
 #include "text/outputs.h"
+#include "vortex/writer.h"
 
 namespace tailrace {
 namespace {
@@ -14,6 +14,12 @@ MakeOutput with_options(Make make, FormatOptions options) {
   return [make, options = std::move(options)](const Field& schema, Sink& sink, Scheduler& scheduler) {
     return make(schema, options, sink, scheduler);
   };
+}
+
+vortex::WriteOptions vortex_options(const OptionValues& options) {
+  vortex::WriteOptions parsed{.compact = options.boolean("compact").value_or(false)};
+  if (const auto edition = options.text("edition")) parsed.edition = vortex::parse_edition(*edition);
+  return parsed;
 }
 
 parquet::Options parquet_options(const OptionValues& options) {
@@ -51,16 +57,14 @@ CubeOptions cube_options(const Format& format, const OptionValues& options) {
 MakeOutput output_maker(const Format& format, const OptionValues& options) {
   options.check_for(format);
   switch (format.id) {
+    case FormatId::kVortex: return with_options(vortex::make_output, vortex_options(options));
     case FormatId::kParquet: return with_options(parquet::make_output, parquet_options(options));
     case FormatId::kArrow: return with_options(make_ipc_output, IpcFormat::kFile);
     case FormatId::kArrows: return with_options(make_ipc_output, IpcFormat::kStream);
     case FormatId::kJson: return with_options(json_output, json_options(options, false));
     case FormatId::kNdjson: return with_options(json_output, json_options(options, true));
     case FormatId::kCsv: return with_options(csv_output, csv_options(options));
-    case FormatId::kCubeDefault:
-    case FormatId::kCubeCompact:
-    case FormatId::kCubeColumnar: return with_options(cube_output, cube_options(format, options));
-    default: fail(ErrorCode::kUnsupported, "this build cannot write {}", format.name);
+    default: return with_options(cube_output, cube_options(format, options));
   }
 }
 

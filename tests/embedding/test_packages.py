@@ -26,9 +26,7 @@ def test_runs_the_main_job(kind, vortex_file, table, tmp_path):
     run(programs / "tailrace", "convert", vortex_file, "trips.parquet", **away)
     assert pq.read_table(tmp_path / "trips.parquet").equals(table)
 
-    script = (
-        "import pyarrow, tailrace; print(pyarrow.table(tailrace.open('trips.parquet')).num_rows, tailrace.__file__)"
-    )
+    script = "import tailrace; print(tailrace.open('trips.parquet').scan().count(), tailrace.__file__)"
     rows, location = run(programs / "python", "-c", script, **away).strip().split(" ", 1)
     assert int(rows) == ROWS
     assert location.startswith(str(tmp_path))

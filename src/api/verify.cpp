@@ -1,0 +1,132 @@
+#include <deque>
+
+#include "api/access.h"
+#include "api/column_audit.h"
+#include "api/report.h"
+
+namespace tailrace {
+namespace {
+
+/// Adds the paths of the columns and struct fields below `path`, which is that of `parent`.
+void list_columns(const Type& parent, ColumnPath& path, std::vector<ColumnPath>& paths) {
+  for (uint32_t i = 0; i < parent.fields.size(); ++i) {
+    const Type& type = *parent.fields[i].type;
+    path.push_back(i);
+    if (type.nullable || !has_own_columns(type)) paths.push_back(path);
+    if (has_own_columns(type)) list_columns(type, path, paths);
+    path.pop_back();
+  }
+}
+
+/// Audits every column of one file. Its members are in the order that lets the queue's tasks end first.
+class FileAudit {
+ public:
+  /// `on_rows` is told how many rows are done, as an average over the columns.
+  FileAudit(InputPtr input, Scheduler& scheduler, std::function<void(uint64_t)> on_rows)
+      : input_(std::move(input)), on_rows_(std::move(on_rows)), scheduler_(scheduler), queue_(scheduler) {
+    ColumnPath root;
+    list_columns(*input_->schema().type, root, paths_);
+  }
+
+  /// All columns in one pass, as a stream demands.
+  void audit_together() {
+    std::vector<ColumnPath> readable;
+    std::vector<ColumnAudit*> audits;
+    for (const ColumnPath& path : paths_) {
+      ColumnAudit* audit = add_audit(path, {});
+      if (audit == nullptr) continue;
+      readable.push_back(path);
+      audits.push_back(audit);
+    }
+    try {
+      pass(std::move(readable), audits);
+    } catch (const Error& error) {
+      if (!is_damage(error)) throw;
+      problems_.push_back(format("from row {} on: {}", rows_, error.what()));
+      for (ColumnAudit* audit : audits) audit->abandon();
+    }
+  }
+
+  Verification finish() {
+    queue_.commit_all();
+    for (ColumnAudit& audit : audits_) std::ranges::move(audit.finish(), std::back_inserter(problems_));
+    return {.rows = input_->num_rows().value_or(rows_), .problems = std::move(problems_)};
+  }
+
+ private:
+  /// Null for a column whose type cannot be read.
+  ColumnAudit* add_audit(const ColumnPath& path, std::vector<Zone> zones) {
+    const Field field = field_at(input_->schema(), path);
+    if (field.type->kind != Kind::kUnsupported) {
+      return &audits_.emplace_back(field, input_->statistics(path), std::move(zones));
+    }
+    problems_.push_back(format("column \"{}\": its type, {}, cannot be read", field.name, field.type->description));
+    return nullptr;
+  }
+
+  void pass(std::vector<ColumnPath> paths, const std::vector<ColumnAudit*>& audits) {
+    const std::shared_ptr<const InputScan> scan = input_->scan({.columns = std::move(paths)});
+    const std::unique_ptr<SplitCursor> cursor = scan->cursor();
+    rows_ = 0;
+    while (const std::optional<InputSplit> split = cursor->next({rows_, kAllRows.end})) {
+      scheduler_.check_cancelled();
+      rows_ = split->rows.end;
+      for (size_t i = 0; i < audits.size(); ++i) {
+        submit(*audits[i], split->columns[i], split->rows, split->stored_bytes / audits.size());
+      }
+    }
+  }
+
+  void submit(ColumnAudit& audit, const ArrayPtr& array, RowRange rows, uint64_t bytes) {
+    queue_.submit(bytes, [this, &audit, array, rows]() -> TaskQueue::Commit {
+      return [this, &audit, rows, findings = audit.examine(*array, rows)] {
+        audit.add(findings);
+        cells_done_ += rows.size();
+        on_rows_(cells_done_ / paths_.size());
+      };
+    });
+  }
+
+  InputPtr input_;
+  std::function<void(uint64_t)> on_rows_;
+  Scheduler& scheduler_;
+  std::vector<ColumnPath> paths_;
+  std::deque<ColumnAudit> audits_;
+  std::vector<std::string> problems_;
+  uint64_t rows_ = 0;
+  uint64_t cells_done_ = 0;
+  TaskQueue queue_;
+};
+
+Verification verify_one(const File::State& file, Scheduler& scheduler, const std::function<void(uint64_t)>& on_rows) {
+  FileAudit audit(file.input, scheduler, on_rows);
+  audit.audit_together();
+  return audit.finish();
+}
+
+}  // namespace
+
+Verification verify(const File& file, const Context& context, const OnProgress& on_progress) {
+  const File::State& table = Access::state(file);
+  Scheduler scheduler(context);
+  const ResourceScope scope(scheduler.resources());
+  Verification all{.checksums = true};
+  const std::optional<uint64_t> total_rows = file.num_rows();
+  const auto on_rows = [&](uint64_t rows) {
+    if (!on_progress) return;
+    const uint64_t bytes = scheduler.resources()->counters().bytes_read;
+    on_progress({.rows_scanned = all.rows + rows, .rows_to_scan = total_rows, .bytes_read = bytes});
+  };
+
+  if (table.parts.empty()) all = verify_one(table, scheduler, on_rows);
+  for (const std::string& path : table.parts) {
+    const Verification part = verify_one(table.open_part(path), scheduler, on_rows);
+    all.rows += part.rows;
+    all.checksums = all.checksums && part.checksums;
+    for (const std::string& problem : part.problems) all.problems.push_back(format("{}: {}", path, problem));
+  }
+  all.columns = table.input->schema().type->fields.size();
+  return all;
+}
+
+}  // namespace tailrace
