@@ -59,7 +59,7 @@ TEST_CASE("nesting is accepted up to its limit") {
   std::string sql = "n = 0";
   for (int level = 0; level < 1000; ++level) sql = format("x > 1 {} ({})", level % 2 == 0 ? "AND" : "OR", sql);
   CHECK(bound(sql)->columns().size() == 2);
-  CHECK(error_of([&] { bound("NOT " + sql); }) == ErrorCode::kLimit);
+  CHECK(error_of([&] { bound("(" + sql + ")"); }) == ErrorCode::kLimit);
 }
 
 TEST_CASE("a zone is skipped only if its statistics rule out a match") {
