@@ -14,8 +14,6 @@ namespace {
 
 namespace json = simdjson::ondemand;
 
-static_assert(simdjson::SIMDJSON_PADDING <= kSlackBytes);
-
 /// A nested object with more keys than this is a map, as from users' names to their scores, and is kept as text.
 constexpr size_t kMaxStructFields = 1000;
 
@@ -26,10 +24,13 @@ constexpr uint64_t kMaxBlockValues = 2 * kMiB;
 template <class Visit>
 void for_each_object(const TextBlock& block, JsonSplitter& splitter, const Visit& visit) {
   json::parser parser;
+  std::string padded;
   while (const std::optional<std::string_view> text = splitter.next()) {
     const auto place = [&] { return block.place_of(text->data() - block.text.data()); };
     try {
-      json::document document = parser.iterate(*text, text->size() + kSlackBytes);
+      // On damaged text the parser can look past the end, where it must not find the comma before the next object.
+      padded.assign(*text).append(simdjson::SIMDJSON_PADDING, ' ');
+      json::document document = parser.iterate(padded.data(), text->size(), padded.size());
       if (!visit(document.get_object())) return;
     } catch (const simdjson::simdjson_error& error) {
       fail_corrupt("{}: this object is not valid JSON ({})", place(), error.what());
@@ -90,7 +91,7 @@ class ShapeFinder {
     if (token == "null") return;
     if (token.starts_with('"')) {
       shape.note(JsonShape::kString);
-      if (token.find('\\') != token.npos) value.get_string().value();  // Checks the escapes.
+      value.get_string().value();  // Checks the escapes, and that the string is not used as a key.
     } else if (token == "{" || token == "[") {
       add_container(value, token == "{", shape, depth + 1);
     } else if (token == "true" || token == "false") {

@@ -13,7 +13,7 @@
 
 namespace tailrace {
 
-/// Whole records, in valid UTF-8 that has kSlackBytes after it.
+/// Whole records, in valid UTF-8.
 struct TextBlock {
   std::string_view text;
   uint64_t first_line = 1;

@@ -141,6 +141,7 @@ def test_shapes_and_options(text, options, columns):
         (SAVED["zstd"][:-2], {}, "cut short"),
         ("a\n1\n300\n", {"types": {"a": "int8"}}, 'line 3: column "a" has "300"'),
         ('{"a": 1}\n{"a": tru}\n', {}, "line 2"),
+        ('[{"a": ["x": 1]}, {}]', {}, "line 1"),
         ('{"a": 1}\n{"a": [1,]}\n', {}, "line 2"),
         ('{"a": 1}\n{"a": 1, "a": 2}\n', {}, "line 2.*twice"),
         ('{"a": 1}\n{"a": "cu', {}, "line 2.*cut short"),
