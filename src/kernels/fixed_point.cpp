@@ -9,6 +9,8 @@
 #include <hwy/foreach_target.h>  // Includes this file again for each target.
 #include <hwy/highway.h>
 
+#include "kernels/digits-inl.h"
+
 // Each number has a slot, in which the point is at a fixed place: the whole part is aligned to its left, and the
 // fraction to its right. So no byte is ever shifted; a cell only says where the text starts and ends.
 //
@@ -18,61 +20,17 @@
 // A lane makes one word of eight characters. Each part is one word if all numbers allow that, and otherwise two.
 HWY_BEFORE_NAMESPACE();
 namespace tailrace::kernels::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
+using namespace digits;
 
-constexpr hn::CappedTag<uint64_t, kFixedPointLanes> kWords;
-constexpr hn::RebindToSigned<decltype(kWords)> kIntegers;
-constexpr hn::RebindToFloat<decltype(kWords)> kDoubles;
-constexpr hn::Repartition<uint32_t, decltype(kWords)> kHalves;
-constexpr hn::Repartition<uint16_t, decltype(kWords)> kQuarters;
-constexpr hn::Repartition<uint8_t, decltype(kWords)> kChars;
-constexpr size_t kLanes = hn::MaxLanes(kWords);
-using Words = hn::Vec<decltype(kWords)>;
-using Doubles = hn::Vec<decltype(kDoubles)>;
+static_assert(kFixedPointLanes % kLanes == 0);
 
-constexpr double kPowers[] = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
 constexpr unsigned kOneWordDigits = 7;  // The eighth character is the sign, or the point.
-
-HWY_INLINE Words words(uint64_t value) { return hn::Set(kWords, value); }
-HWY_INLINE Words each_byte(uint8_t value) { return words(value * 0x0101'0101'0101'0101U); }
-HWY_INLINE Doubles doubles(double value) { return hn::Set(kDoubles, value); }
 
 template <class Tag, class T>
 HWY_INLINE auto load_from(Tag tag, std::span<const T> values, size_t at) {
   const size_t left = values.size() - at;
   return HWY_LIKELY(left >= kLanes) ? hn::LoadU(tag, &values[at]) : hn::LoadN(tag, &values[at], left);
 }
-
-/// A whole number below 2^32, in the low half of its lane.
-HWY_INLINE Words low_half_of(Doubles value) { return hn::BitCast(kWords, value + doubles(0x1p52)); }
-
-/// Removes the multiples of 10^`exponent` from whole numbers below 2^50, and returns how many there were.
-/// The added half keeps the rounded product on the right side of every integer.
-HWY_INLINE Doubles take_multiples(Doubles& value, unsigned exponent) {
-  const Doubles multiples = hn::Floor((value + doubles(0.5)) * doubles(1 / kPowers[exponent]));
-  value = value - multiples * doubles(kPowers[exponent]);
-  return multiples;
-}
-
-/// The digits, from 0 to 9, of numbers below 10^8 in the low halves of their lanes. The first is in the lowest byte.
-HWY_INLINE Words digits_of(Words value) {
-  const auto times = [](Words a, uint32_t b) { return hn::MulEven(hn::BitCast(kHalves, a), hn::Set(kHalves, b)); };
-  const auto quarters = [](uint16_t each) { return hn::Set(kQuarters, each); };
-  const Words high = hn::ShiftRight<40>(times(value, 109'951'163));  // A ten-thousandth.
-  const auto fours = hn::BitCast(kQuarters, high | hn::ShiftLeft<32>(value - times(high, 10'000)));
-  const auto hundreds = hn::ShiftRight<3>(hn::MulHigh(fours, quarters(5243)));
-  const auto last_twos = hn::ShiftLeft<16>(hn::BitCast(kHalves, fours - hundreds * quarters(100)));
-  const auto twos = hundreds | hn::BitCast(kQuarters, last_twos);
-  const auto tens = hn::MulHigh(twos, quarters(6554));
-  return hn::BitCast(kWords, tens | hn::ShiftLeft<8>(twos - tens * quarters(10)));
-}
-
-/// 1 in each byte that comes before the first digit other than zero.
-HWY_INLINE Words leading_zeros(Words digits) {
-  return hn::ShiftRight<7>(hn::AndNot(digits, digits - words(1))) & each_byte(1);
-}
-
-HWY_INLINE Words count_ones(Words bytes) { return hn::SumsOf8(hn::BitCast(kChars, bytes)); }
 
 /// Up to and including the last digit other than zero.
 HWY_INLINE Words length_without_trailing_zeros(Words digits) {

@@ -1,9 +1,10 @@
-// A block of numbers goes through the fixed-point kernel, which prints a vector of them at a time. What that cannot
-// hold is printed one by one.
+// A block of numbers goes through a kernel that prints a vector of them at a time. What none can hold is printed one by
+// one.
 #include <cmath>
 
 #include "kernels/fixed_point.h"
 #include "kernels/integers.h"
+#include "kernels/wide_decimals.h"
 #include "text/cube/values.h"
 #include "text/printers.h"
 #include "values/digits.h"
@@ -25,6 +26,14 @@ class NumberPrinter : public Printer {
     const size_t longest =
         kernels::print_fixed_point(units, format, reuse(text_, room * kernels::kFixedPointBytes), cells);
     return {{cells, units.size()}, units.size() * longest, brackets_};
+  }
+
+  Cells print_wide(const void* values, uint64_t count, kernels::WideDecimals format) {
+    static_assert(kBlockCells <= kernels::kWideDecimalBlock);
+    Cell* cells = reuse(cells_, count);
+    char* out = reuse(text_, format.text_bytes(count));
+    const char* end = kernels::print_wide_decimals(values, count, format, out, cells);
+    return {{cells, count}, static_cast<uint64_t>(end - out), brackets_};
   }
 
   /// `print(out, index)` writes at most `longest` bytes.
@@ -75,12 +84,20 @@ class DecimalPrinter final : public NumberPrinter {
  private:
   Cells print_values(const Column& column, RowRange rows) override {
     const std::byte* values = column.values.data() + rows.begin * width_;
-    if (const auto scale = static_cast<unsigned>(scale_); scale <= kernels::kFixedPointDigits) {
+    const auto scale = static_cast<unsigned>(scale_);  // A negative one suits neither kernel.
+    const unsigned least_fraction = is_cube() ? 0 : scale;
+    if (scale <= kernels::kFixedPointDigits) {
       int64_t units[kBlockCells];
       const uint64_t greatest = kernels::integers_as_units(values, rows.size(), width_, units);
       if (greatest < kernels::kFixedPointLimit) {
-        return print_units({units, rows.size()}, {greatest, scale, is_cube() ? 0 : scale});
+        return print_units({units, rows.size()}, {greatest, scale, least_fraction});
       }
+    }
+    if (const kernels::WideDecimals format{std::max(width_, 16U), scale, least_fraction}; scale < format.digits()) {
+      Int128 widened[kBlockCells];
+      if (width_ >= 16) return print_wide(values, rows.size(), format);
+      kernels::resize_integers(values, width_, true, rows.size(), widened, 16);
+      return print_wide(widened, rows.size(), format);
     }
     const auto print = is_cube() ? print_cube_decimal : print_decimal;
     return print_singly(rows.size(), max_decimal_bytes(scale_), [&](char* out, uint64_t i) {

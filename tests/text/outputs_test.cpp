@@ -21,7 +21,7 @@ std::vector<Field> flat_fields() {
   for (const NumberType type : {kU8, kU16, kU32, kU64, kI8, kI16, kI32, kI64, kF32, kF64, kF64}) {
     fields.push_back({"", number_type(type, fields.size() % 2 == 0)});
   }
-  for (const int scale : {-3, 0, 2, 7, 8, 15, 16, 38, 90}) {
+  for (const int scale : {-3, 0, 2, 7, 8, 15, 16, 39, 40, 90}) {
     for (const int precision : {38, 76}) fields.push_back({"", decimal_type(precision, scale, scale % 2 == 0)});
   }
   for (const TimeUnit unit : {TimeUnit::kNano, TimeUnit::kMicro, TimeUnit::kMilli, TimeUnit::kSecond}) {

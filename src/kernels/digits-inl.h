@@ -1,0 +1,65 @@
+// Eight decimal digits in each lane, for kernel source files. Like them, it is included once for each target.
+#if defined(TAILRACE_KERNELS_DIGITS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TAILRACE_KERNELS_DIGITS_INL_H
+#undef TAILRACE_KERNELS_DIGITS_INL_H
+#else
+#define TAILRACE_KERNELS_DIGITS_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tailrace::kernels::HWY_NAMESPACE::digits {
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::CappedTag<uint64_t, 8> kWords;
+constexpr hn::RebindToSigned<decltype(kWords)> kIntegers;
+constexpr hn::RebindToFloat<decltype(kWords)> kDoubles;
+constexpr hn::Repartition<uint32_t, decltype(kWords)> kHalves;
+constexpr hn::Repartition<uint16_t, decltype(kWords)> kQuarters;
+constexpr hn::Repartition<uint8_t, decltype(kWords)> kChars;
+constexpr size_t kLanes = hn::MaxLanes(kWords);
+using Words = hn::Vec<decltype(kWords)>;
+using Doubles = hn::Vec<decltype(kDoubles)>;
+
+constexpr double kPowers[] = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+
+HWY_INLINE Words words(uint64_t value) { return hn::Set(kWords, value); }
+HWY_INLINE Words each_byte(uint8_t value) { return words(value * 0x0101'0101'0101'0101U); }
+HWY_INLINE Doubles doubles(double value) { return hn::Set(kDoubles, value); }
+
+/// A whole number below 2^32, in the low half of its lane.
+HWY_INLINE Words low_half_of(Doubles value) { return hn::BitCast(kWords, value + doubles(0x1p52)); }
+
+/// Removes the multiples of 10^`exponent` from whole numbers below 2^50, and returns how many there were.
+/// The added half keeps the rounded product on the right side of every integer.
+HWY_INLINE Doubles take_multiples(Doubles& value, unsigned exponent) {
+  const Doubles multiples = hn::Floor((value + doubles(0.5)) * doubles(1 / kPowers[exponent]));
+  value = value - multiples * doubles(kPowers[exponent]);
+  return multiples;
+}
+
+/// The digits, from 0 to 9, of numbers below 10^8 in the low halves of their lanes. The first is in the lowest byte.
+HWY_INLINE Words digits_of(Words value) {
+  const auto times = [](Words a, uint32_t b) { return hn::MulEven(hn::BitCast(kHalves, a), hn::Set(kHalves, b)); };
+  const auto quarters = [](uint16_t each) { return hn::Set(kQuarters, each); };
+  const Words high = hn::ShiftRight<40>(times(value, 109'951'163));  // A ten-thousandth.
+  const auto fours = hn::BitCast(kQuarters, high | hn::ShiftLeft<32>(value - times(high, 10'000)));
+  const auto hundreds = hn::ShiftRight<3>(hn::MulHigh(fours, quarters(5243)));
+  const auto last_twos = hn::ShiftLeft<16>(hn::BitCast(kHalves, fours - hundreds * quarters(100)));
+  const auto twos = hundreds | hn::BitCast(kQuarters, last_twos);
+  const auto tens = hn::MulHigh(twos, quarters(6554));
+  return hn::BitCast(kWords, tens | hn::ShiftLeft<8>(twos - tens * quarters(10)));
+}
+
+/// 1 in each byte that comes before the first digit other than zero.
+HWY_INLINE Words leading_zeros(Words digits) {
+  return hn::ShiftRight<7>(hn::AndNot(digits, digits - words(1))) & each_byte(1);
+}
+
+HWY_INLINE Words count_ones(Words bytes) { return hn::SumsOf8(hn::BitCast(kChars, bytes)); }
+
+}  // namespace tailrace::kernels::HWY_NAMESPACE::digits
+HWY_AFTER_NAMESPACE();
+
+#endif
