@@ -60,6 +60,10 @@ class Array : public std::enable_shared_from_this<Array> {
   virtual ~Array() = default;
 
   const char* encoding() const { return encoding_; }
+
+  /// Gives a general array the name of the stored encoding that it stands for, before it is shared.
+  void name_after(const char* encoding) const { encoding_ = encoding; }
+
   const TypePtr& type() const { return type_; }
   uint64_t size() const { return size_; }
   RowRange all_rows() const { return {0, size_}; }
@@ -100,7 +104,7 @@ class Array : public std::enable_shared_from_this<Array> {
   }
 
  private:
-  const char* encoding_;
+  mutable const char* encoding_;
   TypePtr type_;
   uint64_t size_;
 };

@@ -22,6 +22,11 @@ Scalar number_at(const std::byte* value, const Field& field) {
 
 }  // namespace
 
+bool has_order(const Type& type) {
+  return type.has_number() || type.shape() == Shape::kBytes || type.kind == Kind::kBool ||
+         type.kind == Kind::kDecimal || type.kind == Kind::kFixedBinary;
+}
+
 Scalar scalar_at(const Column& column, uint64_t row, const Field& field) {
   const Type& type = *field.type;
   if (!column.is_valid(row)) return {};

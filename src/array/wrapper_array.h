@@ -31,7 +31,7 @@ class WrapperArray : public Array {
 
  private:
   template <class Ask>
-  auto forward(const Selection& rows, const Ask& ask) const;
+  auto forward(const Selection& rows, uint64_t row_count, const Ask& ask) const;
 };
 
 }  // namespace tailrace

@@ -54,6 +54,6 @@ ArrayPtr parse(const Node& node) {
 
 }  // namespace
 
-extern const Encoding kDecimalPartsV2{"vortex.decimal_byte_parts.v2", parse};
+extern const Encoding kDecimalPartsV2Encoding{"vortex.decimal_byte_parts.v2", parse};
 
 }  // namespace tailrace

@@ -81,6 +81,6 @@ ArrayPtr parse(const Node& node) {
 
 }  // namespace
 
-extern const Encoding kDelta{"fastlanes.delta", parse};
+extern const Encoding kDeltaEncoding{"fastlanes.delta", parse};
 
 }  // namespace tailrace

@@ -62,6 +62,6 @@ ArrayPtr parse(const Node& node) {
 
 }  // namespace
 
-extern const Encoding kEliasFano{"vortex.elias_fano", parse};
+extern const Encoding kEliasFanoEncoding{"vortex.elias_fano", parse};
 
 }  // namespace tailrace

@@ -40,6 +40,6 @@ ArrayPtr parse(const Node& node) {
 
 }  // namespace
 
-extern const Encoding kFrameOfReferenceV2{"fastlanes.for.v2", parse};
+extern const Encoding kFrameOfReferenceV2Encoding{"fastlanes.for.v2", parse};
 
 }  // namespace tailrace

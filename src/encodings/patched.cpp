@@ -75,6 +75,6 @@ ArrayPtr parse(const Node& node) {
 
 }  // namespace
 
-extern const Encoding kPatched{"vortex.patched", parse};
+extern const Encoding kPatchedEncoding{"vortex.patched", parse};
 
 }  // namespace tailrace

@@ -19,6 +19,8 @@ using StoredValidity = std::optional<StoredNode>;
 struct StoredIntegers {
   NumberType type;
   StoredNode node;
+
+  uint64_t type_code() const { return static_cast<uint64_t>(type); }
 };
 
 /// At least one exception, at strictly ascending unsigned positions.

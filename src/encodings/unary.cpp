@@ -36,6 +36,6 @@ ArrayPtr parse(const Node& node) {
 
 }  // namespace
 
-extern const Encoding kUnary{"vortex.unary", parse};
+extern const Encoding kUnaryEncoding{"vortex.unary", parse};
 
 }  // namespace tailrace

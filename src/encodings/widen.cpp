@@ -31,6 +31,6 @@ ArrayPtr parse(const Node& node) {
 
 }  // namespace
 
-extern const Encoding kWiden{"vortex.widen", parse};
+extern const Encoding kWidenEncoding{"vortex.widen", parse};
 
 }  // namespace tailrace

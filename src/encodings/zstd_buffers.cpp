@@ -44,6 +44,6 @@ ArrayPtr parse(const Node& node) {
 
 }  // namespace
 
-extern const Encoding kZstdBuffers{"vortex.zstd_buffers", parse};
+extern const Encoding kZstdBuffersEncoding{"vortex.zstd_buffers", parse};
 
 }  // namespace tailrace

@@ -1,20 +1,20 @@
 #pragma once
 
 #include <memory>
-#include <string>
-#include <vector>
 
-#include "base/file_bytes.h"
 #include "scan/input.h"
+#include "vortex/footer.h"
+#include "vortex/layout.h"
+#include "vortex/splits.h"
 
 namespace tailrace::vortex {
-
-struct Footer;
-class Layout;
 
 struct OpenOptions {
   /// Tests each segment against the checksums that Tailrace's writer stores, if the file has them.
   bool verify_checksums = false;
+
+  /// Only tests and benchmarks change these.
+  SplitRules split_rules = {};
 };
 
 /// An open Vortex file.
@@ -22,18 +22,25 @@ class File final : public Input {
  public:
   /// Reads the footer only, so damage inside a column surfaces when a scan reaches it.
   static std::shared_ptr<const File> open(FileBytes bytes, const OpenOptions& options = {});
+  File(FileBytes bytes, const OpenOptions& options);
 
-  const Field& schema() const override;
-  std::optional<uint64_t> num_rows() const override;
+  const Field& schema() const override { return schema_; }
+  std::optional<uint64_t> num_rows() const override { return root_->rows(); }
   Statistics statistics(const ColumnPath& path) const override;
   std::shared_ptr<const InputScan> scan(InputRequest request) const override;
 
-  /// For inspecting and verifying.
-  const Footer& footer() const { return *footer_; }
-  const Layout& root_layout() const;
+  const OpenOptions& options() const { return options_; }
+  const Footer& footer() const { return footer_; }
+  const Layout& root_layout() const { return *root_; }
+
+  /// The path within the root layout's type to a column of the schema. A root that is no struct is the one column.
+  std::span<const uint32_t> path_in_root(const ColumnPath& path) const;
 
  private:
-  std::shared_ptr<const Footer> footer_;
+  OpenOptions options_;
+  Footer footer_;
+  Field schema_;
+  std::unique_ptr<const Layout> root_;
 };
 
 }  // namespace tailrace::vortex

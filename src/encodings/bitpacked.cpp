@@ -1,0 +1,106 @@
+// Integers cut to their low bits, in FastLanes blocks of 1,024 (see kernels/fastlanes.h). Those that do not fit are
+// patches.
+//   Metadata: 1 the bits; 2 the values to skip in the first block; 3 the patches.
+//   One buffer of whole blocks. Children: [patches], [validity].
+#include "array/fixed_array.h"
+#include "array/validity.h"
+#include "encodings/patches.h"
+#include "kernels/fastlanes.h"
+#include "kernels/gather.h"
+
+namespace tailrace {
+namespace {
+
+class BitPackedArray final : public FixedArray {
+ public:
+  explicit BitPackedArray(const Node& node)
+      : FixedArray("fastlanes.bitpacked", node.type(), node.size()),
+        offset_(node.block_offset(2)),
+        patches_(node, 3, 0, node.type()) {
+    node.expect_type(type()->has_integer(), "an integer type");
+    const uint64_t bits = node.metadata().integer(1);
+    if (bits > 8 * type()->width()) node.reject("found {} bits for values of {}", bits, 8 * type()->width());
+    bits_ = bits;
+    validity_ = node.expect_with_validity(1, patches_.child_count());
+    const uint64_t bytes = ceil_div(offset_ + size(), kBlockRows) * block_bytes();
+    if (node.buffer(0).size() != bytes) node.reject("expected {} bytes, found {}", bytes, node.buffer(0).size());
+    packed_ = node.buffer(0).aligned(type()->width());
+  }
+
+  Bitmap validity(const Selection& rows) const override { return read_validity(validity_, rows); }
+
+ private:
+  size_t block_bytes() const { return kernels::packed_block_bytes(bits_); }
+  const std::byte* blocks(uint64_t first, uint64_t count) const {
+    return packed_.read(first * block_bytes(), count * block_bytes()).data();
+  }
+
+  /// Unpacking a whole block costs about as much as picking this many values from it.
+  size_t few_values() const { return size_t{4} * type()->width(); }
+
+  /// Picks `count` values, whose positions in the block `position_at(i)` gives.
+  template <class PositionAt>
+  void pick(uint64_t block, size_t count, const PositionAt& position_at, FixedSpan out) const {
+    if (bits_ == 0) return static_cast<void>(std::memset(out.data, 0, count * out.width));
+    visit_unsigned(out.width, [&]<class U>() {
+      const auto* words = reinterpret_cast<const U*>(blocks(block, 1));
+      for (size_t i = 0; i < count; ++i) out.as<U>()[i] = kernels::unpack_one(words, bits_, position_at(i));
+    });
+  }
+
+  void read_range(RowRange rows, FixedSpan out) const override {
+    for (uint64_t done = 0; done < rows.size();) {
+      const uint64_t block = (offset_ + rows.begin + done) / kBlockRows;
+      const uint64_t first = (offset_ + rows.begin + done) % kBlockRows;
+      const uint64_t whole_blocks = first == 0 ? (rows.size() - done) / kBlockRows : 0;
+      const uint64_t count =
+          whole_blocks > 0 ? whole_blocks * kBlockRows : std::min(kBlockRows - first, rows.size() - done);
+      if (whole_blocks > 0) {
+        kernels::unpack_blocks(blocks(block, whole_blocks), whole_blocks, out.width, bits_, out.from(done).data);
+      } else if (count <= few_values()) {
+        pick(block, count, [&](size_t i) { return first + i; }, out.from(done));
+      } else {
+        alignas(64) std::byte values[kBlockRows * sizeof(uint64_t)];
+        kernels::unpack_blocks(blocks(block, 1), 1, out.width, bits_, values);
+        std::memcpy(out.from(done).data, values + first * out.width, count * out.width);
+      }
+      done += count;
+    }
+    patches_.apply(rows, out);
+  }
+
+  void read_list(const Selection& rows, FixedSpan out) const override {
+    for_each_cluster(rows, kBlockRows, offset_, [&](std::span<const uint32_t> offsets, uint64_t position) {
+      const uint64_t block = (offset_ + rows[position]) / kBlockRows;
+      const auto block_start = static_cast<uint32_t>(block * kBlockRows - offset_ - rows.base());
+      if (offsets.size() <= few_values()) {
+        return pick(block, offsets.size(), [&](size_t i) { return offsets[i] - block_start; }, out.from(position));
+      }
+      alignas(64) std::byte values[kBlockRows * sizeof(uint64_t)];
+      kernels::unpack_blocks(blocks(block, 1), 1, out.width, bits_, values);
+      kernels::gather(values, kBlockRows, out.width, offsets, block_start, out.from(position).data);
+    });
+    patches_.apply(rows, out);
+  }
+
+  unsigned bits_ = 0;
+  uint64_t offset_;
+  StoredBytes packed_;
+  Patches patches_;
+  ArrayPtr validity_;
+};
+
+}  // namespace
+
+extern const Encoding kBitPackedEncoding{"fastlanes.bitpacked", parse_as<BitPackedArray>};
+
+StoredNode store_bitpacked(Buffer packed, unsigned width, unsigned bit_width, std::optional<StoredPatches> patches,
+                           StoredValidity validity) {
+  ProtoWriter metadata;
+  describe_patches(metadata.integer(1, bit_width), 3, patches);
+  NodeWriter node(kBitPackedEncoding.id, metadata.finish());
+  add_patches(node.buffer(std::move(packed), width), std::move(patches));
+  return node.child(std::move(validity)).finish();
+}
+
+}  // namespace tailrace

@@ -1,0 +1,137 @@
+// Strings as codes for up to 65,536 tokens of up to 16 bytes. Nothing is escaped.
+//   Metadata: 1 the type of the lengths; 3 the count of tokens; 4 that of codes; 5, 6 and 7 the types of the first
+//   three children. One buffer: the tokens, reaching 16 bytes past the start of the last. Children: offsets of the
+//   tokens, codes, offsets into the codes, lengths, [validity].
+#include "base/lazy.h"
+#include "encodings/serialize.h"
+#include "encodings/symbol_strings.h"
+#include "kernels/integers.h"
+#include "kernels/strings.h"
+#include "kernels/symbols.h"
+
+namespace tailrace {
+namespace {
+
+constexpr unsigned kLongestToken = 16;
+constexpr uint64_t kMostTokens = 65'536;
+
+SymbolStringsArray::Parts parse_parts(const Node& node) {
+  SymbolStringsArray::Parts parts{.code_count = node.count(4), .validity = node.expect_with_validity(1, 4)};
+  parts.code_offsets = node.child(2, node.integer_type(7), node.size() + 1);
+  parts.lengths = node.child(3, node.integer_type(1), node.size());
+  return parts;
+}
+
+class OnPairArray final : public SymbolStringsArray {
+ public:
+  explicit OnPairArray(const Node& node)
+      : SymbolStringsArray("vortex.onpair", node, parse_parts(node), kLongestToken),
+        token_count_(node.count(3)),
+        tokens_(node.buffer(0)),
+        token_offsets_(node.child(0, node.integer_type(5), token_count_ + 1)),
+        codes_(node.child(1, node.integer_type(6), node.count(4))) {
+    if (token_count_ < 1 || token_count_ > kMostTokens)
+      node.reject("expected 1 to {} tokens, found {}", kMostTokens, token_count_);
+  }
+
+ private:
+  /// The tokens stay where they are stored: padding each to 16 bytes would push a table of 4,096 out of the L1 cache.
+  struct Table {
+    Buffer tokens;
+    Vector<uint32_t> entries;
+  };
+
+  Table make_table() const {
+    Vector<uint32_t> offsets(token_count_ + 1);
+    read_indices(*token_offsets_, token_offsets_->all_rows(), offsets.data());
+    Vector<uint32_t> entries(token_count_);
+    uint32_t longest_less_one = offsets[0] == 0 ? 0 : UINT32_MAX;
+    for (size_t i = 0; i < entries.size(); ++i) {
+      const uint32_t length = offsets[i + 1] - offsets[i];
+      longest_less_one |= length - 1;
+      entries[i] = kernels::token_entry(offsets[i], length);
+    }
+    if (longest_less_one >= kLongestToken)
+      reject("the tokens should start at 0 and have 1 to {} bytes each", kLongestToken);
+    const uint64_t bytes = offsets[token_count_ - 1] + kLongestToken;
+    if (tokens_.size() < bytes) reject("expected {} bytes of padded tokens, found {}", bytes, tokens_.size());
+    return {tokens_.share(0, bytes), std::move(entries)};
+  }
+
+  /// Every code that it gives is a token's.
+  void read_codes(const Selection& positions, uint16_t* codes) const {
+    uint64_t greatest = 0;
+    if (is_unsigned(codes_->type()->number) && codes_->type()->width() <= sizeof(uint16_t)) {
+      read_resized(*codes_, positions, codes);
+      greatest = kernels::find_extremes(codes, positions.size(), sizeof(uint16_t), false).max;
+    } else {
+      Vector<uint32_t> wide(positions.size());
+      read_indices(*codes_, positions, wide.data());
+      greatest = kernels::find_extremes(wide.data(), wide.size(), sizeof(uint32_t), false).max;
+      kernels::resize_integers(wide.data(), sizeof(uint32_t), false, wide.size(), codes, sizeof(uint16_t));
+    }
+    if (greatest >= token_count_) reject("found the code {}, but there are {} tokens", greatest, token_count_);
+  }
+
+  std::span<const uint16_t> gather(const Codes& codes, Vector<std::byte>& scratch) const {
+    // Below this share of the codes, picking them one by one costs less than unpacking all.
+    constexpr uint64_t kSparse = 32;
+    const bool unpacks_span = codes.count >= codes.span.size() / kSparse;
+    const uint64_t unpacked = unpacks_span ? codes.span.size() : codes.count;
+    auto* first = reinterpret_cast<uint16_t*>(
+        scratch.room_for((unpacked + (codes.starts.empty() ? 0 : codes.count)) * sizeof(uint16_t)));
+    if (!unpacks_span) {
+      Vector<uint32_t> positions(codes.count);
+      uint32_t* next = positions.data();
+      for (size_t i = 0; i < codes.starts.size(); ++i) {
+        for (uint32_t k = 0; k < codes.counts[i]; ++k) *next++ = codes.starts[i] + k;
+      }
+      read_codes(Selection::from_offsets(codes.span.begin, std::move(positions)), first);
+      return {first, codes.count};
+    }
+    read_codes(codes.span, first);
+    if (codes.starts.empty()) return {first, codes.count};
+    uint32_t byte_starts[kBlockRows];
+    uint32_t byte_counts[kBlockRows];
+    for (size_t i = 0; i < codes.starts.size(); ++i) {
+      byte_starts[i] = codes.starts[i] * sizeof(uint16_t);
+      byte_counts[i] = codes.counts[i] * sizeof(uint16_t);
+    }
+    kernels::copy_strings(std::as_bytes(std::span(first, unpacked)), byte_starts, {byte_counts, codes.starts.size()},
+                          reinterpret_cast<std::byte*>(first + unpacked));
+    return {first + unpacked, codes.count};
+  }
+
+  bool expand(const Codes& codes, std::span<std::byte> out, Vector<std::byte>& scratch) const override {
+    const Table& table = table_.get([&] { return make_table(); });
+    const std::span<const uint16_t> wanted = codes.count == 0 ? std::span<const uint16_t>() : gather(codes, scratch);
+    if (kernels::expand_tokens(table.tokens.data(), table.entries.data(), wanted, out) != out.size()) reject_lengths();
+    return false;  // Every table has all 256 bytes.
+  }
+
+  uint64_t token_count_;
+  StoredBytes tokens_;
+  ArrayPtr token_offsets_;
+  ArrayPtr codes_;
+  Lazy<Table> table_;
+};
+
+}  // namespace
+
+extern const Encoding kOnPairEncoding{"vortex.onpair", parse_as<OnPairArray>};
+
+StoredNode store_onpair(OnPairParts parts, StoredValidity validity) {
+  ProtoWriter metadata;
+  metadata.integer(1, parts.lengths.type_code()).integer(3, parts.token_count).integer(4, parts.code_count);
+  metadata.integer(5, parts.token_offsets.type_code())
+      .integer(6, parts.codes.type_code())
+      .integer(7, parts.code_offsets.type_code());
+  NodeWriter node(kOnPairEncoding.id, metadata.finish());
+  node.buffer(std::move(parts.tokens)).child(std::move(parts.token_offsets.node)).child(std::move(parts.codes.node));
+  return node.child(std::move(parts.code_offsets.node))
+      .child(std::move(parts.lengths.node))
+      .child(std::move(validity))
+      .finish();
+}
+
+}  // namespace tailrace

@@ -1,0 +1,85 @@
+// The encodings, for values of any type, that are stored forms of the lazy operators.
+#include "array/operators.h"
+
+#include "encodings/scalar.h"
+#include "encodings/serialize.h"
+
+namespace tailrace {
+namespace {
+
+// Children: offsets, from 0 to the row count; then the chunks that they delimit.
+ArrayPtr parse_chunked(const Node& node) {
+  node.expect(0, std::max<size_t>(1, node.child_count()));
+  Vector<uint64_t> offsets(node.child_count());
+  read_indices(*node.child(0, number_type(NumberType::kU64), offsets.size()), RowRange{0, offsets.size()},
+               offsets.data());
+  if (offsets[0] != 0 || offsets.back() != node.size() || !std::ranges::is_sorted(offsets)) {
+    node.reject("the offsets should ascend from 0 to {}", node.size());
+  }
+  std::vector<ArrayPtr> chunks;
+  for (size_t i = 1; i < offsets.size(); ++i) chunks.push_back(node.child(i, node.type(), offsets[i] - offsets[i - 1]));
+  return concatenate(node.type(), std::move(chunks));
+}
+
+// One buffer: the scalar.
+ArrayPtr parse_constant(const Node& node) {
+  node.expect(1, 0);
+  return parse_repeated_scalar(node);
+}
+
+// Children: values without nulls, [validity].
+ArrayPtr parse_masked(const Node& node) {
+  node.expect_type(node.type()->nullable, "a nullable type");
+  ArrayPtr validity = node.expect_with_validity(0, 1);
+  ArrayPtr values = node.child(0, with_nullable(node.type(), false), node.size());
+  return validity ? mask(std::move(values), std::move(validity)) : reinterpret(std::move(values), node.type());
+}
+
+// Metadata: 1 the count of values; 2 the type of the codes; 3 whether they are nullable, which by default they are if
+// the type is. Children: codes, values.
+ArrayPtr parse_dict(const Node& node) {
+  node.expect(0, 2);
+  const bool nullable_codes = node.metadata().optional_integer(3).value_or(node.type()->nullable) != 0;
+  ArrayPtr codes = node.child(0, node.integer_type(2, nullable_codes), node.size());
+  if (node.count(1) > UINT32_MAX) node.reject("expected under 2^32 values, found {}", node.count(1));
+  return dictionary_array(node.type(), std::move(codes), dictionary_values(node.child(1, node.type(), node.count(1))));
+}
+
+// Metadata: 1 the type of the ends; 2 the count of runs; 3 the rows to skip. Children: ends, values.
+ArrayPtr parse_run_end(const Node& node) {
+  node.expect(0, 2);
+  const uint64_t runs = node.count(2);
+  const uint64_t offset = node.count(3);
+  if (runs == 0 && node.size() + offset != 0) node.reject("found no runs for {} rows", node.size() + offset);
+  ArrayPtr ends = node.child(0, node.integer_type(1), runs);
+  return run_end_array(node.type(), node.size(), offset, std::move(ends), node.child(1, node.type(), runs));
+}
+
+}  // namespace
+
+extern const Encoding kChunkedEncoding{"vortex.chunked", parse_chunked};
+extern const Encoding kConstantEncoding{"vortex.constant", parse_constant};
+extern const Encoding kMaskedEncoding{"vortex.masked", parse_masked};
+extern const Encoding kDictEncoding{"vortex.dict", parse_dict};
+extern const Encoding kRunEndEncoding{"vortex.runend", parse_run_end};
+
+StoredNode store_constant(std::string_view scalar) {
+  return NodeWriter(kConstantEncoding.id).buffer(Buffer::copy_of(bytes_of(scalar))).finish();
+}
+
+StoredNode store_masked(StoredNode child, StoredNode validity) {
+  return NodeWriter(kMaskedEncoding.id).child(std::move(child)).child(std::move(validity)).finish();
+}
+
+StoredNode store_dict(StoredIntegers codes, bool nullable_codes, StoredNode values, uint64_t value_count) {
+  ProtoWriter metadata;
+  metadata.integer(1, value_count).integer(2, codes.type_code()).present_integer(3, nullable_codes);
+  return NodeWriter(kDictEncoding.id, metadata.finish()).child(std::move(codes.node)).child(std::move(values)).finish();
+}
+
+StoredNode store_run_end(StoredIntegers ends, StoredNode values, uint64_t run_count) {
+  NodeWriter node(kRunEndEncoding.id, ProtoWriter().integer(1, ends.type_code()).integer(2, run_count).finish());
+  return node.child(std::move(ends.node)).child(std::move(values)).finish();
+}
+
+}  // namespace tailrace

@@ -1,0 +1,272 @@
+// The valid rows in independent Zstandard frames: numbers end to end, or strings each after a 32-bit length.
+//   Metadata: 1 the size of a dictionary; 2, for each frame, {1 its inflated size; 2 its count of values}.
+//   Buffers: [dictionary], the frames. Children: [validity].
+#include "codecs/zstd.h"
+
+#include <deque>
+#include <mutex>
+
+#include "array/bytes_builder.h"
+#include "array/validity.h"
+#include "base/limits.h"
+#include "base/search.h"
+#include "encodings/serialize.h"
+#include "encodings/valid_rows.h"
+#include "kernels/gather.h"
+#include "kernels/integers.h"
+#include "kernels/strings.h"
+
+namespace tailrace {
+namespace {
+
+constexpr const char* kZstdId = "vortex.zstd";
+
+/// An inflated frame. Only one of strings has more than its bytes.
+struct Inflated {
+  Buffer bytes;
+  Vector<uint32_t> starts;
+  Vector<uint32_t> lengths;
+  bool is_ascii = false;
+};
+
+/// The frames of one array. Those that have been inflated but not used to their end are kept for the next rows.
+class Frames {
+ public:
+  /// `width` is that of a number, or 0 for strings.
+  Frames(const Node& node, const ArrayPtr& validity, unsigned width) : width_(width) {
+    const size_t first = node.metadata().integer(1) == 0 ? 0 : 1;
+    if (first == 1) dictionary_ = node.buffer(0);
+    if (dictionary_.size() != node.metadata().integer(1)) node.reject("the dictionary is not of its stated size");
+    const std::vector<ProtoReader> messages = node.metadata().messages(2);
+    if (node.buffer_count() != first + messages.size())
+      node.reject("found {} buffers for {} frames", node.buffer_count(), messages.size());
+    for (const ProtoReader& message : messages) {
+      const uint64_t size = message.integer(1);
+      if (size > limits::kValueBytes) fail(ErrorCode::kLimit, "a frame of {} bytes is over 4 GiB", size);
+      uint64_t count = message.integer(2);
+      // Releases 0.40 and 0.41 did not record it.
+      if (count == 0 && size != 0)
+        count = width != 0 ? size / width : messages.size() == 1 ? valid_count(node, validity) : 0;
+      if (width != 0 ? count != size / width || size % width != 0 : count > size / sizeof(uint32_t)) {
+        node.reject("a frame of {} bytes cannot hold {} values", size, count);
+      }
+      ends_.push_back(value_count() + count);
+      frames_.push_back({node.buffer(first + frames_.size()), size});
+    }
+  }
+
+  uint64_t value_count() const { return ends_.empty() ? 0 : ends_.back(); }
+  uint64_t inflated_size(size_t frame) const { return frames_[frame].size; }
+  uint64_t values_in(size_t frame) const { return ends_[frame] - (frame == 0 ? 0 : ends_[frame - 1]); }
+
+  /// Calls `visit(frame, its values, their position in values)` for each frame that has any of the values.
+  template <class Visit>
+  void for_each(const Selection& values, const Visit& visit) const {
+    for (uint64_t position = 0; position < values.size();) {
+      const size_t frame = count_below<uint64_t>(ends_, values[position] + 1);
+      const uint64_t end = values.rank(ends_[frame]);
+      visit(frame, values.slice(position, end - position).minus(ends_[frame] - values_in(frame)), position);
+      position = end;
+    }
+  }
+
+  /// `keep` says that more will be asked of the frame.
+  std::shared_ptr<const Inflated> inflate(size_t frame, bool keep) const {
+    constexpr uint64_t kMostKeptBytes = 16 * kMiB;
+    std::unique_lock lock(mutex_);
+    std::shared_ptr<Lazy<Inflated>> slot;
+    if (const auto found = std::ranges::find(kept_, frame, &Kept::frame); found != kept_.end()) {
+      slot = found->slot;
+      kept_bytes_ -= inflated_size(frame);
+      kept_.erase(found);
+    } else {
+      slot = std::make_shared<Lazy<Inflated>>();
+    }
+    if (keep) {
+      kept_.push_back({frame, slot});
+      for (kept_bytes_ += inflated_size(frame); kept_.size() > 2 && kept_bytes_ > kMostKeptBytes; kept_.pop_front()) {
+        kept_bytes_ -= inflated_size(kept_.front().frame);
+      }
+    }
+    lock.unlock();
+    return {slot, &slot->get([&] { return at_place([] { return kZstdId; }, [&] { return inflate_now(frame); }); })};
+  }
+
+ private:
+  struct Frame {
+    StoredBytes compressed;
+    uint64_t size;
+  };
+
+  struct Kept {
+    size_t frame;
+    std::shared_ptr<Lazy<Inflated>> slot;
+  };
+
+  static uint64_t valid_count(const Node& node, const ArrayPtr& validity) {
+    return validity && node.size() <= UINT32_MAX ? read_bits(*validity, validity->all_rows()).view().count_set()
+                                                 : node.size();
+  }
+
+  Inflated inflate_now(size_t index) const {
+    const Frame& frame = frames_[index];
+    Inflated inflated{zstd_decompress(frame.compressed.all().span(), frame.size, dictionary_.all().span()).finish()};
+    if (width_ != 0) return inflated;
+    const uint64_t count = values_in(index);
+    uint32_t* starts = inflated.starts.extend(count);
+    uint32_t* lengths = inflated.lengths.extend(count);
+    uint64_t at = 0;
+    uint64_t found = 0;
+    for (; found < count && at + sizeof(uint32_t) <= frame.size; ++found) {
+      const auto length = load<uint32_t>(inflated.bytes.data() + at);
+      starts[found] = at + sizeof(uint32_t);
+      lengths[found] = length;
+      at += sizeof(uint32_t) + length;
+    }
+    if (found != count || at != frame.size)
+      fail_corrupt("the lengths in frame {} do not make {} strings that fill it", index, count);
+    inflated.is_ascii = kernels::is_ascii(inflated.bytes.span());
+    return inflated;
+  }
+
+  unsigned width_;
+  StoredBytes dictionary_;
+  std::vector<Frame> frames_;
+  std::vector<uint64_t> ends_;  // Of each frame's values.
+
+  mutable std::mutex mutex_;
+  mutable std::deque<Kept> kept_;
+  mutable uint64_t kept_bytes_ = 0;
+};
+
+/// Copies the values at `positions` of `values`.
+void pick(const void* values, unsigned width, const Selection& positions, void* out) {
+  const auto* bytes = static_cast<const std::byte*>(values);
+  if (positions.is_range()) return copy_bytes(out, bytes + positions.base() * width, positions.size() * width);
+  kernels::gather(values, positions.bounds().end, width, positions.offsets(), 0 - positions.base(), out);
+}
+
+/// The valid rows only.
+class ZstdNumbersArray final : public Array {
+ public:
+  ZstdNumbersArray(const TypePtr& type, std::unique_ptr<Frames> frames)
+      : Array(kZstdId, with_nullable(type, false), frames->value_count()), frames_(std::move(frames)) {}
+
+  Bitmap validity(const Selection&) const override { return {}; }
+  void append_values(const Selection& rows, Builder& out) const override {
+    read_fixed(rows, out.as<FixedBuilder>().extend(rows.size()));
+  }
+
+  void read_fixed(const Selection& rows, FixedSpan out) const override {
+    frames_->for_each(rows, [&](size_t frame, const Selection& values, uint64_t position) {
+      const auto inflated =
+          frames_->inflate(frame, values.bounds().end < frames_->values_in(frame) || values.size() == 1);
+      pick(inflated->bytes.data(), out.width, values, out.from(position).data);
+    });
+  }
+
+ private:
+  std::unique_ptr<Frames> frames_;
+};
+
+class ZstdStringsArray final : public Array {
+ public:
+  ZstdStringsArray(const Node& node, const ArrayPtr& validity)
+      : Array(kZstdId, node.type(), node.size()),
+        frames_(node, validity, 0),
+        rows_(kZstdId, validity, node.size(), frames_.value_count()) {}
+
+  Bitmap validity(const Selection& rows) const override { return read_validity(rows_.validity(), rows); }
+
+  void append_values(const Selection& rows, Builder& out) const override {
+    const ValidRows::Located located = rows_.locate(rows);
+    if (located.values.empty()) return out.append_placeholders(rows.size());
+    uint64_t done = 0;
+    frames_.for_each(located.values, [&](size_t frame, const Selection& values, uint64_t position) {
+      // A frame's rows reach up to the first valid row of the next.
+      const uint64_t next = position + values.size();
+      const uint64_t end = next < located.values.size() ? located.positions[next] : rows.size();
+      const bool goes_on = next == located.values.size() && values.bounds().end < frames_.values_in(frame);
+      append_from_frame(*frames_.inflate(frame, goes_on), values,
+                        located.positions.slice(position, values.size()).minus(done), end - done,
+                        out.as<BytesBuilder>());
+      done = end;
+    });
+  }
+
+  uint64_t variable_bytes(const Selection& rows, Measure measure) const override {
+    uint64_t bytes = 0;
+    frames_.for_each(rows_.locate(rows).values, [&](size_t frame, const Selection& values, uint64_t) {
+      const uint64_t count = frames_.values_in(frame);
+      if (measure == Measure::kAtMost || values.size() == count) {
+        bytes += frames_.inflated_size(frame) - count * sizeof(uint32_t);
+      } else {
+        bytes += sum_lengths(*frames_.inflate(frame, true), values);
+      }
+    });
+    return bytes;
+  }
+
+ private:
+  static uint64_t sum_lengths(const Inflated& frame, const Selection& values) {
+    if (values.is_range()) return kernels::sum({&frame.lengths[values[0]], values.size()});
+    uint64_t bytes = 0;
+    for (uint64_t i = 0; i < values.size(); ++i) bytes += frame.lengths[values[i]];
+    return bytes;
+  }
+
+  /// Appends `row_count` rows, of which those at `positions` are the frame's `values`, and the others are null.
+  static void append_from_frame(const Inflated& frame, const Selection& values, const Selection& positions,
+                                uint64_t row_count, BytesBuilder& out) {
+    const bool known_valid = frame.is_ascii || !out.checks_utf8();
+    const bool shares = known_valid && out.can_share(frame.bytes.size()) && values.size() >= frame.lengths.size() / 4;
+    if (!shares) out.expect_bytes(sum_lengths(frame, values), row_count);
+    for (uint64_t first = 0; first < row_count; first += kBlockRows) {
+      const uint64_t count = std::min(kBlockRows, row_count - first);
+      const uint64_t position = positions.rank(first);
+      const Selection valid = positions.within({first, first + count}).minus(first);
+      const auto spread = [&](const Vector<uint32_t>& of_frame, uint32_t* of_rows) {
+        if (valid.size() < count) std::fill_n(of_rows, count, 0);
+        if (valid.empty()) return;
+        if (valid.is_range())
+          return pick(of_frame.data(), sizeof(uint32_t), values.slice(position, valid.size()), of_rows + valid[0]);
+        uint32_t packed[kBlockRows];
+        pick(of_frame.data(), sizeof(uint32_t), values.slice(position, valid.size()), packed);
+        for (uint64_t i = 0; i < valid.size(); ++i) of_rows[valid[i]] = packed[i];
+      };
+      uint32_t starts[kBlockRows];
+      uint32_t lengths[kBlockRows];
+      spread(frame.starts, starts);
+      spread(frame.lengths, lengths);
+      shares ? out.append_shared(frame.bytes, starts, {lengths, count})
+             : out.append_scattered(frame.bytes.span(), starts, {lengths, count}, known_valid);
+    }
+  }
+
+  Frames frames_;
+  ValidRows rows_;
+};
+
+ArrayPtr parse_zstd(const Node& node) {
+  const TypePtr& type = node.type();
+  node.expect_type(type->has_number() || type->shape() == Shape::kBytes, "a number, string or binary type");
+  ArrayPtr validity = node.expect_with_validity(node.buffer_count(), 0);
+  if (type->shape() == Shape::kBytes) return std::make_shared<ZstdStringsArray>(node, validity);
+  auto values = std::make_shared<ZstdNumbersArray>(type, std::make_unique<Frames>(node, validity, type->width()));
+  return spread_over_valid_rows(type, node.size(), std::move(values), std::move(validity));
+}
+
+}  // namespace
+
+extern const Encoding kZstdEncoding{kZstdId, parse_zstd};
+
+StoredNode store_zstd(std::span<const ZstdFrame> frames, StoredValidity validity) {
+  ProtoWriter metadata;
+  for (const ZstdFrame& frame : frames)
+    metadata.bytes(2, ProtoWriter().integer(1, frame.size).integer(2, frame.value_count).finish());
+  NodeWriter node(kZstdId, metadata.finish());
+  for (const ZstdFrame& frame : frames) node.buffer(frame.compressed);
+  return node.child(std::move(validity)).finish();
+}
+
+}  // namespace tailrace

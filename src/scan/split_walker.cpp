@@ -1,0 +1,57 @@
+#include "base/search.h"
+#include "scan/plan_state.h"
+
+namespace tailrace {
+namespace {
+
+std::span<const uint64_t> numbers_within(const std::vector<uint64_t>& numbers, RowRange range) {
+  const size_t first = count_below<uint64_t>(numbers, range.begin);
+  return std::span(numbers).subspan(first, count_below<uint64_t>(numbers, range.end) - first);
+}
+
+}  // namespace
+
+SplitWalker::SplitWalker(const ScanPlan::State& plan, const Scheduler& scheduler, RowRange part)
+    : plan_(plan),
+      scheduler_(scheduler),
+      cursor_(plan.input_scan(scheduler).cursor()),
+      remaining_(intersect(part, plan.spec.row_range)) {}
+
+std::optional<SelectedSplit> SplitWalker::next() {
+  while (cursor_) {
+    scheduler_.check_cancelled();
+    RowRange wanted = remaining_;
+    if (plan_.spec.rows) {
+      const auto numbers = numbers_within(*plan_.spec.rows, remaining_);
+      wanted = numbers.empty() ? RowRange{} : RowRange{numbers.front(), saturating_add(numbers.back(), 1)};
+    }
+    std::optional<InputSplit> split = wanted.empty() ? std::nullopt : cursor_->next(wanted);
+    if (!split) {
+      cursor_.reset();
+      // Unless statistics ruled them out, rows that were named and not found lie past the end.
+      if (plan_.spec.rows && !wanted.empty() && !plan_.request.prune) {
+        fail(ErrorCode::kInvalidArgument, "rows has {}, which is past the input's last row", wanted.begin);
+      }
+      break;
+    }
+    remaining_.begin = split->rows.end;
+    Selection rows = select_rows(split->rows);
+    if (rows.empty()) continue;
+    return SelectedSplit{std::move(*split), std::move(rows)};
+  }
+  return std::nullopt;
+}
+
+Selection SplitWalker::select_rows(RowRange rows) const {
+  const ScanSpec& spec = plan_.spec;
+  const auto deleted = spec.deleted_rows ? numbers_within(*spec.deleted_rows, rows) : std::span<const uint64_t>();
+  if (!spec.rows && deleted.empty()) return RowRange{0, rows.size()};
+  Bitmap keep(rows.size(), !spec.rows);
+  if (spec.rows) {
+    for (const uint64_t row : numbers_within(*spec.rows, rows)) keep.set(row - rows.begin, true);
+  }
+  for (const uint64_t row : deleted) keep.set(row - rows.begin, false);
+  return Selection::from_mask(keep.view());
+}
+
+}  // namespace tailrace

@@ -1,0 +1,52 @@
+#include "vortex/file.h"
+
+#include "vortex/dtype.h"
+#include "vortex/file_scan.h"
+
+namespace tailrace::vortex {
+namespace {
+
+Field schema_of(Field root) {
+  if (root.type->kind != Kind::kStruct) {
+    root.name = "value";
+    return make_schema({std::move(root)});
+  }
+  if (!root.type->nullable) return root;
+  // A null row of the root is null in every column.
+  std::vector<Field> columns = root.type->fields;
+  for (Field& column : columns) column.type = with_nullable(column.type, true);
+  return make_schema(std::move(columns), std::move(root.metadata));
+}
+
+}  // namespace
+
+std::shared_ptr<const File> File::open(FileBytes bytes, const OpenOptions& options) {
+  const std::string name = bytes.name();
+  return at_place([&] { return std::string_view(name); },
+                  [&] { return std::make_shared<File>(std::move(bytes), options); });
+}
+
+File::File(FileBytes bytes, const OpenOptions& options) : options_(options), footer_(std::move(bytes)) {
+  const Field root = parse_dtype(footer_.dtype);
+  schema_ = schema_of(root);
+  root_ = Layout::root(footer_, root.type);
+}
+
+std::span<const uint32_t> File::path_in_root(const ColumnPath& path) const {
+  return std::span(path).subspan(root_->type()->kind == Kind::kStruct ? 0 : 1);
+}
+
+Statistics File::statistics(const ColumnPath& path) const {
+  const Type& root = *root_->type();
+  // Nested fields have none, and those of a nullable root's fields leave out its nulls.
+  if (path.size() != 1 || (root.kind == Kind::kStruct && root.nullable)) return {};
+  const Field& column = schema_.type->fields[path[0]];
+  return at_place([&] { return format("the statistics of column \"{}\"", column.name); },
+                  [&] { return footer_.statistics(path[0], column.type); });
+}
+
+std::shared_ptr<const InputScan> File::scan(InputRequest request) const {
+  return scan_file(std::static_pointer_cast<const File>(shared_from_this()), std::move(request));
+}
+
+}  // namespace tailrace::vortex

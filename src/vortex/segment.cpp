@@ -1,0 +1,164 @@
+#include "vortex/segment.h"
+
+#include "base/resources.h"
+#include "vortex/verified.h"
+
+namespace tailrace::vortex {
+namespace {
+
+class TreeParser {
+ public:
+  TreeParser(const Footer& footer, const fb::ArrayTree& tree, const StoredBytes& bytes, uint64_t tree_bytes)
+      : footer_(footer), allowance_(4 * tree_bytes) {
+    uint64_t at = 0;
+    buffers_.reserve(size_of(tree.buffers()));
+    for (size_t i = 0; i < size_of(tree.buffers()); ++i) {
+      const fb::BufferSpec& spec = *tree.buffers()->Get(i);
+      if (spec.compression() != 0) fail(ErrorCode::kUnsupported, "buffer {} is compressed", i);
+      check_within("the segment", bytes.size(), at + spec.padding(), spec.length());
+      buffers_.push_back(bytes.slice(at + spec.padding(), spec.length()));
+      at += spec.padding() + uint64_t{spec.length()};
+    }
+  }
+
+  StoredNode parse(const fb::ArrayNode& stored) {
+    const ByteSpan metadata = bytes_in(stored.metadata());
+    // Nodes can share their vectors, which would make copying them quadratic.
+    const uint64_t cost = metadata.size() + size_of(stored.buffers());
+    if (cost > allowance_) fail_corrupt("the array's nodes repeat more than they store");
+    allowance_ -= cost;
+
+    StoredNode node{footer_.array_id(stored.encoding()), std::string(text_of(metadata))};
+    node.buffers.reserve(size_of(stored.buffers()));
+    for (size_t i = 0; i < size_of(stored.buffers()); ++i) {
+      const uint16_t index = stored.buffers()->Get(i);
+      if (index >= buffers_.size())
+        fail_corrupt("{}: found buffer number {}, but there are {}", node.id, index, buffers_.size());
+      node.buffers.push_back(buffers_[index]);
+    }
+    node.children.reserve(size_of(stored.children()));
+    for (size_t i = 0; i < size_of(stored.children()); ++i) node.children.push_back(parse(*stored.children()->Get(i)));
+    return node;
+  }
+
+ private:
+  const Footer& footer_;
+  uint64_t allowance_;
+  std::vector<StoredBytes> buffers_;
+};
+
+Buffer tree_bytes(const Layout& flat, const StoredBytes& bytes) {
+  // The layout may hold a copy, which then counts.
+  if (const auto inlined = ProtoReader(flat.metadata()).optional_bytes(1)) return {*inlined, nullptr};
+  if (bytes.size() < sizeof(uint32_t)) fail_corrupt("{} bytes cannot hold an array", bytes.size());
+  const uint64_t end = bytes.size() - sizeof(uint32_t);
+  const auto length = load<uint32_t>(bytes.read(end, sizeof(uint32_t)).data());
+  if (length > end) fail_corrupt("the array's tree should be {} bytes, but the segment has {}", length, bytes.size());
+  return bytes.share(end - length, length);
+}
+
+}  // namespace
+
+StoredNode parse_segment(const Footer& footer, const Layout& flat, const StoredBytes& bytes) {
+  Buffer stored = tree_bytes(flat, bytes);
+  const auto& tree = verified_root<fb::ArrayTree>(stored, "the array's tree");
+  if (!tree.root()) fail_corrupt("the array's tree has no root");
+  return TreeParser(footer, tree, bytes, stored.size()).parse(*tree.root());
+}
+
+struct SegmentArray::Fetch {
+  mutable std::mutex listing;
+  std::vector<FileBytes::Extent> extents;
+  Lazy<std::vector<Buffer>> buffers;
+};
+
+/// A field of the struct in a segment. It keeps the segment lazy.
+class SegmentArray::FieldArray final : public WrapperArray {
+ public:
+  FieldArray(std::shared_ptr<const SegmentArray> segment, std::vector<size_t> path, TypePtr type)
+      : WrapperArray("vortex.flat", std::move(type), segment->size()),
+        segment_(std::move(segment)),
+        path_(std::move(path)) {}
+
+  ArrayPtr field(size_t index) const override {
+    std::vector<size_t> path = path_;
+    path.push_back(index);
+    return std::make_shared<FieldArray>(segment_, std::move(path), type()->fields[index].type);
+  }
+
+  uint64_t chunk_end(uint64_t) const override { return size(); }
+
+ private:
+  const Array& target(uint64_t row_count) const override {
+    const Array& whole = segment_->target(row_count);
+    return *array_.get([&] {
+      ArrayPtr array = whole.shared_from_this();
+      for (const size_t index : path_) array = array->field(index);
+      return array;
+    });
+  }
+
+  std::string place() const override { return segment_->place(); }
+
+  std::shared_ptr<const SegmentArray> segment_;
+  std::vector<size_t> path_;
+  Lazy<ArrayPtr> array_;
+};
+
+SegmentArray::SegmentArray(std::shared_ptr<const File> file, const Layout& flat)
+    : WrapperArray("vortex.flat", flat.type(), flat.rows()), file_(std::move(file)), flat_(flat) {}
+
+void SegmentArray::read_together(std::span<const std::shared_ptr<const SegmentArray>> segments) {
+  // Another thread may need a segment as soon as it is claimed, so it waits here until the list is complete.
+  const auto fetch = std::make_shared<Fetch>();
+  const std::lock_guard listing(fetch->listing);
+  for (const auto& segment : segments) {
+    const std::lock_guard lock(segment->mutex_);
+    if (std::exchange(segment->claimed_, true)) continue;
+    fetch->extents.push_back(segment->flat_.extent());
+    segment->index_in_fetch_ = fetch->extents.size() - 1;
+    segment->fetch_ = fetch;
+  }
+}
+
+ArrayPtr SegmentArray::field(size_t index) const {
+  const auto self = std::static_pointer_cast<const SegmentArray>(shared_from_this());
+  return std::make_shared<FieldArray>(self, std::vector{index}, type()->fields[index].type);
+}
+
+std::string SegmentArray::place() const {
+  return format("segment {} at byte {}", flat_.segment(), flat_.extent().offset);
+}
+
+const Array& SegmentArray::target(uint64_t row_count) const {
+  // A row costs a page or two in each of a few buffers.
+  constexpr uint64_t kBytesPerPagedRow = 16 * kKiB;
+  const bool whole = (row_count + 1) * kBytesPerPagedRow >= flat_.extent().length || row_count > size() / 4;
+  const Loaded& loaded = loaded_.get([&] {
+    StoredBytes bytes = read_bytes(whole);
+    ArrayPtr array = parse_array(parse_segment(file_->footer(), flat_, bytes), type(), size());
+    ++current_counters().segments_decoded;
+    return Loaded{std::move(array), std::move(bytes)};
+  });
+  if (whole) loaded.bytes.read(0, loaded.bytes.size());
+  return *loaded.array;
+}
+
+StoredBytes SegmentArray::read_bytes(bool whole) const {
+  const FileBytes& file = file_->footer().file;
+  const FileBytes::Extent extent = flat_.extent();
+  std::unique_lock lock(mutex_);
+  claimed_ = true;
+  const std::shared_ptr<const Fetch> fetch = std::move(fetch_);
+  lock.unlock();
+  if (fetch) {
+    return fetch->buffers.get([&] {
+      const std::lock_guard listing(fetch->listing);
+      return file.read(fetch->extents);
+    })[index_in_fetch_];
+  }
+  if (whole || file.in_memory() || file.is_remote()) return file.read(extent.offset, extent.length);
+  return StoredBytes(std::make_shared<PagedRegion>(file, extent.offset, extent.length));
+}
+
+}  // namespace tailrace::vortex
