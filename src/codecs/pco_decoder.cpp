@@ -36,29 +36,13 @@ class WordPageDecoder final : public PageDecoder {
     reader_.align();
   }
 
-  uint32_t position() const override { return kept_begin_; }
-
-  void read(uint32_t begin, uint32_t end, std::byte* out) override {
-    while (begin < end) {
-      if (begin >= decoded_) {
-        const uint32_t first = decoded_;
-        const uint32_t count = decode_latents();
-        kept_begin_ = decoded_;
-        if (begin >= decoded_) continue;
-        if (begin == first && decoded_ <= end) {
-          join(count, out);
-          out += size_t{count} * width_;
-          begin = decoded_;
-          continue;
-        }
-        // A batch of which only a part is wanted is kept for the next read.
-        join(count, kept_.data());
-        kept_begin_ = first;
-      }
-      const uint32_t count = std::min(end, decoded_) - begin;
-      std::memcpy(out, kept_.data() + size_t{begin - kept_begin_} * width_, size_t{count} * width_);
-      out += size_t{count} * width_;
-      begin += count;
+  void decode_until(uint32_t count, std::byte* values) override {
+    while (decoded_ < count) {
+      const uint32_t batch = std::min(kBatch, value_count_ - decoded_);
+      decode_latents(batch);
+      join(batch, values + size_t{decoded_} * width_);
+      decoded_ += batch;
+      if (decoded_ == value_count_) reader_.align();
     }
   }
 
@@ -99,9 +83,7 @@ class WordPageDecoder final : public PageDecoder {
     for (uint32_t& state : stream.states) state = reader_.take(variable.state_bits);
   }
 
-  /// Moves on by one batch, and returns its size.
-  uint32_t decode_latents() {
-    const uint32_t count = std::min(kBatch, value_count_ - decoded_);
+  void decode_latents(uint32_t count) {
     for (const VariableIndex index : {kLookbacks, kPrimary, kSecondary}) {
       const Variable& variable = metadata_.variables[index];
       if (variable.bits == 0) continue;
@@ -115,9 +97,6 @@ class WordPageDecoder final : public PageDecoder {
       }
       if (variable.first_count > 0) undo_delta(stream, variable, residuals, count);
     }
-    decoded_ += count;
-    if (decoded_ == value_count_) reader_.align();
-    return count;
   }
 
   /// Residuals run ahead of latents by the variable's first values, so the latents of a batch never need those that a
@@ -196,10 +175,7 @@ class WordPageDecoder final : public PageDecoder {
   Vector<std::byte> bytes_;
   BitReader reader_;
   std::array<Stream, 3> streams_;
-
   uint32_t decoded_ = 0;
-  uint32_t kept_begin_ = 0;  // kept_ has the numbers from here up to decoded_.
-  alignas(64) std::array<std::byte, kBatch * sizeof(Word)> kept_;
 };
 
 }  // namespace

@@ -43,12 +43,9 @@ class PageDecoder {
 
   virtual ~PageDecoder() = default;
 
-  /// The first value that can still be read: no later than the first that the last read() ended with.
-  virtual uint32_t position() const = 0;
-
-  /// Writes the values from `begin`, which is at least position(), up to `end`. `out` is aligned for them.
-  /// After an error the decoder must not be used again.
-  virtual void read(uint32_t begin, uint32_t end, std::byte* out) = 0;
+  /// Goes on until at least the first `count` values are in `values`, which is the same in every call: aligned, and
+  /// with room for the whole page. After an error the decoder must not be used again.
+  virtual void decode_until(uint32_t count, std::byte* values) = 0;
 };
 
 }  // namespace tailrace::pco

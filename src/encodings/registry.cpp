@@ -26,6 +26,7 @@ namespace tailrace {
   ROW(kMaskedEncoding)             \
   ROW(kNullEncoding)               \
   ROW(kOnPairEncoding)             \
+  ROW(kPcoEncoding)                \
   ROW(kRleEncoding)                \
   ROW(kRunEndEncoding)             \
   ROW(kSequenceEncoding)           \

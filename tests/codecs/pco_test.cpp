@@ -20,7 +20,7 @@ using enum NumberType;
 
 std::string decode(const ChunkDecoder& chunk, ByteSpan page, uint32_t count) {
   Vector<std::byte> values(size_t{count} * width_of(chunk.type()));
-  PageDecoder::open(chunk, page, count)->read(0, count, values.data());
+  PageDecoder::open(chunk, page, count)->decode_until(count, values.data());
   return std::string(text_of(values.bytes()));
 }
 
@@ -256,7 +256,7 @@ TEST_CASE("Pco finds the structure in numbers, and any plan is lossless") {
   }
 }
 
-TEST_CASE("Pco cuts long input into chunks, and reads parts of a page in order") {
+TEST_CASE("Pco cuts long input into chunks, and decodes no more of a page than is asked for") {
   const Buffer values = generate(kU32, kMaxChunkValues + 1, [](Random& r, size_t i) { return 5 * i + r() % 9; });
   const std::vector<Chunk> chunks = compress(values.span(), kU32, choose_plan(values.span(), kU32));
   CHECK(chunks.size() == 2);
@@ -264,12 +264,11 @@ TEST_CASE("Pco cuts long input into chunks, and reads parts of a page in order")
 
   const ChunkDecoder chunk(bytes_of(kHeader), chunks[0].metadata.span(), kU32);
   const auto page = PageDecoder::open(chunk, chunks[0].pages[0].bytes.span(), kPageValues);
-  const std::pair<uint32_t, uint32_t> parts[] = {{3, 4}, {0, 256}, {256, 512}, {600, 1500}, {1400, 1401}, {8191, 8192}};
-  for (const auto& [begin, end] : parts) {
-    REQUIRE(page->position() <= begin);
-    std::vector<uint32_t> part(end - begin);
-    page->read(begin, end, reinterpret_cast<std::byte*>(part.data()));
-    CHECK(std::ranges::equal(part, values.as<uint32_t>().subspan(begin, end - begin)));
+  std::vector<uint32_t> decoded(kPageValues + 1);
+  for (const uint32_t count : {3U, 256U, 1500U, kPageValues}) {
+    page->decode_until(count, reinterpret_cast<std::byte*>(decoded.data()));
+    CHECK(std::ranges::equal(std::span(decoded).first(count), values.as<uint32_t>().first(count)));
+    CHECK(decoded[round_up(count, 256)] == 0);
   }
 }
 
