@@ -118,7 +118,7 @@ class DictionaryArray final : public Array {
   }
 
   std::optional<Coded> coded(const Selection& rows, const Field& as) const override {
-    if (!values_->is_declared() && !values_->pays_for(rows.size())) return std::nullopt;
+    if (!values_->is_declared() && !as.form.ordered && !values_->pays_for(rows.size())) return std::nullopt;
     return Coded{values_->decoded(as), read_codes(rows), validity(rows)};
   }
 

@@ -27,7 +27,9 @@ bool is_proper(const Dictionary& dictionary, const Field& entries) {
 class DictionaryBuilder final : public Builder {
  public:
   DictionaryBuilder(const Field& field, uint64_t expected_rows)
-      : Builder(field, expected_rows), entries_(entries_field(field)) {}
+      : Builder(field, expected_rows), entries_(entries_field(field)), wanted_entries_(entries_) {
+    wanted_entries_.form.ordered = field.form.ordered;
+  }
 
   void append_values_of(const Array& array, const Selection& rows) override {
     for (uint64_t done = 0; done < rows.size();) {
@@ -52,7 +54,7 @@ class DictionaryBuilder final : public Builder {
 
  private:
   void append_chunk(const Array& array, const Selection& rows) {
-    const std::optional<Coded> coded = array.coded(rows, entries_);
+    const std::optional<Coded> coded = array.coded(rows, wanted_entries_);
     if (coded && !merger_ && !kept_ && can_keep(*coded->dictionary)) kept_ = coded->dictionary;
     const bool is_kept = coded && kept_ && kept_->id == coded->dictionary->id;
     if (!is_kept) merge_kept();
@@ -128,6 +130,7 @@ class DictionaryBuilder final : public Builder {
   }
 
   Field entries_;
+  Field wanted_entries_;  // If ordered, asks an array for its dictionary even where decoding the rows is cheaper.
   Vector<uint32_t> codes_;
   std::shared_ptr<const Dictionary> kept_;  // At most one of these two is present.
   std::optional<DictionaryMerger> merger_;

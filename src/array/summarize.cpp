@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "array/scalar.h"
 #include "array/selection.h"
 #include "kernels/gather.h"
 #include "kernels/integers.h"
@@ -108,11 +109,6 @@ bool is_below(const Scalar& a, const Scalar& b) {
 }
 
 }  // namespace
-
-bool has_order(const Type& type) {
-  const Shape shape = type.shape();
-  return shape == Shape::kBits || shape == Shape::kBytes || (shape == Shape::kFixed && type.kind != Kind::kInterval);
-}
 
 Statistics summarize(const Column& column, const Field& field, RowRange rows) {
   const Type& type = *field.type;

@@ -7,7 +7,7 @@ namespace {
 
 // Children: the validity, if there is one, comes first; then the fields.
 ArrayPtr parse_struct(const Node& node) {
-  node.expect_type(node.type()->kind == Kind::kStruct, "a struct type");
+  node.expect_type(node.type()->shape() == Shape::kStruct, "a struct type");
   const std::vector<Field>& fields = node.type()->fields;
   const size_t first = node.child_count() == fields.size() + 1 ? 1 : 0;
   node.expect(0, first + fields.size());

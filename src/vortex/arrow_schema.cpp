@@ -60,12 +60,10 @@ bool dtype_says_all(const Field& field, const Field& stored) {
 bool is_stored_as(const Field& declared, const Field& stored) {
   const TypePtr wanted = stand_in(declared, Edition::kCore202505);
   const TypePtr found = stand_in(stored, Edition::kCore202505);
+  if (found != stored.type && stored.type->kind != declared.type->kind) return false;
   if (wanted->fields.empty()) return same_type(*wanted, *found);
-  if (wanted->kind != found->kind || wanted->nullable != found->nullable || wanted->fixed_size != found->fixed_size) {
-    return false;
-  }
-  if (stored.type->kind == Kind::kMap && declared.type->kind != Kind::kMap) return false;
-  return std::ranges::equal(wanted->fields, found->fields, is_stored_as);
+  return wanted->kind == found->kind && wanted->nullable == found->nullable &&
+         wanted->fixed_size == found->fixed_size && std::ranges::equal(wanted->fields, found->fields, is_stored_as);
 }
 
 bool have_same_names(const Field& a, const Field& b) {

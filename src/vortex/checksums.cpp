@@ -58,7 +58,7 @@ Checksums::Checksums(const Buffer& stored, const Descriptions& descriptions) {
 
 void Checksums::check_segment(uint32_t id, ByteSpan bytes) const {
   const Bytes table(segments_.span(), "the table of checksums");
-  check(format("segment {}", id), bytes, table.read<uint64_t>(uint64_t{id} * sizeof(uint64_t)));
+  check("the segment", bytes, table.read<uint64_t>(uint64_t{id} * sizeof(uint64_t)));
 }
 
 }  // namespace tailrace::vortex

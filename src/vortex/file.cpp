@@ -1,5 +1,6 @@
 #include "vortex/file.h"
 
+#include "vortex/arrow_schema.h"
 #include "vortex/dtype.h"
 #include "vortex/file_scan.h"
 
@@ -27,7 +28,14 @@ std::shared_ptr<const File> File::open(FileBytes bytes, const OpenOptions& optio
 }
 
 File::File(FileBytes bytes, const OpenOptions& options) : options_(options), footer_(std::move(bytes)) {
-  const Field root = parse_dtype(footer_.dtype);
+  const Buffer arrow_schema = footer_.user_metadata(kArrowSchemaKey).value_or(Buffer());
+  if (const auto stored = options.verify_checksums ? footer_.user_metadata(kChecksumsKey) : std::nullopt) {
+    checksums_.emplace(*stored,
+                       Descriptions{footer_.dtype.span(), footer_.layout.span(), footer_.file_statistics.span(),
+                                    footer_.specs.span(), arrow_schema.span()});
+  }
+  Field root = parse_dtype(footer_.dtype);
+  if (!arrow_schema.empty()) root = restore_arrow_schema(root, arrow_schema.span());
   schema_ = schema_of(root);
   root_ = Layout::root(footer_, root.type);
 }

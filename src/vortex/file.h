@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "scan/input.h"
+#include "vortex/checksums.h"
 #include "vortex/footer.h"
 #include "vortex/layout.h"
 #include "vortex/splits.h"
@@ -33,12 +34,16 @@ class File final : public Input {
   const Footer& footer() const { return footer_; }
   const Layout& root_layout() const { return *root_; }
 
+  /// Present if they were asked for and the file has them. All but the segments have then been tested.
+  const std::optional<Checksums>& checksums() const { return checksums_; }
+
   /// The path within the root layout's type to a column of the schema. A root that is no struct is the one column.
   std::span<const uint32_t> path_in_root(const ColumnPath& path) const;
 
  private:
   OpenOptions options_;
   Footer footer_;
+  std::optional<Checksums> checksums_;
   Field schema_;
   std::unique_ptr<const Layout> root_;
 };

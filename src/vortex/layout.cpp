@@ -54,7 +54,7 @@ void Layout::check_shape() {
       return;
     }
     case LayoutKind::kStruct:
-      if (type_->kind != Kind::kStruct) fail_corrupt("expected a struct type, found {}", type_->to_string());
+      if (type_->shape() != Shape::kStruct) fail_corrupt("expected a struct type, found {}", type_->to_string());
       // Release 0.36 wrote nullable structs without their validity.
       if (children_.size() != type_->fields.size()) expect_children(type_->fields.size() + type_->nullable);
       return;
@@ -99,11 +99,13 @@ TypePtr Layout::integer_type(bool nullable) const {
 std::unique_ptr<const Layout> Layout::make_child(size_t index) const {
   TypePtr type = type_;
   std::optional<uint64_t> rows = rows_;
+  bool declares_dictionary = declares_dictionary_;
   if (kind_ == LayoutKind::kChunked || (kind_ == LayoutKind::kDict && index == 0)) {
     rows.reset();
   } else if (kind_ == LayoutKind::kStruct) {
     const size_t first_field = children_.size() - type_->fields.size();
     type = index < first_field ? bool_type() : type_->fields[index - first_field].type;
+    declares_dictionary = index >= first_field && type_->fields[index - first_field].form.dictionary;
   } else if (kind_ == LayoutKind::kDict) {
     // Before release 0.55, the codes were as nullable as the column.
     type = integer_type(ProtoReader(metadata()).optional_integer(2).value_or(type_->nullable) != 0);
@@ -117,7 +119,9 @@ std::unique_ptr<const Layout> Layout::make_child(size_t index) const {
   if (rows && stored_rows_of(index) != *rows) {
     fail_corrupt("the layout {}: child {} has {} rows, expected {}", id_, index, stored_rows_of(index), *rows);
   }
-  return std::make_unique<Layout>(footer_, *stored_.children()->Get(index), std::move(type));
+  auto child = std::make_unique<Layout>(footer_, *stored_.children()->Get(index), std::move(type));
+  child->declares_dictionary_ = declares_dictionary;
+  return child;
 }
 
 }  // namespace tailrace::vortex

@@ -39,6 +39,9 @@ class Layout {
   uint64_t rows() const { return rows_; }
   ByteSpan metadata() const;
 
+  /// Whether the column was written as an Arrow dictionary, whose unused entries are part of the data.
+  bool declares_dictionary() const { return declares_dictionary_; }
+
   /// Without those that cannot be read: indexes, and a table of zones that is not understood.
   size_t child_count() const;
   const Layout& child(size_t index) const;
@@ -68,6 +71,7 @@ class Layout {
   TypePtr type_;
   std::string_view id_;
   LayoutKind kind_ = LayoutKind::kFlat;
+  bool declares_dictionary_ = false;
   uint64_t rows_;
   uint32_t segment_ = 0;
   FileBytes::Extent extent_;

@@ -118,7 +118,7 @@ ArrayPtr LayoutReader::dictionary(const Layout& dict, RowRange rows, Parts& part
   if (!found) {
     const auto made = std::make_shared<SharedDictionary>();
     const Layout& values = dict.child(0);
-    made->values = dictionary_values(array(values, {0, values.rows()}, {}, made->parts));
+    made->values = dictionary_values(array(values, {0, values.rows()}, {}, made->parts), dict.declares_dictionary());
     shared_[&dict] = found = made;
     parts.new_bytes += made->parts.new_bytes;
   }

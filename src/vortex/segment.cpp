@@ -135,7 +135,9 @@ const Array& SegmentArray::target(uint64_t row_count) const {
   constexpr uint64_t kBytesPerPagedRow = 16 * kKiB;
   const bool whole = (row_count + 1) * kBytesPerPagedRow >= flat_.extent().length || row_count > size() / 4;
   const Loaded& loaded = loaded_.get([&] {
-    StoredBytes bytes = read_bytes(whole);
+    const std::optional<Checksums>& checksums = file_->checksums();
+    StoredBytes bytes = read_bytes(whole || checksums);
+    if (checksums) checksums->check_segment(flat_.segment(), bytes.all().span());
     ArrayPtr array = parse_array(parse_segment(file_->footer(), flat_, bytes), type(), size());
     ++current_counters().segments_decoded;
     return Loaded{std::move(array), std::move(bytes)};

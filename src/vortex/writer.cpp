@@ -5,7 +5,7 @@
 #include <unordered_set>
 
 #include "array/operators.h"
-#include "array/summarize.h"
+#include "array/scalar.h"
 #include "compress/compressor.h"
 #include "scan/row_grouper.h"
 #include "vortex/arrow_schema.h"

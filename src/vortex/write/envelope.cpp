@@ -5,6 +5,7 @@
 #include "base/sinks.h"
 #include "vortex/arrow_schema.h"
 #include "vortex/checksums.h"
+#include "vortex/footer.h"
 #include "vortex/format_generated.h"
 #include "vortex/write/dtype.h"
 
@@ -13,9 +14,6 @@ namespace {
 
 using flatbuffers::FlatBufferBuilder;
 using flatbuffers::Offset;
-
-constexpr std::string_view kMagic = "VTXF";
-constexpr uint16_t kVersion = 1;
 
 /// Of every FlatBuffer, and at least of every segment.
 constexpr uint64_t kTableAlignment = 8;
@@ -207,7 +205,7 @@ class EnvelopeWriter::State {
     start_at(kTableAlignment);
     out_.write(finished_bytes(postscript));
 
-    const uint16_t marker[] = {kVersion, static_cast<uint16_t>(postscript.GetSize())};
+    const uint16_t marker[] = {kFormatVersion, static_cast<uint16_t>(postscript.GetSize())};
     out_.write(std::as_bytes(std::span(marker)));
     out_.write(bytes_of(kMagic));
   }
