@@ -1,22 +1,11 @@
 #include "arrow/ipc_flatbuffers.h"
 
-#include "base/error.h"
-#include "base/limits.h"
-
 namespace tailrace::ipc {
 
 template <class Root>
-Verified<Root>::Verified(const Buffer& bytes) : bytes_(bytes.aligned(kAlignment)) {
-  flatbuffers::Verifier::Options options;
-  options.max_depth = 8 * limits::kTypeDepth;  // Well above the limit on types, which then gives the clearer message.
-  options.max_tables = static_cast<uint32_t>(size());  // Shared tables could otherwise make the walk exponential.
-  const auto* data = reinterpret_cast<const uint8_t*>(bytes_.data());
-  if (size() == 0 || size() >= FLATBUFFERS_MAX_BUFFER_SIZE ||
-      !flatbuffers::Verifier(data, size(), options).VerifyBuffer<Root>()) {
-    fail_corrupt("the {} bytes of an Arrow IPC {} are damaged", size(),
-                 std::is_same_v<Root, fb::Footer> ? "footer" : "message header");
-  }
-  const fb::Version version = (*this)->version();
+Verified<Root>::Verified(Buffer bytes) : bytes_(std::move(bytes)) {
+  const char* what = std::is_same_v<Root, fb::Footer> ? "the Arrow IPC footer" : "an Arrow IPC header";
+  const fb::Version version = verified_root<Root>(bytes_, what).version();
   if (version != fb::Version::V4 && version != fb::Version::V5) {
     fail(ErrorCode::kUnsupported, "Arrow IPC version {} cannot be read, only 4 and 5", static_cast<int>(version) + 1);
   }

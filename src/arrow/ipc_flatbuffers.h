@@ -6,7 +6,7 @@
 
 #include "arrow/arrow_field.h"
 #include "arrow/ipc_generated.h"
-#include "base/buffer.h"
+#include "codecs/flatbuffers.h"
 
 namespace tailrace::ipc {
 
@@ -20,7 +20,7 @@ constexpr uint64_t kAlignment = 8;
 template <class Root>
 class Verified {
  public:
-  explicit Verified(const Buffer& bytes);
+  explicit Verified(Buffer bytes);
 
   const Root* operator->() const { return flatbuffers::GetRoot<Root>(bytes_.data()); }
   size_t size() const { return bytes_.size(); }
@@ -35,11 +35,6 @@ ByteSpan take_framed(Bytes& bytes);
 /// Finishes a message and frames it.
 std::string frame_message(flatbuffers::FlatBufferBuilder& builder, fb::Header kind, flatbuffers::Offset<void> header,
                           uint64_t body_length);
-
-template <class Vector>
-size_t size_of(const Vector* vector) {
-  return vector != nullptr ? vector->size() : 0;
-}
 
 /// The verifier does not hold the items of a vector to their alignment, so they are copied out.
 template <class Item, class Vector>

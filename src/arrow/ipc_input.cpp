@@ -3,7 +3,6 @@
 #include <atomic>
 
 #include "arrow/ipc_batches.h"
-#include "base/limits.h"
 
 namespace tailrace {
 namespace {
@@ -168,7 +167,7 @@ std::vector<IndexEntry> read_index(const FileBytes& file, const Verified<fb::Foo
   std::vector<FileBytes::Extent> extents;
   uint64_t header_bytes = 0;
   for (const auto* blocks : {footer->dictionaries(), footer->batches()}) {
-    for (size_t i = 0; i < ipc::size_of(blocks); ++i) {
+    for (size_t i = 0; i < size_of(blocks); ++i) {
       const auto block = ipc::item_of<fb::Block>(blocks, i);
       extents.push_back(
           {checked_count(block.offset(), "offset"), checked_count(block.header_length(), "header length")});

@@ -144,9 +144,10 @@ class SchemaReader {
   }
 
   std::string read_text(const flatbuffers::String* text) {
-    if (size_of(text) > text_budget_) fail_corrupt("an Arrow IPC schema repeats its text beyond reason");
-    text_budget_ -= size_of(text);
-    return flatbuffers::GetString(text);
+    if (text == nullptr) return {};
+    if (text->size() > text_budget_) fail_corrupt("an Arrow IPC schema repeats its text beyond reason");
+    text_budget_ -= text->size();
+    return text->str();
   }
 
   FieldCounter counter_;

@@ -1,5 +1,4 @@
 // Decimals of any width, cut into a signed integer and up to three unsigned words of 64 bits below it.
-//
 // Metadata: 1 the type of the highest part; 2 the types of the others. Children: the parts, highest first.
 #include "array/decimals.h"
 #include "array/fixed_array.h"

@@ -1,5 +1,4 @@
 // Differences between neighbours, in blocks of 1,024 values that are transposed so that each lane sums by itself.
-//
 // Metadata: 1 the number of deltas, in whole blocks; 2 the rows to skip; 3 whether there is a validity.
 // Children: a base for each lane of each block; the deltas; perhaps the validity, which 0.90 wrote without field 3.
 #include "array/fixed_array.h"
@@ -33,7 +32,7 @@ class DeltaArray final : public FixedArray {
         validity_(std::move(validity)) {
     const uint64_t count = node.count(1);
     if (count != round_up(offset_ + size(), kBlockRows)) {
-      reject("found {} deltas, expected the whole blocks that hold {}", count, offset_ + size());
+      node.reject("found {} deltas, expected the whole blocks that hold {}", count, offset_ + size());
     }
     const TypePtr plain = with_nullable(type(), false);
     bases_ = node.child(0, plain, count / kBlockRows * lane_count(type()->width()));

@@ -18,10 +18,10 @@ class EliasFanoArray final : public RowwiseArray {
         counts_(node.child(0, number_type(NumberType::kU64), node.count(2))) {
     const uint64_t bits = 8 * type()->width();
     if (low_bits_ > bits || (counts_->size() > 0 && counts_->size() - 1 > low_bits(bits - low_bits_))) {
-      reject("{} buckets over {} low bits do not fit {}", counts_->size(), low_bits_, type()->to_string());
+      node.reject("{} buckets over {} low bits do not fit {}", counts_->size(), low_bits_, type()->to_string());
     }
     if (counts_->size() > limits::kValueBytes / sizeof(uint64_t)) {
-      fail(ErrorCode::kLimit, "{}: {} buckets are above the limit of 4 GiB", encoding(), counts_->size());
+      fail(ErrorCode::kLimit, "{} buckets take over 4 GiB", counts_->size());
     }
   }
 

@@ -1,5 +1,4 @@
 // Integers as their distance from a reference value, of which each block of 1,024 has its own.
-//
 // Metadata: 1 the position of row 0 in the first block. Children: the distances; the references.
 #include "array/fixed_array.h"
 #include "encodings/node.h"

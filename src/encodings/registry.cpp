@@ -40,6 +40,9 @@ namespace tailrace {
   ROW(kFrameOfReferenceV2Encoding) \
   ROW(kPatchedEncoding)            \
   ROW(kUnaryEncoding)              \
+  ROW(kBitPackedV2Encoding)        \
+  ROW(kParquetVariantEncoding)     \
+  ROW(kVariantEncoding)            \
   ROW(kWidenEncoding)              \
   ROW(kZstdBuffersEncoding)        \
   ROW(kZigZagEncoding)             \

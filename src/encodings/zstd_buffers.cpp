@@ -1,5 +1,4 @@
 // Any other node, with each of its buffers compressed as one Zstandard frame.
-//
 // Metadata: 1 the inner node's id; 2 its metadata; 3 the buffers' sizes; 4 their alignments; 7 how many of the children
 // are the inner node's; 8 which child holds the validity. That may be one more, which repeats what the inner node
 // knows.
@@ -20,8 +19,7 @@ std::vector<StoredBytes> inflate_buffers(const Node& node) {
   for (size_t i = 0; i < sizes.size(); ++i) {
     if (!std::has_single_bit(alignments[i])) node.reject("the alignment {} is no power of two", alignments[i]);
     const Buffer frame = node.buffer(i).all();
-    buffers.emplace_back(
-        at_place([&] { return node.stored().id; }, [&] { return zstd_decompress(frame.span(), sizes[i]).finish(); }));
+    buffers.emplace_back(zstd_decompress(frame.span(), sizes[i]).finish());
   }
   return buffers;
 }

@@ -1,8 +1,9 @@
 #include "vortex/footer.h"
 
 #include "array/scalar.h"
+#include "codecs/flatbuffers.h"
 #include "encodings/scalar.h"
-#include "vortex/verified.h"
+#include "vortex/format_generated.h"
 
 namespace tailrace::vortex {
 namespace {

@@ -1,7 +1,8 @@
 #include "vortex/layout.h"
 
+#include "codecs/flatbuffers.h"
 #include "codecs/protobuf.h"
-#include "vortex/verified.h"
+#include "vortex/format_generated.h"
 #include "vortex/zone_map.h"
 
 namespace tailrace::vortex {

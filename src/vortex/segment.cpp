@@ -1,7 +1,8 @@
 #include "vortex/segment.h"
 
 #include "base/resources.h"
-#include "vortex/verified.h"
+#include "codecs/flatbuffers.h"
+#include "vortex/format_generated.h"
 
 namespace tailrace::vortex {
 namespace {

@@ -1,11 +1,13 @@
+// Untrusted FlatBuffers.
 #pragma once
+
+#include <flatbuffers/flatbuffers.h>
 
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/limits.h"
-#include "vortex/format_generated.h"
 
-namespace tailrace::vortex {
+namespace tailrace {
 
 /// The root of a FlatBuffer whose every table has been checked. `bytes` are replaced by a copy if they are misaligned.
 /// Tables may be shared, so `most_tables` bounds the work of this and of any later walk; 0 allows no sharing.
@@ -32,4 +34,4 @@ size_t size_of(const flatbuffers::Vector<T>* vector) {
   return vector ? vector->size() : 0;
 }
 
-}  // namespace tailrace::vortex
+}  // namespace tailrace
