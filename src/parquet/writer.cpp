@@ -57,7 +57,7 @@ class Writer final : public Output {
         out_(sink),
         footer_(schema_, options_.compression),
         grouper_(table, limits_, [this](const Batch& slice) { add_slice(slice); }),
-        tasks_(scheduler) {
+        tasks_(scheduler, std::max<size_t>(schema_.columns.size(), 1) - 1) {
     out_.write(bytes_of(kMagic));
   }
 

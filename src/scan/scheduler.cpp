@@ -125,7 +125,7 @@ uint64_t Scheduler::memory_limit() const { return state_->context.memory_limit; 
 const std::shared_ptr<Resources>& Scheduler::resources() const { return state_->resources; }
 void Scheduler::check_cancelled() const { state_->check_cancelled(); }
 
-TaskQueue::TaskQueue(Scheduler& scheduler) : scheduler_(scheduler) {}
+TaskQueue::TaskQueue(Scheduler& scheduler, size_t lookahead) : scheduler_(scheduler), lookahead_(lookahead) {}
 
 TaskQueue::~TaskQueue() {
   Scheduler::State& state = *scheduler_.state_;
@@ -143,7 +143,7 @@ TaskQueue::~TaskQueue() {
 bool TaskQueue::has_room(uint64_t bytes) const {
   if (jobs_.empty()) return true;
   // Twice the threads, so that a slow task does not leave the others idle.
-  const uint64_t window = scheduler_.threads() == 1 ? 1 : 2 * uint64_t{scheduler_.threads()};
+  const uint64_t window = scheduler_.threads() == 1 ? 1 : 2 * uint64_t{scheduler_.threads()} + lookahead_;
   const uint64_t limit = scheduler_.memory_limit();
   return jobs_.size() < window && (limit == 0 || saturating_add(scheduler_.state_->bytes_in_flight, bytes) <= limit);
 }

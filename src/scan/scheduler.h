@@ -46,7 +46,9 @@ class TaskQueue {
   /// Runs on any thread. It is destroyed as soon as it has run, which frees what it captured.
   using Task = std::function<Commit()>;
 
-  explicit TaskQueue(Scheduler& scheduler);
+  /// `lookahead` widens the window by that many tasks. Where they come in rounds of unequal ones, such as the columns
+  /// of a group of rows, the length of a round lets other threads reach the next slow task while one is busy.
+  explicit TaskQueue(Scheduler& scheduler, size_t lookahead = 0);
   TaskQueue(const TaskQueue&) = delete;
   TaskQueue& operator=(const TaskQueue&) = delete;
   /// Drops the tasks that have not begun and waits for those that have, so declare it after whatever they refer to.
@@ -70,6 +72,7 @@ class TaskQueue {
   friend struct Scheduler::State;
 
   Scheduler& scheduler_;
+  size_t lookahead_;
   std::deque<std::shared_ptr<Job>> jobs_;
 };
 
