@@ -18,6 +18,9 @@ class _File(io.RawIOBase):
         self._size = size
         self._position = 0
 
+    def readable(self) -> bool:
+        return True
+
     def tell(self) -> int:
         return self._position
 

@@ -21,6 +21,8 @@ std::optional<TextFormat> detect_text(const FileBytes& bytes) {
   Vector<char> head;
   at_place([&] { return bytes.name(); }, [&] { read_up_to(open_text_stream(bytes, {}), 4 * kKiB, head); });
   std::string_view text = text_of(head.bytes());
+  // UTF-16 is no binary data: the reader of CSV asks for its `encoding`.
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) return TextFormat::kCsv;
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   text = ascii::trim(text);
 

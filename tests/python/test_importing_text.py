@@ -14,7 +14,8 @@ import tailrace
 
 
 def read(text, **options):
-    table = pa.table(tailrace.open(text.encode() if isinstance(text, str) else text, **options))
+    scan = tailrace.open(text.encode() if isinstance(text, str) else text, **options).scan()
+    table = pa.Table.from_batches(scan, pa.schema(scan))
     table.validate(full=True)
     return table
 
@@ -115,7 +116,7 @@ def test_a_column_takes_the_type_that_changes_no_value(cells, data_type, values)
         ("a,b\n007,7\n", {"types": {"a": "int8", "b": "string"}}, {"a": [7], "b": ["7"]}),
         ("a\n03/04/2026\n", {"types": {"a": "string"}}, {"a": ["03/04/2026"]}),
         ("name\nZoë €\n".encode("cp1252"), {"encoding": "windows-1252"}, {"name": ["Zoë €"]}),
-        ("name\nZoë\n".encode("utf-16"), {"encoding": "utf-16", "format": "csv"}, {"name": ["Zoë"]}),
+        ("name\nZoë\n".encode("utf-16"), {"encoding": "utf-16"}, {"name": ["Zoë"]}),
     ],
 )
 def test_shapes_and_options(text, options, columns):
@@ -166,7 +167,7 @@ def test_records_span_blocks_and_types_change_late():
     writer.writerows(rows)
     expected = pa.Table.from_pylist(rows)
     assert read(out.getvalue()) == expected
-    assert read(gzip.compress(out.getvalue().encode("utf-16"), 1), format="csv", encoding="utf-16") == expected
+    assert read(gzip.compress(out.getvalue().encode("utf-16"), 1), encoding="utf-16") == expected
     assert read(json.dumps(rows, ensure_ascii=False)) == expected
 
     file = tailrace.open("\n".join(map(json.dumps, [*rows, {"late": True}])).encode())
