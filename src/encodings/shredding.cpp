@@ -148,7 +148,8 @@ class Assembler {
 class UnshreddedValues final : public Array {
  public:
   UnshreddedValues(ArrayPtr metadata, ArrayPtr residual, ArrayPtr typed, Shredding shredding)
-      : Array("shredded variant", binary_type(true), metadata->size()),
+      : Array(shredding == Shredding::kBare ? "vortex.variant" : "vortex.parquet.variant", binary_type(true),
+              metadata->size()),
         metadata_(std::move(metadata)),
         residual_(std::move(residual)),
         typed_(std::move(typed)),
@@ -197,9 +198,12 @@ class UnshreddedValues final : public Array {
     for (uint64_t row = 0; row < rows.size(); ++row) {
       value.clear();
       if (metadata.is_valid(row)) {
-        const std::string_view keys = metadata.string_at(row);
-        if (!assembler || assembler->metadata() != keys) assembler.emplace(keys, shredding_);
-        assembler->append(Cell{residual, *residual_->type(), row}, Cell{typed, *typed_->type(), row}, value);
+        at_place([&] { return encoding(); },
+                 [&] {
+                   const std::string_view keys = metadata.string_at(row);
+                   if (!assembler || assembler->metadata() != keys) assembler.emplace(keys, shredding_);
+                   assembler->append(Cell{residual, *residual_->type(), row}, Cell{typed, *typed_->type(), row}, value);
+                 });
         if (value.empty()) append_primitive(Primitive::kNull, {}, value);
       }
       visit(value);
