@@ -60,28 +60,6 @@ int64_t subtract_neighbours(const U* HWY_RESTRICT values, U* HWY_RESTRICT deltas
   return least;
 }
 
-template <class F>
-FloatExtremes find_float_extremes(const F* values, size_t count) {
-  const hn::ScalableTag<F> d;
-  auto lows = hn::Set(d, values[0]);
-  auto highs = lows;
-  uint64_t nan_count = 0;
-  size_t i = 0;
-  for (; i + hn::Lanes(d) <= count; i += hn::Lanes(d)) {
-    const auto loaded = hn::LoadU(d, values + i);
-    lows = hn::Min(lows, loaded);
-    highs = hn::Max(highs, loaded);
-    nan_count += hn::CountTrue(d, hn::IsNaN(loaded));
-  }
-  FloatExtremes found{hn::ReduceMin(d, lows), hn::ReduceMax(d, highs), nan_count};
-  for (; i < count; ++i) {
-    found.min = std::min<double>(found.min, values[i]);
-    found.max = std::max<double>(found.max, values[i]);
-    found.nan_count += __builtin_isnan(values[i]);
-  }
-  return found;
-}
-
 template <class U>
 void split_words(const U* HWY_RESTRICT values, size_t count, uint8_t* HWY_RESTRICT out) {
   for (unsigned shift = 0; shift < 8 * sizeof(U); shift += 8, out += count) {
@@ -133,11 +111,6 @@ int64_t subtract_neighbours(const void* values, unsigned width, void* deltas, ui
   return visit_word(width, [&]<class U>() {
     return TAILRACE_CALL(subtract_neighbours<U>, static_cast<const U*>(values), static_cast<U*>(deltas), bits);
   });
-}
-
-FloatExtremes find_float_extremes(const void* values, size_t count, unsigned width) {
-  if (width == 4) return TAILRACE_CALL(find_float_extremes<float>, static_cast<const float*>(values), count);
-  return TAILRACE_CALL(find_float_extremes<double>, static_cast<const double*>(values), count);
 }
 
 void split_streams(const void* values, size_t count, unsigned width, void* out) {

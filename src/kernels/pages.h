@@ -23,15 +23,6 @@ constexpr size_t kDeltaMiniblock = 32;
 /// wraps at the width. `bits` gets the bits that the greatest of each miniblock needs.
 int64_t subtract_neighbours(const void* values, unsigned width, void* deltas, uint8_t* bits);
 
-struct FloatExtremes {
-  double min;  ///< Arbitrary if there is a NaN, like `max`.
-  double max;
-  uint64_t nan_count;
-};
-
-/// For at least one value.
-FloatExtremes find_float_extremes(const void* values, size_t count, unsigned width);
-
 /// Writes byte 0 of every value, then byte 1 of every value, and so on. Takes any width.
 void split_streams(const void* values, size_t count, unsigned width, void* out);
 

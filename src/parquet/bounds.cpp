@@ -5,7 +5,7 @@
 #include "base/ascii.h"
 #include "base/bytes.h"
 #include "kernels/integers.h"
-#include "kernels/pages.h"
+#include "kernels/survey.h"
 
 namespace tailrace::parquet {
 namespace {
@@ -113,8 +113,7 @@ void Bounds::add_numbers(const void* values, size_t count) {
   }
   const auto [min, max, nan_count] = kernels::find_float_extremes(values, count, leaf_->width);
   nan_count_ += nan_count;
-  if (leaf_->width == 8) return offer(plain(min), plain(max));
-  offer(plain(static_cast<float>(min)), plain(static_cast<float>(max)));
+  offer(plain(min, leaf_->width), plain(max, leaf_->width));
 }
 
 void Bounds::add_strings(std::span<const std::string_view> values) {

@@ -110,10 +110,6 @@ TEST_CASE("the kernels agree with plain loops at every length") {
       kernels::compact(values.data(), sizeof(double), keep.view(), compacted.data());
       CHECK(std::ranges::equal(compacted, kept));
 
-      const kernels::FloatExtremes extremes = kernels::find_float_extremes(values.data(), count, sizeof(double));
-      CHECK(extremes.min == std::ranges::min(values));
-      CHECK(extremes.max == std::ranges::max(values));
-
       const std::string same(count, 'x');
       CHECK(kernels::common_prefix(same + "a" + same, same + "b" + same) == count);
       CHECK(kernels::common_prefix(same, same + "b") == count);
