@@ -1,5 +1,6 @@
 #include "compress/dictionary.h"
 
+#include "base/sampling.h"
 #include "compress/string_sample.h"
 
 namespace tailrace {

@@ -1,5 +1,6 @@
 #include "compress/numbers.h"
 
+#include "base/sampling.h"
 #include "compress/booleans.h"
 #include "compress/number_profile.h"
 #include "kernels/gather.h"

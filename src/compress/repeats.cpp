@@ -1,6 +1,7 @@
 // Numbers that repeat: in runs, as one common value, within blocks, or anywhere. Floats are equal if their bits are.
 
 #include "array/distinct_values.h"
+#include "base/sampling.h"
 #include "compress/booleans.h"
 #include "compress/dictionary.h"
 #include "compress/number_profile.h"

@@ -2,6 +2,8 @@
 
 #include "values/calendar.h"
 
+#include "base/sampling.h"
+
 namespace tailrace {
 namespace {
 

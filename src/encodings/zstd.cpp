@@ -3,16 +3,12 @@
 //   Buffers: [dictionary], the frames. Children: [validity].
 #include "codecs/zstd.h"
 
-#include <deque>
-#include <mutex>
-
 #include "array/bytes_builder.h"
 #include "array/validity.h"
 #include "base/limits.h"
-#include "base/search.h"
+#include "encodings/blocks.h"
 #include "encodings/serialize.h"
 #include "encodings/valid_rows.h"
-#include "kernels/gather.h"
 #include "kernels/integers.h"
 #include "kernels/strings.h"
 
@@ -50,45 +46,17 @@ class Frames {
       if (width != 0 ? count != size / width || size % width != 0 : count > size / sizeof(uint32_t)) {
         node.reject("a frame of {} bytes cannot hold {} values", size, count);
       }
-      ends_.push_back(value_count() + count);
+      index_.add(count);
       frames_.push_back({node.buffer(first + frames_.size()), size});
     }
   }
 
-  uint64_t value_count() const { return ends_.empty() ? 0 : ends_.back(); }
+  const BlockIndex& index() const { return index_; }
   uint64_t inflated_size(size_t frame) const { return frames_[frame].size; }
-  uint64_t values_in(size_t frame) const { return ends_[frame] - (frame == 0 ? 0 : ends_[frame - 1]); }
-
-  /// Calls `visit(frame, its values, their position in values)` for each frame that has any of the values.
-  template <class Visit>
-  void for_each(const Selection& values, const Visit& visit) const {
-    for (uint64_t position = 0; position < values.size();) {
-      const size_t frame = count_below<uint64_t>(ends_, values[position] + 1);
-      const uint64_t end = values.rank(ends_[frame]);
-      visit(frame, values.slice(position, end - position).minus(ends_[frame] - values_in(frame)), position);
-      position = end;
-    }
-  }
 
   /// `keep` says that more will be asked of the frame.
   std::shared_ptr<const Inflated> inflate(size_t frame, bool keep) const {
-    constexpr uint64_t kMostKeptBytes = 16 * kMiB;
-    std::unique_lock lock(mutex_);
-    std::shared_ptr<Lazy<Inflated>> slot;
-    if (const auto found = std::ranges::find(kept_, frame, &Kept::frame); found != kept_.end()) {
-      slot = found->slot;
-      kept_bytes_ -= inflated_size(frame);
-      kept_.erase(found);
-    } else {
-      slot = std::make_shared<Lazy<Inflated>>();
-    }
-    if (keep) {
-      kept_.push_back({frame, slot});
-      for (kept_bytes_ += inflated_size(frame); kept_.size() > 2 && kept_bytes_ > kMostKeptBytes; kept_.pop_front()) {
-        kept_bytes_ -= inflated_size(kept_.front().frame);
-      }
-    }
-    lock.unlock();
+    const auto slot = kept_.get(frame, inflated_size(frame), keep);
     return {slot, &slot->get([&] { return at_place([] { return kZstdId; }, [&] { return inflate_now(frame); }); })};
   }
 
@@ -96,11 +64,6 @@ class Frames {
   struct Frame {
     StoredBytes compressed;
     uint64_t size;
-  };
-
-  struct Kept {
-    size_t frame;
-    std::shared_ptr<Lazy<Inflated>> slot;
   };
 
   static uint64_t valid_count(const Node& node, const ArrayPtr& validity) {
@@ -112,7 +75,7 @@ class Frames {
     const Frame& frame = frames_[index];
     Inflated inflated{zstd_decompress(frame.compressed.all().span(), frame.size, dictionary_.all().span()).finish()};
     if (width_ != 0) return inflated;
-    const uint64_t count = values_in(index);
+    const uint64_t count = index_.values_in(index);
     uint32_t* starts = inflated.starts.extend(count);
     uint32_t* lengths = inflated.lengths.extend(count);
     uint64_t at = 0;
@@ -132,25 +95,15 @@ class Frames {
   unsigned width_;
   StoredBytes dictionary_;
   std::vector<Frame> frames_;
-  std::vector<uint64_t> ends_;  // Of each frame's values.
-
-  mutable std::mutex mutex_;
-  mutable std::deque<Kept> kept_;
-  mutable uint64_t kept_bytes_ = 0;
+  BlockIndex index_;
+  mutable KeptBlocks<Lazy<Inflated>> kept_;
 };
-
-/// Copies the values at `positions` of `values`.
-void pick(const void* values, unsigned width, const Selection& positions, void* out) {
-  const auto* bytes = static_cast<const std::byte*>(values);
-  if (positions.is_range()) return copy_bytes(out, bytes + positions.base() * width, positions.size() * width);
-  kernels::gather(values, positions.bounds().end, width, positions.offsets(), 0 - positions.base(), out);
-}
 
 /// The valid rows only.
 class ZstdNumbersArray final : public Array {
  public:
   ZstdNumbersArray(const TypePtr& type, std::unique_ptr<Frames> frames)
-      : Array(kZstdId, with_nullable(type, false), frames->value_count()), frames_(std::move(frames)) {}
+      : Array(kZstdId, with_nullable(type, false), frames->index().value_count()), frames_(std::move(frames)) {}
 
   Bitmap validity(const Selection&) const override { return {}; }
   void append_values(const Selection& rows, Builder& out) const override {
@@ -158,10 +111,9 @@ class ZstdNumbersArray final : public Array {
   }
 
   void read_fixed(const Selection& rows, FixedSpan out) const override {
-    frames_->for_each(rows, [&](size_t frame, const Selection& values, uint64_t position) {
-      const auto inflated =
-          frames_->inflate(frame, values.bounds().end < frames_->values_in(frame) || values.size() == 1);
-      pick(inflated->bytes.data(), out.width, values, out.from(position).data);
+    frames_->index().for_each(rows, [&](const BlockPart& part) {
+      const auto inflated = frames_->inflate(part.block, part.is_unfinished);
+      pick_values(inflated->bytes.data(), out.width, part.values, out.from(part.position).data);
     });
   }
 
@@ -174,7 +126,7 @@ class ZstdStringsArray final : public Array {
   ZstdStringsArray(const Node& node, const ArrayPtr& validity)
       : Array(kZstdId, node.type(), node.size()),
         frames_(node, validity, 0),
-        rows_(kZstdId, validity, node.size(), frames_.value_count()) {}
+        rows_(kZstdId, validity, node.size(), frames_.index().value_count()) {}
 
   Bitmap validity(const Selection& rows) const override { return read_validity(rows_.validity(), rows); }
 
@@ -182,13 +134,12 @@ class ZstdStringsArray final : public Array {
     const ValidRows::Located located = rows_.locate(rows);
     if (located.values.empty()) return out.append_placeholders(rows.size());
     uint64_t done = 0;
-    frames_.for_each(located.values, [&](size_t frame, const Selection& values, uint64_t position) {
+    frames_.index().for_each(located.values, [&](const BlockPart& part) {
       // A frame's rows reach up to the first valid row of the next.
-      const uint64_t next = position + values.size();
+      const uint64_t next = part.position + part.values.size();
       const uint64_t end = next < located.values.size() ? located.positions[next] : rows.size();
-      const bool goes_on = next == located.values.size() && values.bounds().end < frames_.values_in(frame);
-      append_from_frame(*frames_.inflate(frame, goes_on), values,
-                        located.positions.slice(position, values.size()).minus(done), end - done,
+      const Selection positions = located.positions.slice(part.position, part.values.size()).minus(done);
+      append_from_frame(*frames_.inflate(part.block, part.is_unfinished), part.values, positions, end - done,
                         out.as<BytesBuilder>());
       done = end;
     });
@@ -196,12 +147,11 @@ class ZstdStringsArray final : public Array {
 
   uint64_t variable_bytes(const Selection& rows, Measure measure) const override {
     uint64_t bytes = 0;
-    frames_.for_each(rows_.locate(rows).values, [&](size_t frame, const Selection& values, uint64_t) {
-      const uint64_t count = frames_.values_in(frame);
-      if (measure == Measure::kAtMost || values.size() == count) {
-        bytes += frames_.inflated_size(frame) - count * sizeof(uint32_t);
+    frames_.index().for_each(rows_.locate(rows).values, [&](const BlockPart& part) {
+      if (measure == Measure::kAtMost || part.is_whole) {
+        bytes += frames_.inflated_size(part.block) - frames_.index().values_in(part.block) * sizeof(uint32_t);
       } else {
-        bytes += sum_lengths(*frames_.inflate(frame, true), values);
+        bytes += sum_lengths(*frames_.inflate(part.block, true), part.values);
       }
     });
     return bytes;
@@ -229,9 +179,10 @@ class ZstdStringsArray final : public Array {
         if (valid.size() < count) std::fill_n(of_rows, count, 0);
         if (valid.empty()) return;
         if (valid.is_range())
-          return pick(of_frame.data(), sizeof(uint32_t), values.slice(position, valid.size()), of_rows + valid[0]);
+          return pick_values(of_frame.data(), sizeof(uint32_t), values.slice(position, valid.size()),
+                             of_rows + valid[0]);
         uint32_t packed[kBlockRows];
-        pick(of_frame.data(), sizeof(uint32_t), values.slice(position, valid.size()), packed);
+        pick_values(of_frame.data(), sizeof(uint32_t), values.slice(position, valid.size()), packed);
         for (uint64_t i = 0; i < valid.size(); ++i) of_rows[valid[i]] = packed[i];
       };
       uint32_t starts[kBlockRows];

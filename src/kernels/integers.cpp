@@ -11,10 +11,11 @@
 #include <hwy/foreach_target.h>  // Includes this file again for each target.
 #include <hwy/highway.h>
 
+#include "kernels/lanes-inl.h"
+
 // Loops that the compiler vectorises by itself are left plain; it does so for each target.
 HWY_BEFORE_NAMESPACE();
 namespace tailrace::kernels::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 
 template <class U>
 void add_constant(U* values, size_t count, U addend) {
@@ -118,10 +119,9 @@ void prefix_sum(const uint32_t* values, size_t count, U start, U* out) {
     } else {
       sums = hn::PromoteTo(d, loaded);
     }
-    HWY_UNROLL(4)
-    for (size_t distance = 1; distance < lanes; distance *= 2) sums = sums + hn::SlideUpLanes(d, sums, distance);
+    sums = running_sums(d, sums);
     hn::StoreU(sums + carry, d, out + i);
-    carry = carry + hn::BroadcastLane<hn::MaxLanes(d) - 1>(sums);
+    carry = carry + broadcast_last(d, sums);
   }
   for (U total = hn::GetLane(carry); i < count; ++i) out[i] = total += values[i];
 }
