@@ -94,7 +94,7 @@ void add_columns(const Inspection& inspection, Page& page) {
 void add_layout(const vortex::LayoutSummary& node, const std::string& branch, const std::string& indent, Page& page) {
   page.add(format("{}{}{}{}, {}, {}  {}", branch, printable(node.name), node.name.empty() ? "" : ": ",
                   short_ids(node.layout), counted(node.rows, "row"), readable_bytes(node.bytes),
-                  short_ids(node.encoding)));
+                  node.problem.empty() ? short_ids(node.encoding) : printable(node.problem)));
 
   const size_t count = node.children.size();
   const size_t shown = node.layout == "vortex.chunked" && count > kChunksShown + 1 ? kChunksShown : count;

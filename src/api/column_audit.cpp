@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "array/summarize.h"
+#include "base/damage.h"
 #include "values/print.h"
 
 namespace tailrace {
@@ -116,7 +117,7 @@ void ColumnAudit::report(RowRange rows, std::string_view message) {
   if (problems_.size() >= kListedProblems) {
     ++unlisted_;
   } else {
-    problems_.push_back(format("column \"{}\", rows {} to {}: {}", field_.name, rows.begin, rows.end - 1, message));
+    problems_.push_back(format("{}: {}", place_of_rows(field_.name, rows), message));
   }
 }
 

@@ -20,7 +20,7 @@ class ColumnAudit {
   };
 
   /// `zones` are in order and do not overlap. Where has_own_columns(), only the nulls are tested.
-  ColumnAudit(const Field& field, Statistics whole, std::vector<Zone> zones);
+  ColumnAudit(const Field& field, Statistics whole, std::vector<Zone> zones = {});
 
   /// Decodes an array that holds the column's `rows`, a few MiB at a time. Any thread may call it.
   Findings examine(const Array& array, RowRange rows) const;
@@ -57,10 +57,5 @@ class ColumnAudit {
 
 /// Whether the fields of the type are audited as columns of their own.
 inline bool has_own_columns(const Type& type) { return type.kind == Kind::kStruct && !type.fields.empty(); }
-
-/// Whether an error tells of the data, and not of the machine, the host or a stop.
-inline bool is_damage(const Error& error) {
-  return error.code() == ErrorCode::kCorrupt || error.code() == ErrorCode::kUnsupported;
-}
 
 }  // namespace tailrace

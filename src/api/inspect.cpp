@@ -1,7 +1,8 @@
 #include "api/access.h"
 #include "api/report.h"
-#include "base/format.h"
+#include "base/damage.h"
 #include "text/quoting.h"
+#include "vortex/file.h"
 
 namespace tailrace {
 namespace {
@@ -27,12 +28,23 @@ std::string json_column(const ColumnInspection& column) {
 }
 
 std::string json_layout(const vortex::LayoutSummary& node) {
-  return format(R"({{"name":{},"layout":{},"rows":{},"bytes":{},"encoding":{},"children":{}}})", json_string(node.name),
-                json_string(node.layout), node.rows, node.bytes, json_string_or_null(node.encoding),
+  return format(R"({{"name":{},"layout":{},"rows":{},"bytes":{},"encoding":{},"problem":{},"children":{}}})",
+                json_string(node.name), json_string(node.layout), node.rows, node.bytes,
+                json_string_or_null(node.encoding), json_string_or_null(node.problem),
                 json_array(node.children, json_layout));
 }
 
 std::string json_split(const Split& split) { return format(R"({{"begin":{},"end":{}}})", split.begin, split.end); }
+
+/// None if some column cannot be read, which the schema or the layout then shows.
+std::vector<Split> splits_of(const File& file) {
+  try {
+    return file.scan().splits();
+  } catch (const Error& error) {
+    if (!is_damage(error)) throw;
+    return {};
+  }
+}
 
 }  // namespace
 
@@ -41,12 +53,17 @@ Inspection inspect(const File& file) {
   Inspection inspection{.rows = file.num_rows()};
   if (state.format != nullptr) inspection.format = state.format->name;
   if (state.bytes) inspection.bytes = state.bytes->size();
-  bool readable = true;
   for (const Field& column : state.input->schema().type->fields) {
     inspection.columns.push_back({column.name, column.type->to_string(), column.type->nullable});
-    readable = readable && column.type->kind != Kind::kUnsupported;
   }
-  if (inspection.rows && readable) inspection.splits = file.scan().splits();
+  if (state.format == &format_of(FormatId::kVortex)) {
+    // Opened anew, since the file's own input may have been given other types or columns.
+    vortex::Storage storage = vortex::inspect(*vortex::File::open(*state.bytes));
+    for (size_t i = 0; i < storage.columns.size(); ++i) inspection.columns[i].storage = std::move(storage.columns[i]);
+    inspection.layout = std::move(storage.layout);
+  }
+  // Text would have to be parsed to find its splits, which then could be reached only by parsing it again.
+  if (inspection.rows && state.format != nullptr && !state.format->is_text) inspection.splits = splits_of(file);
   return inspection;
 }
 

@@ -28,7 +28,7 @@ struct Inspection {
   std::vector<ColumnInspection> columns;
   /// Of a Vortex file.
   std::optional<vortex::LayoutSummary> layout;
-  /// Those of a scan of every column. Empty where only a scan could tell.
+  /// Those of a scan of every column. Empty for text and for many files, and where only a scan could tell.
   std::vector<Split> splits;
 };
 

@@ -3,9 +3,14 @@
 #include "api/access.h"
 #include "api/column_audit.h"
 #include "api/report.h"
+#include "base/damage.h"
+#include "vortex/verify.h"
 
 namespace tailrace {
 namespace {
+
+/// Is told how many rows are done, as an average over the columns.
+using OnRows = std::function<void(uint64_t rows)>;
 
 /// Adds the paths of the columns and struct fields below `path`, which is that of `parent`.
 void list_columns(const Type& parent, ColumnPath& path, std::vector<ColumnPath>& paths) {
@@ -18,11 +23,10 @@ void list_columns(const Type& parent, ColumnPath& path, std::vector<ColumnPath>&
   }
 }
 
-/// Audits every column of one file. Its members are in the order that lets the queue's tasks end first.
+/// Audits every column of one file.
 class FileAudit {
  public:
-  /// `on_rows` is told how many rows are done, as an average over the columns.
-  FileAudit(InputPtr input, Scheduler& scheduler, std::function<void(uint64_t)> on_rows)
+  FileAudit(InputPtr input, Scheduler& scheduler, OnRows on_rows)
       : input_(std::move(input)), on_rows_(std::move(on_rows)), scheduler_(scheduler), queue_(scheduler) {
     ColumnPath root;
     list_columns(*input_->schema().type, root, paths_);
@@ -33,10 +37,9 @@ class FileAudit {
     std::vector<ColumnPath> readable;
     std::vector<ColumnAudit*> audits;
     for (const ColumnPath& path : paths_) {
-      ColumnAudit* audit = add_audit(path, {});
-      if (audit == nullptr) continue;
+      if (!is_readable(path)) continue;
       readable.push_back(path);
-      audits.push_back(audit);
+      audits.push_back(&audits_.emplace_back(field_at(input_->schema(), path), input_->statistics(path)));
     }
     try {
       pass(std::move(readable), audits);
@@ -47,6 +50,20 @@ class FileAudit {
     }
   }
 
+  /// Each column by itself, so that a layout which is damaged ends only that column's pass.
+  void audit_apart(const std::function<std::vector<Zone>(const ColumnPath&)>& zones_of) {
+    for (const ColumnPath& path : paths_) {
+      if (!is_readable(path)) continue;
+      const Field field = field_at(input_->schema(), path);
+      Statistics whole;
+      std::vector<Zone> zones;
+      attempt(field, [&] { whole = input_->statistics(path); });
+      attempt(field, [&] { zones = zones_of(path); });
+      ColumnAudit& audit = audits_.emplace_back(field, std::move(whole), std::move(zones));
+      if (!attempt(field, [&] { pass({path}, {&audit}); })) audit.abandon();
+    }
+  }
+
   Verification finish() {
     queue_.commit_all();
     for (ColumnAudit& audit : audits_) std::ranges::move(audit.finish(), std::back_inserter(problems_));
@@ -54,14 +71,26 @@ class FileAudit {
   }
 
  private:
-  /// Null for a column whose type cannot be read.
-  ColumnAudit* add_audit(const ColumnPath& path, std::vector<Zone> zones) {
+  bool is_readable(const ColumnPath& path) {
     const Field field = field_at(input_->schema(), path);
-    if (field.type->kind != Kind::kUnsupported) {
-      return &audits_.emplace_back(field, input_->statistics(path), std::move(zones));
+    if (field.type->kind != Kind::kUnsupported) return true;
+    problems_.push_back(format("column \"{}\": the type {} is not supported", field.name, field.type->description));
+    return false;
+  }
+
+  /// Returns false if `step` met damage, which is then a problem of the column.
+  template <class Step>
+  bool attempt(const Field& column, const Step& step) {
+    try {
+      step();
+      return true;
+    } catch (const Error& error) {
+      if (!is_damage(error)) throw;
+      const std::string_view message = error.what();
+      const std::string place = format("column \"{}\": ", column.name);
+      problems_.push_back((message.starts_with(place) ? "" : place) + error.what());
+      return false;
     }
-    problems_.push_back(format("column \"{}\": its type, {}, cannot be read", field.name, field.type->description));
-    return nullptr;
   }
 
   void pass(std::vector<ColumnPath> paths, const std::vector<ColumnAudit*>& audits) {
@@ -88,7 +117,7 @@ class FileAudit {
   }
 
   InputPtr input_;
-  std::function<void(uint64_t)> on_rows_;
+  OnRows on_rows_;
   Scheduler& scheduler_;
   std::vector<ColumnPath> paths_;
   std::deque<ColumnAudit> audits_;
@@ -98,7 +127,19 @@ class FileAudit {
   TaskQueue queue_;
 };
 
-Verification verify_one(const File::State& file, Scheduler& scheduler, const std::function<void(uint64_t)>& on_rows) {
+Verification verify_vortex(const FileBytes& bytes, Scheduler& scheduler, const OnRows& on_rows) {
+  const std::optional<std::vector<std::string>> mismatches = vortex::test_checksums(bytes, scheduler);
+  const std::shared_ptr<const vortex::File> file = vortex::File::open(bytes);
+  FileAudit audit(file, scheduler, on_rows);
+  audit.audit_apart([&](const ColumnPath& path) { return vortex::zones_of(file, path); });
+  Verification result = audit.finish();
+  result.checksums = mismatches.has_value();
+  if (mismatches) result.problems.insert(result.problems.begin(), mismatches->begin(), mismatches->end());
+  return result;
+}
+
+Verification verify_one(const File::State& file, Scheduler& scheduler, const OnRows& on_rows) {
+  if (file.format == &format_of(FormatId::kVortex)) return verify_vortex(*file.bytes, scheduler, on_rows);
   FileAudit audit(file.input, scheduler, on_rows);
   audit.audit_together();
   return audit.finish();

@@ -1,5 +1,7 @@
 #include "tailrace/writer.h"
 
+#include <algorithm>
+
 #include "api/access.h"
 #include "api/output_job.h"
 #include "arrow/c_array.h"
@@ -8,16 +10,19 @@
 namespace tailrace {
 namespace {
 
-/// Whether the values of `given` can be written as `wanted`, which may allow nulls where `given` does not.
-bool fits(const TypePtr& given, const TypePtr& wanted) {
-  if (given->nullable && !wanted->nullable) return false;
-  if (given->fields.size() != wanted->fields.size()) return false;
-  std::vector<Field> fields = given->fields;
-  for (size_t i = 0; i < fields.size(); ++i) {
-    if (!fits(fields[i].type, wanted->fields[i].type)) return false;
-    fields[i].type = wanted->fields[i].type;
-  }
-  return same_type(*with_nullable(with_fields(given, std::move(fields)), wanted->nullable), *wanted);
+TypePtr nullable_throughout(const Field& field) {
+  return transform_fields(field, [](Field& part) { part.type = with_nullable(part.type, true); }).type;
+}
+
+/// For fields of one shape.
+bool allows_nulls_of(const Field& given, const Field& wanted) {
+  return (wanted.type->nullable || !given.type->nullable) &&
+         std::ranges::equal(given.type->fields, wanted.type->fields, allows_nulls_of);
+}
+
+bool fits(const Field& given, const Field& wanted) {
+  return given.name == wanted.name && same_type(*nullable_throughout(given), *nullable_throughout(wanted)) &&
+         allows_nulls_of(given, wanted);
 }
 
 std::string describe(const Field& column) {
@@ -29,7 +34,7 @@ void check_columns(const std::vector<Field>& scanned, const std::vector<Field>& 
     fail(ErrorCode::kInvalidArgument, "the scan has {} columns, but the writer has {}", scanned.size(), written.size());
   }
   for (size_t i = 0; i < scanned.size(); ++i) {
-    if (scanned[i].name == written[i].name && fits(scanned[i].type, written[i].type)) continue;
+    if (fits(scanned[i], written[i])) continue;
     fail(ErrorCode::kInvalidArgument, "column {} of the scan is {}, but the writer expects {}", i, describe(scanned[i]),
          describe(written[i]));
   }
@@ -60,7 +65,12 @@ Writer::~Writer() = default;
 
 void Writer::append(ArrowArray* batch) {
   const ResourceScope scope(state_->job.resources());
-  state_->job.append(state_->importer.import(batch));
+  Batch imported = state_->importer.import(batch);
+  // Outputs count this against the memory limit, and in buffered_bytes().
+  for (const ArrayPtr& column : imported.columns) {
+    imported.bytes = saturating_add(imported.bytes, decoded_bytes(*column, column->all_rows(), Measure::kAtMost));
+  }
+  state_->job.append(std::move(imported));
 }
 
 void Writer::append(const Scan& scan) {

@@ -27,6 +27,8 @@ struct LayoutSummary {
   uint64_t bytes = 0;
   /// Of a flat layout: its tree of array encodings, such as "vortex.alp(fastlanes.bitpacked)".
   std::string encoding;
+  /// Why it cannot be read, if it cannot. The other members then hold what is known.
+  std::string problem;
   std::vector<LayoutSummary> children;
 };
 

@@ -1,0 +1,92 @@
+#include "vortex/verify.h"
+
+#include "base/damage.h"
+#include "vortex/child_role.h"
+#include "vortex/layout_reader.h"
+
+namespace tailrace::vortex {
+namespace {
+
+/// What depends on a layout.
+struct Dependents {
+  std::string column;
+  RowRange rows;
+  /// Whether the layout has one row for each of `rows`, so that its chunks narrow them.
+  bool row_by_row = true;
+  bool is_zone_map = false;
+
+  Dependents of_child(const Layout& child, const ChildRole& role) const {
+    Dependents narrowed = *this;
+    narrowed.row_by_row = row_by_row && role.first_row;
+    narrowed.is_zone_map = is_zone_map || role.is_zone_map;
+    if (!narrowed.row_by_row) return narrowed;
+    narrowed.rows = {rows.begin + *role.first_row, rows.begin + *role.first_row + child.rows()};
+    if (role.field) narrowed.column += (column.empty() ? "" : ".") + role.name;
+    return narrowed;
+  }
+
+  std::string describe() const {
+    const std::string place = place_of_rows(column, rows);
+    return is_zone_map ? place + ": the zone map" : place;
+  }
+};
+
+class ChecksumTest {
+ public:
+  ChecksumTest(const Footer& footer, const Checksums& checksums, Scheduler& scheduler,
+               std::vector<std::string>& problems)
+      : footer_(footer), checksums_(checksums), problems_(problems), queue_(scheduler) {}
+
+  void test(const Layout& layout, const Dependents& dependents) {
+    if (layout.kind() == LayoutKind::kFlat) return test_segment(layout, dependents);
+    for (size_t i = 0, count = layout.child_count(); i < count; ++i) {
+      test(layout.child(i), dependents.of_child(layout.child(i), role_of_child(layout, i)));
+    }
+  }
+
+  void finish() { queue_.commit_all(); }
+
+ private:
+  void test_segment(const Layout& flat, const Dependents& dependents) {
+    queue_.submit(flat.extent().length, [this, &flat, dependents]() -> TaskQueue::Commit {
+      const Buffer bytes = footer_.file.read(flat.extent().offset, flat.extent().length);
+      try {
+        checksums_.check_segment(flat.segment(), bytes.span());
+        return {};
+      } catch (const Error& error) {
+        return [this, line = format("{}: {}", dependents.describe(), error.what())] { problems_.push_back(line); };
+      }
+    });
+  }
+
+  const Footer& footer_;
+  const Checksums& checksums_;
+  std::vector<std::string>& problems_;
+  TaskQueue queue_;
+};
+
+}  // namespace
+
+std::vector<Zone> zones_of(const std::shared_ptr<const File>& file, const ColumnPath& column) {
+  const Layout& root = file->root_layout();
+  if (root.rows() == 0) return {};
+  return LayoutReader(file).zones(root, {0, root.rows()}, file->path_in_root(column));
+}
+
+std::optional<std::vector<std::string>> test_checksums(const FileBytes& bytes, Scheduler& scheduler) {
+  std::vector<std::string> problems;
+  try {
+    const File file(bytes, {.verify_checksums = true});
+    if (!file.checksums()) return std::nullopt;
+    const Layout& root = file.root_layout();
+    ChecksumTest test(file.footer(), *file.checksums(), scheduler, problems);
+    test.test(root, {.rows = {0, root.rows()}});
+    test.finish();
+  } catch (const Error& error) {
+    if (!is_damage(error)) throw;
+    problems.emplace_back(error.what());
+  }
+  return problems;
+}
+
+}  // namespace tailrace::vortex
