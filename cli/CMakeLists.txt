@@ -14,9 +14,11 @@ if(NOT TAILRACE_CLI)
 endif()
 
 add_executable(tailrace_cli main.cpp)
-target_link_libraries(tailrace_cli PRIVATE tailrace_command)
+target_link_libraries(tailrace_cli PRIVATE tailrace_command ${CMAKE_DL_LIBS})
+# Without it the program gets copies of the C library's variables, which the module that main.cpp loads would not see.
+target_compile_options(tailrace_cli PRIVATE -fPIC)
 set_target_properties(tailrace_cli PROPERTIES
-  OUTPUT_NAME tailrace INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR}/tailrace)
+  OUTPUT_NAME tailrace BUILD_RPATH $ORIGIN INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR}/tailrace)
 install(TARGETS tailrace_cli)
 
 if(TAILRACE_ARROW)
@@ -29,10 +31,14 @@ if(TAILRACE_ARROW)
   endif()
   # The wheel has no CMake package, and only versioned names for its libraries.
   file(GLOB arrow_libraries ${pyarrow_folder}/libparquet.so.* ${pyarrow_folder}/libarrow.so.*)
-  target_sources(tailrace_cli PRIVATE arrow_parquet.cpp)
-  target_compile_definitions(tailrace_cli PRIVATE TAILRACE_ARROW)
+  add_library(tailrace_arrow MODULE arrow_parquet.cpp)
+  target_include_directories(tailrace_arrow PRIVATE ${PROJECT_SOURCE_DIR})
   # Arrow has a parquet/schema.h too, so its headers must be searched before ours.
-  target_include_directories(tailrace_cli SYSTEM PRIVATE ${pyarrow_folder}/include ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(tailrace_cli PRIVATE ${arrow_libraries})
+  target_include_directories(tailrace_arrow SYSTEM PRIVATE ${pyarrow_folder}/include ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(tailrace_arrow PRIVATE ${arrow_libraries} tailrace_core)
+  target_link_options(tailrace_arrow PRIVATE LINKER:--exclude-libs,ALL)
+  set_target_properties(tailrace_arrow PROPERTIES INSTALL_RPATH $ORIGIN)
+  add_dependencies(tailrace_cli tailrace_arrow)
+  install(TARGETS tailrace_arrow LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/tailrace)
   install(FILES ${arrow_libraries} DESTINATION ${CMAKE_INSTALL_LIBDIR}/tailrace)
 endif()

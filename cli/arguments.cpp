@@ -65,7 +65,9 @@ std::string flag_for(const Option& option) {
   return flag;
 }
 
-const char* placeholder_for(const Option& option) {
+std::string placeholder_for(const Option& option) {
+  if (!option.choices.empty()) return format("{{{}}}", option.choices);
+  if (option.name == "format") return "FORMAT";
   switch (option.kind) {
     case OptionKind::kInteger: return "N";
     case OptionKind::kBytes: return "SIZE";
@@ -83,7 +85,7 @@ std::string help_for(const Option& option) {
   for (const Format& candidate : all_formats()) {
     if (option.applies_to(candidate.id)) formats += format("{}{}", formats.empty() ? "" : ", ", candidate.name);
   }
-  return format("{}{}{} ({})", option.help, option.choices.empty() ? "" : ": ", option.choices, formats);
+  return format("{} ({})", option.help, formats);
 }
 
 /// CLI11 takes a switch's value only after "=", but `--header false` is how people type it.
@@ -112,7 +114,7 @@ class Parser {
     result_.action = command.action;
     result_.context.threads = available_cores();
     app_.usage(format("Usage: tailrace {} {} [OPTIONS]", command.name, command.operands));
-    app_.get_formatter()->column_width(34);
+    app_.get_formatter()->column_width(36);
     app_.allow_extras();
 
     add_general_flags();
@@ -129,7 +131,7 @@ class Parser {
     try {
       app_.parse(flagged);
     } catch (const CLI::CallForHelp&) {
-      return {.help = format("{}\nExamples:\n{}", app_.help(), command_.examples)};
+      return {.help = format("{}\nA switch is turned off by --no-, as in --no-header.\n\nExamples:\n{}", app_.help(), command_.examples)};
     } catch (const CLI::ParseError& error) {
       fail(ErrorCode::kInvalidArgument, "{}", error.what());
     }
@@ -149,7 +151,7 @@ class Parser {
   using Take = std::function<void(const std::string& text, const std::string& flag)>;
 
   /// A flag with one value, which `take` gets each time that it is used.
-  CLI::Option* add(const std::string& names, const char* placeholder, const std::string& help, const Take& take) {
+  CLI::Option* add(const std::string& names, const std::string& placeholder, const std::string& help, const Take& take) {
     const std::string flag = names.substr(0, names.find(','));
     const auto callback = [take, flag](const CLI::results_t& texts) {
       for (const std::string& text : texts) take(text, flag);
@@ -217,14 +219,19 @@ class Parser {
       if (option.direction != direction) continue;
       const std::string flag = flag_for(option);
       if (option.kind == OptionKind::kSwitch) {
-        const auto set = [&](int64_t count) { options.emplace_back(option.name, count > 0 ? "true" : "false"); };
-        const std::string names = format("{},!--no-{}", flag, flag.substr(2));
-        app_.add_flag_function(names, set, help_for(option))->group(group_);
+        add_switch(flag, option, options);
       } else {
         add(option.name == "types" ? "--type,--types" : flag, placeholder_for(option), help_for(option),
             [&](auto& text, auto& used) { add_option(option, text, used, options); });
       }
     }
+  }
+
+  void add_switch(const std::string& flag, const Option& option, Options& options) {
+    const auto set = [&](int64_t count) { options.emplace_back(option.name, count > 0 ? "true" : "false"); };
+    app_.add_flag_function(flag, set, help_for(option))->group(group_);
+    // The help says once that every switch has its opposite.
+    app_.add_flag_callback("--no-" + flag.substr(2), [&] { options.emplace_back(option.name, "false"); })->group("");
   }
 
   void take_operands(std::vector<std::string> operands) {

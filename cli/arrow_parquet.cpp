@@ -144,9 +144,8 @@ class ArrowParquetReader final : public ParquetReader {
 };
 
 }  // namespace
-
-std::unique_ptr<ParquetReader> open_arrow_parquet(const FileBytes& bytes, TimeUnit int96_unit) {
-  return std::make_unique<ArrowParquetReader>(bytes, int96_unit);
-}
-
 }  // namespace tailrace::cli
+
+tailrace::ParquetReader* tailrace_open_parquet(const tailrace::FileBytes& bytes, tailrace::TimeUnit int96_unit) {
+  return new tailrace::cli::ArrowParquetReader(bytes, int96_unit);
+}

@@ -1,10 +1,9 @@
+// The module that holds the command's use of Arrow C++. It is loaded at the first Parquet file.
 #pragma once
 
 #include "import/parquet_reader.h"
+#include "tailrace/export.h"
 
-namespace tailrace::cli {
-
-/// An OpenParquet over the Arrow C++ that the command is linked with.
-std::unique_ptr<ParquetReader> open_arrow_parquet(const FileBytes& bytes, TimeUnit int96_unit);
-
-}  // namespace tailrace::cli
+/// Does as an OpenParquet, and the caller owns the result.
+extern "C" TAILRACE_API tailrace::ParquetReader* tailrace_open_parquet(const tailrace::FileBytes& bytes,
+                                                                       tailrace::TimeUnit int96_unit);

@@ -117,5 +117,5 @@ def _to_sql(node: Node, conditions: Conditions) -> Sql:
                     return conditions.is_in(path, options["value_set"])
         case Call(function, [Column(path)], options) if function in TEXT_PLACES and options:
             if not options["ignore_case"].as_py():
-                return conditions.has_text(path, options["pattern"].as_py().decode(), TEXT_PLACES[function])
+                return conditions.has_text(path, options["pattern"].as_py(), TEXT_PLACES[function])
     raise Inexact

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.dataset as ds
+from pyarrow.fs import FileSystemHandler, PyFileSystem
 
 from . import _arrow_filters
 from ._conditions import Inexact, scan_arguments
@@ -101,24 +100,20 @@ class Scanner:
         return [name for name in self.dataset_schema.names if name in names]
 
 
-class _LazyArrowFile(io.RawIOBase):
-    """The whole table as an Arrow file in memory, which is made only if it is read."""
+class _ArrowFileHandler:
+    """As much of a filesystem as a dataset needs: one Arrow file of the whole table, made in memory if it is opened."""
 
     def __init__(self, file: File) -> None:
         self._file = file
 
-    @cached_property
-    def _bytes(self) -> io.BytesIO:
-        return io.BytesIO(dumps(self._file.scan(strings="offsets"), "arrow"))
+    def get_type_name(self) -> str:
+        return "tailrace"
 
-    def readable(self) -> bool:
-        return True
+    def open_input_file(self, path: str) -> pa.NativeFile:
+        return pa.BufferReader(dumps(self._file.scan(strings="offsets"), "arrow"))
 
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        return self._bytes.seek(offset, whence)
 
-    def read(self, size: int = -1) -> bytes:
-        return self._bytes.read(size)
+FileSystemHandler.register(_ArrowFileHandler)
 
 
 class Dataset(ds.FileSystemDataset):
@@ -128,8 +123,8 @@ class Dataset(ds.FileSystemDataset):
     _filter: pc.Expression | None = None
 
     def __init__(self, file: File) -> None:
-        format = ds.IpcFileFormat()
-        super().__init__([format.make_fragment(_LazyArrowFile(file))], pa.schema(file), format)
+        format, filesystem = ds.IpcFileFormat(), PyFileSystem(_ArrowFileHandler(file))
+        super().__init__([format.make_fragment("table.arrow", filesystem)], pa.schema(file), format, filesystem)
         self._file = file
 
     def scanner(self, columns: Columns = None, filter: pc.Expression | None = None, **options: Any) -> Any:

@@ -76,7 +76,7 @@ class TailraceDataSource(spark.DataSource):
 
     def writer(self, schema: StructType, overwrite: bool) -> spark.DataSourceArrowWriter:
         options = _keywords(self.options, _core.OUTPUT_OPTIONS, ["path", "format"])
-        return _Writer(self._path(), self.options.get("format", "vortex"), options, overwrite)
+        return _Writer(self._path(), to_arrow_schema(schema, timezone="UTC"), self.options.get("format", "vortex"), options, overwrite)
 
     def _path(self) -> str:
         if "path" not in self.options:
@@ -193,11 +193,12 @@ class _Writer(spark.DataSourceArrowWriter):
     """Tasks write into a folder that readers pass over. Only the commit moves their files into the table, so a failed
     job, and the extra attempts of a task, add no rows."""
 
-    def __init__(self, location: str, format: str, options: dict[str, Any], overwrite: bool) -> None:
+    def __init__(self, location: str, schema: pa.Schema, format: str, options: dict[str, Any], overwrite: bool) -> None:
         self._store: Store
         self._store, (folder,) = resolve([location], None if is_url(location) else LocalFileSystem())
         self._folder = folder.rstrip("/")
         self._staging = f"{self._folder}/_staging-{uuid.uuid4().hex}"
+        self._schema = schema
         self._format = format
         self._options = options
         self._overwrite = overwrite
@@ -206,37 +207,38 @@ class _Writer(spark.DataSourceArrowWriter):
         first = next(iterator, None)
         if first is None:
             return _Written({})
-        task = TaskContext.get()
-        name = f"part-{task.partitionId() if task else 0:05}-{uuid.uuid4().hex}"
-        attempt = f"{self._staging}/{name}"
-        self._store.make_folder(attempt)
-        _write.write(
-            pa.RecordBatchReader.from_batches(first.schema, chain([first], iterator)),
-            attempt if "partition_by" in self._options else f"{attempt}/part.{self._format}",
-            format=self._format,
-            filesystem=None if isinstance(self._store.filesystem, LocalFileSystem) else self._store.filesystem,
-            threads=1,
-            **self._options,
-        )
-        moves = {}
-        for number, path in enumerate(sorted(self._store.walk(attempt))):
-            partition = posixpath.dirname(path).removeprefix(attempt)
-            moves[path] = f"{self._folder}{partition}/{name}-{number}.{self._format}"
-        return _Written(moves)
+        return self._stage(pa.RecordBatchReader.from_batches(first.schema, chain([first], iterator)), self._options)
 
     def commit(self, messages: list[spark.WriterCommitMessage | None]) -> None:
-        replaced = self._store.table_files(self._folder) if self._overwrite else []
+        existing = self._store.table_files(self._folder)
         moves = [move for message in messages if isinstance(message, _Written) for move in message.moves.items()]
+        if not moves and (self._overwrite or not existing):
+            # A table without rows still needs a file, for its schema.
+            moves += self._stage(self._schema.empty_table(), self._options | {"partition_by": None}).moves.items()
         for folder in {posixpath.dirname(target) for _, target in moves}:
             self._store.make_folder(folder)
         for source, target in moves:
             self._store.move(source, target)
-        for path in replaced:
+        for path in existing if self._overwrite else ():
             self._store.delete(path)
         self._remove_staging()
 
     def abort(self, messages: list[spark.WriterCommitMessage | None]) -> None:
         self._remove_staging()
+
+    def _stage(self, data: _file.ArrowStream, options: dict[str, Any]) -> _Written:
+        task = TaskContext.get()
+        name = f"part-{task.partitionId() if task else 0:05}-{uuid.uuid4().hex}"
+        attempt = f"{self._staging}/{name}"
+        self._store.make_folder(attempt)
+        destination = attempt if options.get("partition_by") else f"{attempt}/part.{self._format}"
+        filesystem = None if isinstance(self._store.filesystem, LocalFileSystem) else self._store.filesystem
+        _write.write(data, destination, format=self._format, filesystem=filesystem, threads=1, **options)
+        moves = {}
+        for number, path in enumerate(sorted(self._store.walk(attempt))):
+            partition = posixpath.dirname(path).removeprefix(attempt)
+            moves[path] = f"{self._folder}{partition}/{name}-{number}.{self._format}"
+        return _Written(moves)
 
     def _remove_staging(self) -> None:
         with suppress(FileNotFoundError):

@@ -1,5 +1,5 @@
 // The seam to Arrow C++'s Parquet reader, which stays outside the library.
-// The command links it (cli/arrow_parquet.h), and the Python package borrows pyarrow's (python/pyarrow_parquet.h).
+// The command loads it (cli/arrow_parquet.h), and the Python package borrows pyarrow's (python/pyarrow_parquet.h).
 #pragma once
 
 #include <functional>
