@@ -1,0 +1,65 @@
+"""What every filesystem must do. The fixture `place` gives one, and an empty folder in it."""
+
+import pickle
+
+import pyarrow as pa
+import pytest
+from support import assert_same, stream
+
+import tailrace
+from tailrace._stores import resolve
+
+SALES = pa.table({"n": [1, 2, 3, 4], "city": ["Bern", "Bern", "Oslo/Vest", "Oslo/Vest"]})
+
+
+def files_in(place):
+    store, (folder,) = resolve([place[1]], place[0])
+    return sorted(path.removeprefix(f"{folder}/") for path in store.walk(folder))
+
+
+@pytest.mark.parametrize("name", ["t.vortex", "t.parquet", "t.arrow", "odd [1].csv"])
+def test_a_file_is_written_and_read_back(name, place):
+    filesystem, folder = place
+    assert tailrace.write(SALES, f"{folder}/{name}", filesystem=filesystem).rows == 4
+    assert files_in(place) == [name]
+    assert_same(pa.table(tailrace.open(f"{folder}/{name}", filesystem=filesystem)), SALES)
+
+
+def test_a_failed_write_leaves_the_old_object(place):
+    def batches():
+        yield pa.record_batch({"n": range(500_000)})
+        raise OSError("the source went away")
+
+    filesystem, folder = place
+    tailrace.write(SALES, f"{folder}/t.csv", filesystem=filesystem)
+    with pytest.raises(tailrace.Error, match="the source went away"):
+        tailrace.write(stream(pa.schema({"n": pa.int64()}), batches()), f"{folder}/t.csv", filesystem=filesystem)
+    assert files_in(place) == ["t.csv"]
+    assert_same(pa.table(tailrace.open(f"{folder}/t.csv", filesystem=filesystem)), SALES)
+
+
+def test_partitions_are_replaced_and_read_as_a_folder_glob_or_list(place):
+    filesystem, folder = place
+    options = dict(format="vortex", partition_by="city", filesystem=filesystem)
+    tailrace.write(SALES.set_column(0, "n", [[0, 0, 3, 4]]), folder, **options)
+    tailrace.write(SALES, f"{folder}/city=Bern/old.vortex", filesystem=filesystem)
+    tailrace.write(SALES, f"{folder}/_hidden.vortex", filesystem=filesystem)
+    tailrace.write(SALES[:2], folder, **options)
+    visible = [f"{folder}/{name}" for name in files_in(place) if name != "_hidden.vortex"]
+    assert len(visible) == 2
+    for source in (folder, f"{folder}/", f"{folder}/city=*/*.vortex", f"{folder}/**/*.vortex", visible[::-1]):
+        assert_same(pa.table(tailrace.open(source, filesystem=filesystem).scan(["n", "city"])), SALES)
+
+
+@pytest.mark.parametrize("name", ["missing.vortex", "missing/", "*.vortex"])
+def test_what_is_missing_is_named(name, place):
+    with pytest.raises(tailrace.Error) as caught:
+        tailrace.open(f"{place[1]}/{name}", filesystem=place[0])
+    assert caught.value.code == "io" and name.rstrip("/") in str(caught.value)
+
+
+def test_a_scan_pickles_with_its_filesystem(place):
+    filesystem, folder = place
+    tailrace.write(SALES, f"{folder}/t.vortex", filesystem=filesystem)
+    (split,) = tailrace.open(folder, filesystem=filesystem).scan(where="n > 2").splits()
+    assert_same(pa.table(pickle.loads(pickle.dumps(split))), SALES[2:])
