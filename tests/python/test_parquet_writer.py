@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 from parquet_indexes import chunks, footer
-from random_tables import assert_same_table, choose, random_table
+from random_tables import as_list, assert_same_values, choose, random_table
 
 import tailrace
 
@@ -56,18 +56,37 @@ def read_with_duckdb(path):
         return connection.read_parquet(str(path)).to_arrow_table()
 
 
+def parts(array):
+    """The nulls, the lengths of the lists and the leaves, which do not depend on the layout that a reader picks."""
+    if pa.types.is_struct(array.type):
+        return [array.is_valid(), *(part for field in array.flatten() for part in parts(field))]
+    if pa.types.is_nested(array.type):
+        return [as_list(array).value_lengths(), *parts(as_list(array).flatten())]
+    return [array]
+
+
+def assert_same_parts(found, expected):
+    assert found.column_names == expected.column_names
+    for name in expected.column_names:
+        for ours, theirs in zip(*(parts(table[name].combine_chunks()) for table in (expected, found)), strict=True):
+            if pa.types.is_null(ours.type):
+                assert theirs.null_count == len(theirs) == len(ours)
+            else:
+                assert_same_values(theirs.cast(ours.type), ours, name)
+
+
 @pytest.mark.parametrize("seed", range(24))
 def test_random_tables_read_back_equal_in_three_readers(seed, tmp_path):
     table, path = random_table(seed, rows=[1, 70, 3000, 6000][seed % 4]), tmp_path / "table.parquet"
     tailrace.write(table, path, **random_options(seed))
-    assert_same_table(pq.read_table(path).cast(table.schema), table)
+    assert_same_parts(pq.read_table(path), table)
 
-    # DuckDB and Polars have no wider decimals, and give halves and nulls other types.
-    names = [f.name for f in table.schema if not any(w in str(f.type) for w in ("decimal256", "halffloat", "null>"))]
-    common = table.select([name for name in names if "null" not in str(table[name].type).replace("not null", "")])
-    tailrace.write(common, path, **random_options(seed))
-    assert_same_table(read_with_duckdb(path).cast(common.schema), common)
-    assert_same_table(pl.read_parquet(path).to_arrow().cast(common.schema), common)
+    # Neither of the others has such wide decimals, and Polars drops a map's repeated keys.
+    table = table.select([field.name for field in table.schema if "decimal256" not in str(field.type)])
+    tailrace.write(table, path, **random_options(seed))
+    assert_same_parts(read_with_duckdb(path), table)
+    names = [field.name for field in table.schema if "map<" not in str(field.type)]
+    assert_same_parts(pl.read_parquet(path, columns=names).to_arrow(), table.select(names))
 
 
 @pytest.mark.parametrize("seed", range(100, 110))
