@@ -8,6 +8,8 @@
 
 #include <hwy/highway.h>
 
+#include <span>
+
 HWY_BEFORE_NAMESPACE();
 namespace tailrace::kernels::HWY_NAMESPACE::digits {
 namespace hn = hwy::HWY_NAMESPACE;
@@ -22,20 +24,30 @@ constexpr size_t kLanes = hn::MaxLanes(kWords);
 using Words = hn::Vec<decltype(kWords)>;
 using Doubles = hn::Vec<decltype(kDoubles)>;
 
-constexpr double kPowers[] = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-
 HWY_INLINE Words words(uint64_t value) { return hn::Set(kWords, value); }
 HWY_INLINE Words each_byte(uint8_t value) { return words(value * 0x0101'0101'0101'0101U); }
 HWY_INLINE Doubles doubles(double value) { return hn::Set(kDoubles, value); }
 
+/// Lanes past the end are zero.
+template <class Tag, class T>
+HWY_INLINE auto load_from(Tag tag, std::span<const T> values, size_t at) {
+  const size_t left = values.size() - at;
+  return HWY_LIKELY(left >= kLanes) ? hn::LoadU(tag, &values[at]) : hn::LoadN(tag, &values[at], left);
+}
+
 /// A whole number below 2^32, in the low half of its lane.
 HWY_INLINE Words low_half_of(Doubles value) { return hn::BitCast(kWords, value + doubles(0x1p52)); }
 
-/// Removes the multiples of 10^`exponent` from whole numbers below 2^50, and returns how many there were.
-/// The added half keeps the rounded product on the right side of every integer.
-HWY_INLINE Doubles take_multiples(Doubles& value, unsigned exponent) {
-  const Doubles multiples = hn::Floor((value + doubles(0.5)) * doubles(1 / kPowers[exponent]));
-  value = value - multiples * doubles(kPowers[exponent]);
+/// Divides whole numbers below 2^50, rounding down. The added half keeps the rounded product on the right side of every
+/// integer.
+HWY_INLINE Doubles quotient(Doubles value, double divisor) {
+  return hn::Floor((value + doubles(0.5)) * doubles(1 / divisor));
+}
+
+/// Leaves the remainder in `value`, and returns the quotient.
+HWY_INLINE Doubles take_multiples(Doubles& value, double divisor) {
+  const Doubles multiples = quotient(value, divisor);
+  value = hn::NegMulAdd(multiples, doubles(divisor), value);
   return multiples;
 }
 

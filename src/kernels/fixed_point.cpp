@@ -24,13 +24,8 @@ using namespace digits;
 
 static_assert(kFixedPointLanes % kLanes == 0);
 
+constexpr double kPowers[] = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
 constexpr unsigned kOneWordDigits = 7;  // The eighth character is the sign, or the point.
-
-template <class Tag, class T>
-HWY_INLINE auto load_from(Tag tag, std::span<const T> values, size_t at) {
-  const size_t left = values.size() - at;
-  return HWY_LIKELY(left >= kLanes) ? hn::LoadU(tag, &values[at]) : hn::LoadN(tag, &values[at], left);
-}
 
 /// Up to and including the last digit other than zero.
 HWY_INLINE Words length_without_trailing_zeros(Words digits) {
@@ -57,7 +52,7 @@ HWY_INLINE Part short_whole_part(Words value) {
 template <size_t kPartWords>
 HWY_INLINE Part whole_part(Doubles value) {
   if constexpr (kPartWords == 1) return short_whole_part(low_half_of(value));
-  const Words first = digits_of(low_half_of(take_multiples(value, 8)));
+  const Words first = digits_of(low_half_of(take_multiples(value, 1e8)));
   const Words last = digits_of(low_half_of(value));
   const Words first_zeros = leading_zeros(first);
   const Words last_zeros = hn::IfThenElseZero(first == words(0), leading_zeros(last | words(uint64_t{1} << 56)));
@@ -73,7 +68,7 @@ HWY_INLINE Part fraction_part(Doubles value) {
     const Words digits = digits_of(low_half_of(value));
     return {words(0), digits | point_and_zeros, length_without_trailing_zeros(digits)};
   }
-  const Words first = digits_of(low_half_of(take_multiples(value, 8)));
+  const Words first = digits_of(low_half_of(take_multiples(value, 1e8)));
   const Words last = digits_of(low_half_of(value));
   const auto ends_early = last == words(0);
   const Words size = length_without_trailing_zeros(hn::IfThenElse(ends_early, first, last));
@@ -95,7 +90,7 @@ size_t print_in_slots(std::span<const int64_t> units, FixedPoint format, char* t
     Words fraction_size = words(0);
     if constexpr (kHasFraction) {
       Doubles rest = hn::ConvertTo(kDoubles, hn::Abs(number));
-      const Part whole = whole_part<kPartWords>(take_multiples(rest, format.scale));
+      const Part whole = whole_part<kPartWords>(take_multiples(rest, kPowers[format.scale]));
       const Part fraction = fraction_part<kPartWords>(rest * to_fill_part);
       if constexpr (kPartWords == 1) hn::StoreInterleaved2(whole.last, fraction.last, kWords, slots);
       if constexpr (kPartWords == 2)

@@ -105,7 +105,7 @@ class WideBlock {
         if (weight != 0) sum = hn::MulAdd(pieces[piece], doubles(weight), sum);
       }
       sum = sum + carry;
-      carry = take_multiples(sum, 8);
+      carry = take_multiples(sum, 1e8);
       const Words group_digits = digits_of(low_half_of(sum));
       const Words up_to_here = words(8 * group + 8) - count_ones(leading_zeros(group_digits));
       digit_count = hn::IfThenElse(group_digits == words(0), digit_count, up_to_here);

@@ -1,6 +1,18 @@
 #include "text/printer.h"
 
 namespace tailrace::text {
+namespace {
+
+/// A row takes a little from every column in turn, which is more streams than the hardware's prefetcher follows.
+/// Unless it is inlined, g++ sees a function without effects and drops the call.
+[[gnu::always_inline]] inline void prefetch_next_block(const Column& column, RowRange rows) {
+  constexpr uint64_t kCacheLine = 64;
+  const uint64_t width = column.values.size() / column.size;
+  const uint64_t end = std::min(column.size, rows.end + kBlockCells) * width;
+  for (uint64_t at = rows.end * width; at < end; at += kCacheLine) __builtin_prefetch(column.values.data() + at, 0, 2);
+}
+
+}  // namespace
 
 Cell null_cell(const Style& style) {
   static constexpr ConstantText kNull("null");
@@ -9,6 +21,7 @@ Cell null_cell(const Style& style) {
 }
 
 Cells Printer::print(const Column& column, RowRange rows) {
+  prefetch_next_block(column, rows);
   Cells cells = print_values(column, rows);
   if (column.validity.empty()) return cells;
   const BitView valid = column.valid_bits().slice(rows.begin, rows.size());

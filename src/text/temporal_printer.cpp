@@ -1,3 +1,5 @@
+#include "kernels/integers.h"
+#include "kernels/moments.h"
 #include "text/cube/values.h"
 #include "text/printers.h"
 #include "values/calendar.h"
@@ -18,26 +20,51 @@ char* print_stored_interval(char* out, const std::byte* value, unsigned width) {
   return print_interval(out, first, second, load<int64_t>(value + 8));
 }
 
+/// Nothing for the kinds that are no moment.
+std::optional<kernels::MomentFormat> moment_format(const Type& type, const Style& style) {
+  using enum kernels::MomentFormat::Detail;
+  if (type.kind != Kind::kDate && type.kind != Kind::kTimestamp) return std::nullopt;
+  const int64_t ticks_per_day = type.unit == TimeUnit::kDay ? 1 : ticks_per_second(type.unit) * kSecondsPerDay;
+  if (style.dialect == Dialect::kCube) return {{ticks_per_day, kMilliseconds, true, false}};
+  return {{ticks_per_day, type.kind == Kind::kDate ? kDate : kExact, style.is_json(), !type.zone.empty()}};
+}
+
+/// In JSON the cells have their own quotes, so that a null among them costs no copy.
 class TemporalPrinter final : public Printer {
  public:
-  TemporalPrinter(TypePtr type, const Style& style) : Printer(style), type_(std::move(type)), width_(type_->width()) {}
+  TemporalPrinter(TypePtr type, const Style& style)
+      : Printer(style), type_(std::move(type)), width_(type_->width()), moments_(moment_format(*type_, style)) {}
 
  private:
   Cells print_values(const Column& column, RowRange rows) override {
     const std::byte* values = column.values.data() + rows.begin * width_;
+    const uint64_t count = rows.size();
+    if (!moments_) return print_singly(values, count);
+
+    int64_t widened[kBlockCells];
+    if (width_ < 8) kernels::resize_integers(values, width_, true, count, widened, 8);
+    const std::span ticks(width_ < 8 ? widened : reinterpret_cast<const int64_t*>(values), count);
+    const uint64_t room = round_up(count, kernels::kMomentLanes);
+    Cell* cells = reuse(cells_, room);
+    if (!kernels::print_moments(ticks, *moments_, reuse(text_, room * kernels::kMomentBytes), cells)) {
+      return print_singly(values, count);
+    }
+    return {{cells, count}, count * kernels::kMomentBytes};
+  }
+
+  Cells print_singly(const std::byte* values, uint64_t count) {
     const TimeUnit unit = type_->unit;
     const auto ticks = [values, narrow = width_ == 4](uint64_t i) -> int64_t {
       return narrow ? load<int32_t>(values + 4 * i) : load<int64_t>(values + 8 * i);
     };
-    // In JSON the cells have their own quotes, so that a null among them costs no copy.
     const auto each = [&, quoted = style().is_json()](auto print) {
-      return print_each(rows.size(), rows.size() * (kMaxTemporalBytes + 2), cells_, text_, [&](char* out, uint64_t i) {
+      return print_each(count, count * (kMaxTemporalBytes + 2), cells_, text_, [&](char* out, uint64_t i) {
         return print_if(print(print_if(out, '"', quoted), i), '"', quoted);
       });
     };
 
     if (style().dialect == Dialect::kCube) {
-      return print_each(rows.size(), rows.size() * kMaxTemporalBytes, cells_, text_,
+      return print_each(count, count * kMaxTemporalBytes, cells_, text_,
                         [&](char* out, uint64_t i) { return print_cube_moment(out, ticks(i), unit); });
     }
     switch (type_->kind) {
@@ -58,6 +85,7 @@ class TemporalPrinter final : public Printer {
 
   TypePtr type_;
   unsigned width_;
+  std::optional<kernels::MomentFormat> moments_;
   Vector<Cell> cells_;
   Vector<char> text_;
 };

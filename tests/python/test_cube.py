@@ -63,7 +63,7 @@ BAD_REQUESTS = [
     ({"query": {}}, 'the key "aliasToMemberNameMap" is missing'),
     ('{"query": {"limit": 1.}}', "request: not valid JSON"),
     (json.dumps(REQUEST) + " {}", "request: not valid JSON"),
-    ('{"a":' + "[" * 100_000 + "]" * 100_000 + "}", "nested over 256 deep"),
+    ('{"a":' + "[" * 100_000 + "]" * 100_000 + "}", "request: it is nested over"),
 ]
 
 

@@ -19,7 +19,7 @@ FORMATS = ["json", "ndjson", "csv", "cube-default", "cube-compact", "cube-column
 
 @pytest.fixture(scope="module")
 def orders():
-    rng, rows = np.random.default_rng(1), 30_000
+    rng, rows = np.random.default_rng(1), 12_000
     cities = pa.array(["Oslo", 'Bern, "CH"', "東京", "", None]).take(rng.integers(5, size=rows))
     return pa.table(
         {

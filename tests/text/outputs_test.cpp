@@ -151,6 +151,28 @@ TEST_CASE("numbers of every size are written as the oracle writes them") {
   table.check("cube-compact");
 }
 
+TEST_CASE("moments at the ends of days and of four-digit years are written as the oracle writes them") {
+  constexpr uint64_t kRows = 3000;
+  Table table({}, kRows, 0);
+  std::vector<Field> fields;
+  std::mt19937_64 random(6);
+  for (const TimeUnit unit : {TimeUnit::kNano, TimeUnit::kMicro, TimeUnit::kMilli, TimeUnit::kSecond}) {
+    const int64_t first_day = unit == TimeUnit::kNano ? -106'750 : -719'528;
+    const int64_t end_day = unit == TimeUnit::kNano ? 106'750 : 2'932'897;
+    Vector<int64_t> ticks(kRows);
+    for (uint64_t row = 0; row < kRows; ++row) {
+      const int64_t any_day = first_day + static_cast<int64_t>(random() % (end_day - first_day));
+      const int64_t day = row % 700 != 0 ? any_day : row % 1400 == 0 ? first_day : end_day;
+      ticks[row] = day * 86'400 * ticks_per_second(unit) + static_cast<int64_t>(row % 3) - 1;
+    }
+    fields.push_back({format("c{}", fields.size()), temporal_type(Kind::kTimestamp, unit)});
+    table.batch.columns.push_back(fixed_array(fields.back().type, kRows, ticks.finish(), sizeof(int64_t)));
+  }
+  table.schema = make_schema(std::move(fields));
+  table.check("csv");
+  table.check("cube-compact");
+}
+
 TEST_CASE("nested and other columns are written as the oracle writes them") {
   for (const uint64_t rows : {1, 700}) Table(other_fields(), rows, rows).check_plain_formats();
 }
