@@ -6,7 +6,8 @@ template <class Root>
 Verified<Root>::Verified(Buffer bytes) : bytes_(std::move(bytes)) {
   const char* what = std::is_same_v<Root, fb::Footer> ? "the Arrow IPC footer" : "an Arrow IPC header";
   const fb::Version version = verified_root<Root>(bytes_, what).version();
-  if (version != fb::Version::V4 && version != fb::Version::V5) {
+  // Arrow 0.14 left the version out of its footers. Each message has one too.
+  if (std::is_same_v<Root, fb::Message> && version != fb::Version::V4 && version != fb::Version::V5) {
     fail(ErrorCode::kUnsupported, "Arrow IPC version {} cannot be read, only 4 and 5", static_cast<int>(version) + 1);
   }
 }

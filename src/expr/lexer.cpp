@@ -34,37 +34,37 @@ size_t number_end(std::string_view sql, size_t start) {
 
 }  // namespace
 
-bool Token::is(std::string_view spelling) const {
+bool FilterToken::is(std::string_view spelling) const {
   return (kind == Kind::kWord || kind == Kind::kSymbol) && ascii::equal_ignoring_case(text, spelling);
 }
 
-std::string Token::unquoted() const {
+std::string FilterToken::unquoted() const {
   if (kind == Kind::kWord) return std::string(text);
   std::string inside;
   for (size_t i = 1; i + 1 < text.size(); i += text[i] == text.front() ? 2 : 1) inside += text[i];
   return inside;
 }
 
-Token read_token(std::string_view sql, size_t position) {
+FilterToken read_token(std::string_view sql, size_t position) {
   while (position < sql.size() && ascii::is_space(sql[position])) ++position;
   const std::string_view rest = sql.substr(position);
-  const auto token = [&](Token::Kind kind, size_t end) {
-    return Token{kind, position, rest.substr(0, end - position)};
+  const auto token = [&](FilterToken::Kind kind, size_t end) {
+    return FilterToken{kind, position, rest.substr(0, end - position)};
   };
 
-  if (rest.empty()) return token(Token::Kind::kEnd, position);
-  if (rest[0] == '\'') return token(Token::Kind::kString, quoted_end(sql, position));
-  if (rest[0] == '"') return token(Token::Kind::kQuotedName, quoted_end(sql, position));
+  if (rest.empty()) return token(FilterToken::Kind::kEnd, position);
+  if (rest[0] == '\'') return token(FilterToken::Kind::kString, quoted_end(sql, position));
+  if (rest[0] == '"') return token(FilterToken::Kind::kQuotedName, quoted_end(sql, position));
   if (ascii::is_digit(rest[0]) || (rest[0] == '.' && rest.size() > 1 && ascii::is_digit(rest[1]))) {
-    return token(Token::Kind::kNumber, number_end(sql, position));
+    return token(FilterToken::Kind::kNumber, number_end(sql, position));
   }
   if (is_word_byte(rest[0])) {
-    return token(Token::Kind::kWord, position + (std::ranges::find_if_not(rest, is_word_byte) - rest.begin()));
+    return token(FilterToken::Kind::kWord, position + (std::ranges::find_if_not(rest, is_word_byte) - rest.begin()));
   }
   for (const std::string_view pair : {"<=", ">=", "<>", "!=", "=="}) {
-    if (rest.starts_with(pair)) return token(Token::Kind::kSymbol, position + 2);
+    if (rest.starts_with(pair)) return token(FilterToken::Kind::kSymbol, position + 2);
   }
-  return token(Token::Kind::kSymbol, position + 1);
+  return token(FilterToken::Kind::kSymbol, position + 1);
 }
 
 void fail_in_filter(std::string_view sql, size_t position, std::string_view problem, ErrorCode code) {

@@ -8,7 +8,7 @@
 
 namespace tailrace {
 
-struct Token {
+struct FilterToken {
   enum class Kind { kEnd, kWord, kQuotedName, kString, kNumber, kSymbol };
 
   Kind kind = Kind::kEnd;
@@ -23,7 +23,7 @@ struct Token {
 };
 
 /// The first token at or after `position`.
-Token read_token(std::string_view sql, size_t position);
+FilterToken read_token(std::string_view sql, size_t position);
 
 /// Throws an Error that gives the `problem`, and then the text around `position` with a caret under it.
 [[noreturn]] void fail_in_filter(std::string_view sql, size_t position, std::string_view problem,

@@ -42,7 +42,7 @@ class Parser {
 
   Syntax parse() {
     Syntax root = any();
-    if (token_.kind != Token::Kind::kEnd) fail_expected("AND, OR or the end of the filter");
+    if (token_.kind != FilterToken::Kind::kEnd) fail_expected("AND, OR or the end of the filter");
     if (used_params_ != params_.size()) {
       fail(ErrorCode::kInvalidArgument, "the filter has {} \"?\" for {} params", used_params_, params_.size());
     }
@@ -149,11 +149,11 @@ class Parser {
     if (accept("TRUE")) return Literal(true);
     if (accept("FALSE")) return Literal(false);
     if (token_.is("?")) return param();
-    if (token_.kind == Token::Kind::kString) return Literal(take().unquoted());
-    if (token_.kind == Token::Kind::kNumber || token_.is("-") || token_.is("+")) return number();
+    if (token_.kind == FilterToken::Kind::kString) return Literal(take().unquoted());
+    if (token_.kind == FilterToken::Kind::kNumber || token_.is("-") || token_.is("+")) return number();
     // These words also name columns, which no string ever follows.
     const bool is_type = token_.is("DATE") || token_.is("TIME") || token_.is("TIMESTAMP") || token_.is("TIMESTAMPTZ");
-    if (is_type && following().kind == Token::Kind::kString) return temporal();
+    if (is_type && following().kind == FilterToken::Kind::kString) return temporal();
     return std::nullopt;
   }
 
@@ -164,15 +164,15 @@ class Parser {
   }
 
   Literal number() {
-    std::string text(token_.kind == Token::Kind::kSymbol ? take().text : "");
-    if (token_.kind != Token::Kind::kNumber || !DecimalText::parse(token_.text)) fail_expected("a number");
+    std::string text(token_.kind == FilterToken::Kind::kSymbol ? take().text : "");
+    if (token_.kind != FilterToken::Kind::kNumber || !DecimalText::parse(token_.text)) fail_expected("a number");
     text += take().text;
     return Literal::Decimal{std::move(text)};
   }
 
   Literal temporal() {
-    const Token type = take();
-    const Token string = take();
+    const FilterToken type = take();
+    const FilterToken string = take();
     const std::string text = string.unquoted();
     if (type.is("TIME")) {
       if (const auto time = parse_time(text)) return Literal::Time{time->nanoseconds};
@@ -187,9 +187,11 @@ class Parser {
     fail_in_filter(sql_, string.position, "expected a timestamp such as '2024-12-31 23:59:59'");
   }
 
-  bool at_name() const { return token_.kind == Token::Kind::kWord || token_.kind == Token::Kind::kQuotedName; }
-  Token following() const { return read_token(sql_, token_.position + token_.text.size()); }
-  Token take() { return std::exchange(token_, following()); }
+  bool at_name() const {
+    return token_.kind == FilterToken::Kind::kWord || token_.kind == FilterToken::Kind::kQuotedName;
+  }
+  FilterToken following() const { return read_token(sql_, token_.position + token_.text.size()); }
+  FilterToken take() { return std::exchange(token_, following()); }
 
   bool accept(std::string_view spelling) {
     if (!token_.is(spelling)) return false;
@@ -202,13 +204,13 @@ class Parser {
   }
 
   [[noreturn]] void fail_expected(std::string_view wanted) const {
-    const char* found = token_.kind == Token::Kind::kEnd ? ", but the filter ends" : "";
+    const char* found = token_.kind == FilterToken::Kind::kEnd ? ", but the filter ends" : "";
     fail_in_filter(sql_, token_.position, format("expected {}{}", wanted, found));
   }
 
   std::string_view sql_;
   const std::vector<Literal>& params_;
-  Token token_;
+  FilterToken token_;
   size_t used_params_ = 0;
   unsigned depth_ = 0;
 };

@@ -45,7 +45,7 @@ bool CellProfile::add(const Cell& cell, const NullCells& nulls) {
 /// Returns whether the two marks give different values, as for "1,234".
 bool CellProfile::add_number(std::string_view text) {
   if (integers_.add_small_integer(text)) return false;
-  const auto add_with = [&](char mark, Reading reading, NumberProfile& numbers) {
+  const auto add_with = [&](char mark, Reading reading, SeenNumbers& numbers) {
     if (!may_be(reading)) return;
     const std::optional<std::string_view> plain = respell_number(text, mark, scratch_);
     keep_if(plain && numbers.add(*plain), reading);
@@ -139,7 +139,7 @@ TypePtr CellProfile::infer(char mark, const Conventions& file) const {
   // Unless the file has decimal commas, "1,2" is a list, and "192.168.100.200" an address.
   const bool takes_commas = file.decimal_mark ? file.decimal_mark == ',' : with_comma_.has_fraction();
   if (!may_be(kNumber) || (mark == ',' && !takes_commas)) return nullptr;
-  NumberProfile numbers = mark == '.' ? with_point_ : with_comma_;
+  SeenNumbers numbers = mark == '.' ? with_point_ : with_comma_;
   numbers.merge(integers_);
   return numbers.has_digits() ? numbers.type() : nullptr;
 }

@@ -97,9 +97,9 @@ class CellProfile {
   bool has_cells_ = false;   // That would not be null as text.
   bool has_values_ = false;  // That are null in no type.
 
-  NumberProfile integers_;  // Those that both marks read alike.
-  NumberProfile with_point_;
-  NumberProfile with_comma_;
+  SeenNumbers integers_;  // Those that both marks read alike.
+  SeenNumbers with_point_;
+  SeenNumbers with_comma_;
 
   bool has_time_ = false;  // For a time of day alone: with seconds, unlike a score.
   bool has_offset_ = false;

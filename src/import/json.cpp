@@ -99,7 +99,7 @@ class ShapeFinder {
     } else {
       // NaN and Infinity pass too: they are no JSON, but Python writes them.
       shape.note(JsonShape::kNumber);
-      NumberProfile& numbers = shape.numbers();
+      SeenNumbers& numbers = shape.numbers();
       if (!numbers.add_small_integer(token) && !numbers.add(token)) fail_corrupt("\"{:.60}\" is no JSON value", token);
     }
   }

@@ -23,7 +23,7 @@ class JsonShape {
   const std::string& key() const { return key_; }
 
   void note(Kinds kind) { kinds_ |= kind; }
-  NumberProfile& numbers() { return numbers_; }
+  SeenNumbers& numbers() { return numbers_; }
 
   /// Whether values are of more than one kind, and so are kept as text. Their parts then do not matter.
   bool is_mixed() const { return (kinds_ & (kinds_ - 1)) != 0; }
@@ -54,7 +54,7 @@ class JsonShape {
   std::string key_;
   unsigned kinds_ = 0;
   uint64_t last_object_ = UINT64_MAX;
-  NumberProfile numbers_;
+  SeenNumbers numbers_;
   std::unique_ptr<JsonShape> element_;
   std::vector<std::unique_ptr<JsonShape>> fields_;
   std::unordered_map<std::string_view, size_t> indices_;

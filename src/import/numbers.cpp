@@ -93,7 +93,7 @@ std::optional<std::string_view> respell_number(std::string_view text, char mark,
   return scratch;
 }
 
-bool NumberProfile::add_small_integer(std::string_view text) {
+bool SeenNumbers::add_small_integer(std::string_view text) {
   const bool is_negative = text.starts_with('-');
   const std::string_view digits = text.substr(is_negative ? 1 : 0);
   if (digits.empty() || digits.size() > kDoubleDigits || count_digits(digits) != digits.size()) return false;
@@ -104,7 +104,7 @@ bool NumberProfile::add_small_integer(std::string_view text) {
   return true;
 }
 
-bool NumberProfile::add(std::string_view text) {
+bool SeenNumbers::add(std::string_view text) {
   const std::optional<DecimalText> number = DecimalText::parse(text);
   if (!number) {
     if (!parse_double(text)) return false;
@@ -130,7 +130,7 @@ bool NumberProfile::add(std::string_view text) {
   return true;
 }
 
-void NumberProfile::merge(const NumberProfile& other) {
+void SeenNumbers::merge(const SeenNumbers& other) {
   has_digits_ |= other.has_digits_;
   has_real_ |= other.has_real_;
   has_non_finite_ |= other.has_non_finite_;
@@ -143,7 +143,7 @@ void NumberProfile::merge(const NumberProfile& other) {
   scale_ = std::max(scale_, other.scale_);
 }
 
-TypePtr NumberProfile::type() const {
+TypePtr SeenNumbers::type() const {
   if (has_code_) return nullptr;
   if (has_real_ || has_non_finite_) {
     if (fits_double_) return number_type(NumberType::kF64, true);

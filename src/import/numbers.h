@@ -14,7 +14,7 @@ namespace tailrace {
 std::optional<std::string_view> respell_number(std::string_view text, char mark, std::string& scratch);
 
 /// What a column's numbers need of its type.
-class NumberProfile {
+class SeenNumbers {
  public:
   /// Takes what parse_double() does, and returns false for any other text.
   bool add(std::string_view text);
@@ -22,7 +22,7 @@ class NumberProfile {
   /// The quick way for the commonest case: takes only an integer of at most 15 digits that is plainly spelt.
   bool add_small_integer(std::string_view text);
 
-  void merge(const NumberProfile& other);
+  void merge(const SeenNumbers& other);
 
   bool has_digits() const { return has_digits_; }
   bool has_fraction() const { return scale_ > 0; }

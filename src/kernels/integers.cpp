@@ -41,13 +41,13 @@ void convert(const From* HWY_RESTRICT from, size_t count, To* HWY_RESTRICT to) {
   for (size_t i = 0; i < count; ++i) to[i] = static_cast<To>(from[i]);
 }
 
-/// Sign-extends each value to `kWords` words.
+/// Extends each value to `kWords` words.
 template <size_t kWords, class From>
 void extend_to_words(const From* HWY_RESTRICT from, size_t count, int64_t* HWY_RESTRICT to) {
   for (size_t i = 0; i < count; ++i) {
     const int64_t value = from[i];
     to[kWords * i] = value;
-    for (size_t word = 1; word < kWords; ++word) to[kWords * i + word] = value >> 63;
+    for (size_t word = 1; word < kWords; ++word) to[kWords * i + word] = std::is_signed_v<From> ? value >> 63 : 0;
   }
 }
 

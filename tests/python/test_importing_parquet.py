@@ -15,7 +15,8 @@ NATIVE_COMMAND = Path(tailrace.__file__).parents[2] / "cli" / "tailrace"
 
 
 def read_in_python(data, columns=None):
-    return pa.table(tailrace.open(data).scan(columns))
+    scan = tailrace.open(data).scan(columns)
+    return pa.Table.from_batches(scan, pa.schema(scan))
 
 
 def read_natively(data, columns=None):
