@@ -5,8 +5,8 @@ foreach(source IN LISTS benchmarks)
   cmake_path(GET source STEM name)
   add_executable(bench_${name} ${source})
   target_link_libraries(bench_${name} PRIVATE tailrace_core)
+  target_include_directories(bench_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)  # For their inputs and oracles.
 endforeach()
 
 # It is timed beside the tests' materializing writer.
 target_sources(bench_cube PRIVATE ${PROJECT_SOURCE_DIR}/tests/text/oracle.cpp)
-target_include_directories(bench_cube PRIVATE ${PROJECT_SOURCE_DIR}/tests)

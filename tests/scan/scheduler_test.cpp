@@ -1,0 +1,60 @@
+#include "scan/scheduler.h"
+
+#include <doctest/doctest.h>
+
+#include <numeric>
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "support/errors.h"
+
+namespace tailrace {
+namespace {
+
+/// Submits 200 tasks of 1 MiB, checks that they commit in order, and returns the most that were in flight.
+int run_in_order(Context context) {
+  Scheduler scheduler(std::move(context));
+  std::vector<int> committed;
+  int most_in_flight = 0;
+  TaskQueue queue(scheduler);
+  for (int i = 0; i < 200; ++i) {
+    queue.submit(kMiB, [&, i]() -> TaskQueue::Commit { return [&, i] { committed.push_back(i); }; });
+    most_in_flight = std::max<int>(most_in_flight, i + 1 - committed.size());
+  }
+  queue.commit_all();
+  std::vector<int> expected(200);
+  std::iota(expected.begin(), expected.end(), 0);
+  CHECK((committed == expected));
+  return most_in_flight;
+}
+
+TEST_CASE("tasks commit in order within the window and the memory limit") {
+  CHECK(run_in_order({.threads = 1}) == 1);
+  CHECK(run_in_order({.threads = 4}) == 8);
+  CHECK(run_in_order({.threads = 4, .memory_limit = 3 * kMiB}) == 3);
+  CHECK(run_in_order({.threads = 4, .memory_limit = 1}) == 1);
+}
+
+TEST_CASE("a host's pool that never gets round to its tasks cannot hang a query") {
+  std::vector<std::function<void()>> postponed;
+  run_in_order({.submit = [&](std::function<void()> task) { postponed.push_back(std::move(task)); }, .threads = 3});
+  CHECK(postponed.size() == 2);
+  for (const auto& task : postponed) task();  // Harmless once the query is gone.
+}
+
+TEST_CASE("a failure surfaces in its turn, and a stop at once") {
+  std::stop_source stop;
+  Scheduler scheduler({.threads = 2, .stop = stop.get_token()});
+  TaskQueue queue(scheduler);
+  bool first_committed = false;
+  queue.submit(kMiB, [&]() -> TaskQueue::Commit { return [&] { first_committed = true; }; });
+  queue.submit(kMiB, []() -> TaskQueue::Commit { fail_corrupt("the second"); });
+  queue.submit(kMiB, [] { return TaskQueue::Commit(); });
+  CHECK(testing::message_of([&] { queue.commit_all(); }) == "the second");
+  CHECK(first_committed);
+  stop.request_stop();
+  CHECK(testing::error_of([&] { queue.commit_all(); }) == ErrorCode::kCancelled);
+}
+
+}  // namespace
+}  // namespace tailrace
