@@ -100,12 +100,12 @@ class Opener {
       fail(ErrorCode::kUnsupported, "{} is {}, and the library reads only Vortex and Arrow IPC", bytes.name(),
            format.name);
     }
-    if (format.id == FormatId::kCsv) return open_csv(bytes, csv_options(options_, dataset_.types));
-    if (format.id != FormatId::kParquet) return open_json(bytes, dataset_.types);
+    if (format.id == FormatId::kCsv) return importers_->import_csv(bytes, csv_options(options_, dataset_.types));
+    if (format.id != FormatId::kParquet) return importers_->import_json(bytes, dataset_.types);
     if (!importers_->open_parquet) {
       fail(ErrorCode::kUnsupported, "{} is Parquet, which this build cannot read: it has no Arrow C++", bytes.name());
     }
-    return open_parquet(bytes, importers_->open_parquet);
+    return importers_->import_parquet(bytes, importers_->open_parquet);
   }
 
   /// Vortex opens by its tail, so looking at the head first would cost a remote file one more request.

@@ -9,7 +9,7 @@
 
 #include "arrow/ipc_input.h"
 #include "dataset/listing.h"
-#include "import/parquet_reader.h"
+#include "import/import.h"
 #include "tailrace/file.h"
 
 namespace tailrace {
@@ -20,6 +20,11 @@ struct Importers {
   OpenParquet open_parquet;
   /// Ends a wait for a pipe that has fallen silent, which no scan's own token can.
   std::stop_token stop;
+
+  // Reached only from here, so that the shared library, which makes no Importers, is linked without them.
+  decltype(&open_csv) import_csv = open_csv;
+  decltype(&open_json) import_json = open_json;
+  decltype(&tailrace::open_parquet) import_parquet = tailrace::open_parquet;
 };
 
 /// Local files, folders and globs as one table. One path may also be a pipe or a device.

@@ -1,6 +1,7 @@
 #include "vortex/footer.h"
 
 #include "array/scalar.h"
+#include "base/resources.h"
 #include "codecs/flatbuffers.h"
 #include "encodings/scalar.h"
 #include "vortex/format_generated.h"
@@ -129,6 +130,8 @@ std::optional<Buffer> Footer::user_metadata(std::string_view key) const {
 Statistics Footer::statistics(size_t index, const TypePtr& type) const {
   if (file_statistics.empty()) return {};
   const Buffer& verified = verified_statistics_.get([&] {
+    // An aligned copy lives as long as the file, so it is not charged to the query that first needs it.
+    const ResourceScope scope(std::make_shared<Resources>());
     Buffer bytes = file_statistics;
     verified_root<fb::FileStatistics>(bytes, "the statistics", limits::kFields);
     return bytes;

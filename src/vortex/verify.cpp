@@ -54,7 +54,9 @@ class ChecksumTest {
         checksums_.check_segment(flat.segment(), bytes.span());
         return {};
       } catch (const Error& error) {
-        return [this, line = format("{}: {}", dependents.describe(), error.what())] { problems_.push_back(line); };
+        const std::string line = format("{}: segment {} at byte {}: {}", dependents.describe(), flat.segment(),
+                                        flat.extent().offset, error.what());
+        return [this, line] { problems_.push_back(line); };
       }
     });
   }
