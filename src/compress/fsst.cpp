@@ -83,7 +83,7 @@ class SymbolMatcher final : public TokenMatcher<uint8_t> {
 std::vector<Token> choose_symbols(const Census& census, const StringSample& sample) {
   std::vector<RankedCandidate> ranking;
   ranking.reserve(census.candidates.size());
-  for (const Candidate& candidate : census.candidates) {
+  for (const TokenCandidate& candidate : census.candidates) {
     const unsigned length = candidate.token.length();
     if (length > 1 && candidate.token.data()[length - 1] == 0) continue;
     if (sample.extrapolate(candidate.count) <= kStoredSymbolBytes) continue;

@@ -55,7 +55,7 @@ class Trainer {
 
     std::vector<RankedCandidate> ranking;
     ranking.reserve(census.candidates.size());
-    for (const Candidate& candidate : census.candidates) {
+    for (const TokenCandidate& candidate : census.candidates) {
       const double worth = saved_codes(candidate) * code_bits_ / 8 - stored_bytes(candidate.token);
       if (candidate.token.length() > 1 && worth > 0) ranking.push_back({worth, &candidate});
     }
@@ -74,7 +74,7 @@ class Trainer {
 
   /// About how many codes a token spares all the strings: one for each use. A pair was noticed because this sample
   /// happened to be rich in it, while a token of the table has also been seen in another.
-  double saved_codes(const Candidate& candidate) const {
+  double saved_codes(const TokenCandidate& candidate) const {
     return scale_ * (candidate.count + (candidate.is_new ? -0.5 : 0.25));
   }
 
@@ -82,7 +82,7 @@ class Trainer {
   unsigned best_code_bits(const Census& census, std::span<const RankedCandidate> ranking) const {
     const double present_codes = scale_ * census.code_count;
     double codes = present_codes;
-    for (const Candidate& candidate : census.candidates) {
+    for (const TokenCandidate& candidate : census.candidates) {
       if (!candidate.is_new && candidate.token.length() > 1) codes += saved_codes(candidate);
     }
 

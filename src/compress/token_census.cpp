@@ -10,7 +10,7 @@ namespace {
 
 /// Groups the codes by the one before them in their row, which counts pairs without a hash table.
 void add_pairs(std::span<const Token> tokens, const CodedStrings<uint16_t>& coded, unsigned max_length,
-               std::vector<Candidate>& candidates) {
+               std::vector<TokenCandidate>& candidates) {
   Vector<uint32_t> group_ends(tokens.size());
   uint32_t total = 0;
   for (size_t code = 0; code < tokens.size(); ++code) {

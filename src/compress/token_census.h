@@ -10,7 +10,7 @@
 namespace tailrace {
 
 /// A token of the table, or two that followed each other and could become one.
-struct Candidate {
+struct TokenCandidate {
   Token token;
   bool is_new;
   uint32_t count;  ///< Of its uses in the sample.
@@ -20,7 +20,7 @@ struct Census {
   uint64_t code_count = 0;
 
   /// Distinct, and in no order but that the table's tokens come first, in theirs.
-  std::vector<Candidate> candidates;
+  std::vector<TokenCandidate> candidates;
 };
 
 /// A sorted table of every single byte, and of the longer ones among `tokens`.
@@ -31,7 +31,7 @@ Census take_census(std::span<const Token> table, const Column& sample, unsigned 
 
 struct RankedCandidate {
   double worth;
-  const Candidate* candidate;
+  const TokenCandidate* candidate;
 };
 
 /// Puts the best first. Equals keep their order, so that every standard library gives the same table.
