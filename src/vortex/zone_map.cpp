@@ -52,7 +52,9 @@ bool ZoneTable::describe_stats(ByteSpan metadata) {
   }
   for (const Bit bit : {kMax, kMin}) {
     if (!has(bit) || bound_type_->kind == Kind::kNull) continue;
-    (bit == kMax ? paths_.max : paths_.min) = {add(bound_type_)};
+    // Named, because g++ 12 miscompiles a braced list that is assigned to a conditional expression.
+    std::vector<uint32_t>& path = bit == kMax ? paths_.max : paths_.min;
+    path = {add(bound_type_)};
     add(bool_type());  // Whether the bound was cut, which leaves it a bound.
   }
   if (has(kSum) && sum_type(*bound_type_)) add(sum_type(*bound_type_));
