@@ -12,7 +12,7 @@ export CTEST_PARALLEL_LEVEL := $(JOBS)
 
 CXX_FILES = $(shell git ls-files '*.cpp' '*.c' '*.h')
 
-.PHONY: help demo build test test-big test-scale test-cube-client test-asan test-tsan test-install test-vendored test-packages bench yardstick bench-chart bench-conditions bench-parts lint tidy format clean
+.PHONY: help demo build test test-big test-scale test-cube-client test-asan test-tsan test-trust test-neon fuzz test-install test-vendored test-packages bench yardstick bench-chart bench-conditions bench-parts lint tidy format clean
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -79,6 +79,26 @@ test-asan: build/asan/build.ninja ## Run the C++ tests under AddressSanitizer an
 test-tsan: build/tsan/build.ninja ## Run the C++ tests under ThreadSanitizer
 	$(BIN)/cmake --build --preset tsan
 	$(BIN)/ctest --preset tsan
+
+test-trust: build/asan/build.ninja ## Run the long forms of the damage and fault tests, under the sanitizers
+	$(BIN)/cmake --build --preset asan --target test_trust
+	TAILRACE_THOROUGH=1 build/asan/tests/test_trust
+
+test-neon: build/release/build.ninja ## Run the kernels' tests on Arm; needs g++-aarch64-linux-gnu and qemu-user
+	$(BIN)/cmake -S tests/kernels/neon -B build/neon -G Ninja -DTAILRACE_DEPS=$(CURDIR)/build/deps
+	$(BIN)/cmake --build build/neon
+	qemu-aarch64 build/neon/test_neon
+
+FUZZ_TARGETS ?= vortex arrays pco ipc csv json filter cube type
+FUZZ_SECONDS ?= 600
+
+fuzz: build/fuzz/build.ninja ## Run libFuzzer on each of FUZZ_TARGETS for FUZZ_SECONDS; needs clang-19
+	$(BIN)/cmake --build build/fuzz --target fuzzer
+	set -e; for name in $(FUZZ_TARGETS); do \
+	  mkdir -p build/fuzz/corpus/$$name fuzz/findings/$$name; \
+	  build/fuzz/fuzz/fuzzer --target=$$name build/fuzz/corpus/$$name -artifact_prefix=fuzz/findings/$$name/ \
+	    -max_total_time=$(FUZZ_SECONDS) -timeout=20 -malloc_limit_mb=512; \
+	done
 
 test-install: build $(VENV)/has-test ## Install the library, check its symbols, and run the examples against it
 	$(BIN)/pytest -q tests/embedding/test_installed.py

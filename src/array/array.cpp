@@ -55,7 +55,7 @@ void Array::append_to(const Selection& rows, Builder& out) const {
   if (rows.empty()) return;
   const Bitmap valid = validity(rows);
   if (!valid.empty() && !type_->nullable && has_new_nulls(valid.view(), out.pending_validity(rows.size()))) {
-    reject("found a null, but the type {} is not nullable", type_->to_string());
+    reject("found a null in \"{}\", whose type {} is not nullable", out.field().name, type_->to_string());
   }
   out.mark_nulls(valid.view());
   out.append_values_of(*this, rows);

@@ -73,6 +73,13 @@ uint64_t leading_word(std::string_view value) {
   return __builtin_bswap64(word);
 }
 
+struct FixedStrings {
+  std::string_view bytes;
+  uint64_t size;
+
+  std::string_view operator[](uint64_t row) const { return bytes.substr(row * size, size); }
+};
+
 template <class Strings>
 void bound_strings(const Strings& strings, const Selection& valid, Statistics& summary) {
   std::string_view min = strings[valid[0]].substr(0, kSummaryBytes);
@@ -123,6 +130,8 @@ Statistics summarize(const Column& column, const Field& field, RowRange rows) {
     bound_bits(column.bits().slice(rows.begin, rows.size()), valid_bits, valid.size(), summary);
   } else if (type.shape() == Shape::kBytes) {
     visit_strings(column, [&](const auto& strings) { bound_strings(strings, valid, summary); });
+  } else if (type.kind == Kind::kFixedBinary) {
+    bound_strings(FixedStrings{text_of(column.children[0].values.span()), type.fixed_size}, valid, summary);
   } else {
     bound_fixed(column, field, valid, summary);
   }

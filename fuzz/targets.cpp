@@ -1,0 +1,173 @@
+#include "targets.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <stdexcept>
+
+#include "api/open.h"
+#include "arrays.h"
+#include "base/resources.h"
+#include "codecs/pco_decoder.h"
+#include "codecs/pco_encoder.h"
+#include "dataset/type_name.h"
+#include "exercise.h"
+#include "text/cube/json.h"
+
+namespace tailrace::fuzz {
+namespace {
+
+std::vector<std::string> seed_files(std::string_view extension) { return read_folder("fuzz/seeds", extension); }
+
+std::vector<std::string> seed_lines(std::string_view extension) {
+  std::vector<std::string> lines(1);
+  for (const std::string& file : seed_files(extension)) {
+    for (const char letter : file)
+      letter == '\n' ? static_cast<void>(lines.emplace_back()) : lines.back().push_back(letter);
+  }
+  lines.pop_back();
+  return lines;
+}
+
+/// Bytes behind a Source are read page by page, which those in memory never are.
+class CopyingSource final : public Source {
+ public:
+  explicit CopyingSource(ByteSpan bytes) : bytes_(bytes) {}
+
+  uint64_t size() const override { return bytes_.size(); }
+
+  void read(std::span<const Range> ranges) const override {
+    for (const auto& [offset, destination] : ranges)
+      std::ranges::copy(bytes_.subspan(offset, destination.size()), destination.begin());
+  }
+
+ private:
+  ByteSpan bytes_;
+};
+
+void exercise_file(ByteSpan input, const Options& options) {
+  const uint64_t choice = choice_for(input);
+  const FileBytes bytes = choice % 2 == 0 ? FileBytes(Buffer(input, nullptr), "input")
+                                          : FileBytes(std::make_shared<CopyingSource>(input), "input");
+  exercise(open_bytes(bytes, options, Importers{}), choice / 2);
+}
+
+/// A table of many types, for filters and requests to refer to.
+const File& sample_table() {
+  static const File table = File::open("fuzz/seeds/table.vortex");
+  return table;
+}
+
+void parse_filter(ByteSpan input) {
+  const Expr filter = Expr::parse(text_of(input));
+  const Scan scan = sample_table().scan({.columns = {{"id"}}, .where = filter}, capped_context());
+  if (read_all(scan) != scan.count()) throw std::logic_error("a filter counts other rows than it gives");
+}
+
+/// The input is a request, and then perhaps a tab and an envelope.
+void parse_cube(ByteSpan input) {
+  const std::string_view text = text_of(input);
+  const size_t tab = text.find('\t');
+  Options options{{"request", std::string(text.substr(0, tab))}};
+  if (tab != std::string_view::npos) options.emplace_back("envelope", text.substr(tab + 1));
+  const Scan scan = sample_table().scan({.columns = {{"id", "city", "at", "price"}}, .limit = 3});
+  for (const char* format : {"cube-default", "cube-compact", "cube-columnar"}) {
+    const std::string response = dump(scan, format, options);
+    try {
+      text::Json::parse(response, "the response");
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::kLimit) throw std::logic_error(error.what());
+    }
+  }
+}
+
+/// An input of the Pco target starts with this, and goes on with a chunk's metadata and one page.
+struct PcoPrefix {
+  uint8_t type;
+  uint8_t version;
+  uint16_t value_count;
+  uint16_t metadata_bytes;
+};
+
+constexpr NumberType kPcoTypes[] = {NumberType::kU16, NumberType::kI32, NumberType::kU64,
+                                    NumberType::kF16, NumberType::kF32, NumberType::kF64};
+
+void parse_pco(ByteSpan input) {
+  Bytes rest(input, "the input");
+  const auto prefix = rest.take<PcoPrefix>();
+  const NumberType type = kPcoTypes[prefix.type % std::size(kPcoTypes)];
+  const std::string_view header = prefix.version % 2 == 0 ? pco::kHeader : "\x03";
+  const pco::ChunkDecoder chunk(bytes_of(header), rest.take(prefix.metadata_bytes).span(), type);
+  if (prefix.value_count == 0) return;
+  const auto page = pco::PageDecoder::open(chunk, rest.span(), prefix.value_count);
+  std::vector<uint64_t> values(prefix.value_count);
+  page->decode_until(prefix.value_count, reinterpret_cast<std::byte*>(values.data()));
+}
+
+/// Numbers of several shapes, for which the encoder picks several modes and deltas.
+std::vector<std::string> pco_seeds() {
+  constexpr uint16_t kCount = 600;
+  std::vector<std::string> seeds;
+  for (size_t type = 0; type < std::size(kPcoTypes); ++type) {
+    for (const double step : {0.0, 0.01, 1.0, 1000.0}) {
+      const NumberType number = kPcoTypes[type];
+      Vector<std::byte> values;
+      for (uint64_t i = 0; i < kCount; ++i) {
+        const double value = step * static_cast<double>(step == 1.0 ? i * i : i * 7919 % 61);
+        const uint64_t bits = number == NumberType::kF64   ? std::bit_cast<uint64_t>(value)
+                              : number == NumberType::kF32 ? std::bit_cast<uint32_t>(static_cast<float>(value))
+                                                           : static_cast<uint64_t>(value);
+        std::memcpy(values.extend(width_of(number)), &bits, width_of(number));
+      }
+      const pco::Chunk chunk = pco::compress(values.bytes(), number, pco::choose_plan(values.bytes(), number))[0];
+      const PcoPrefix prefix{static_cast<uint8_t>(type), 0, kCount, static_cast<uint16_t>(chunk.metadata.size())};
+      std::string& seed = seeds.emplace_back(reinterpret_cast<const char*>(&prefix), sizeof(prefix));
+      seed.append(text_of(chunk.metadata.span())).append(text_of(chunk.pages[0].bytes.span()));
+    }
+  }
+  return seeds;
+}
+
+constexpr Target kTargets[] = {
+    {"vortex", [] { return seed_files(".vortex"); },
+     [](ByteSpan input) { exercise_file(input, {{"format", "vortex"}}); }},
+    {"arrays", array_seeds, parse_stored_array},
+    {"pco", pco_seeds, parse_pco},
+    {"ipc", [] { return seed_files(".arrow"); }, [](ByteSpan input) { exercise_file(input, {{"format", "arrow"}}); }},
+    {"csv", [] { return seed_files(".csv"); }, [](ByteSpan input) { exercise_file(input, {{"format", "csv"}}); }},
+    {"json", [] { return seed_files(".json"); }, [](ByteSpan input) { exercise_file(input, {{"format", "json"}}); }},
+    {"filter", [] { return seed_lines(".sql"); }, parse_filter},
+    {"cube", [] { return seed_lines(".requests"); }, parse_cube},
+    {"type", [] { return seed_lines(".types"); }, [](ByteSpan input) { parse_type_name(text_of(input)); }},
+};
+
+}  // namespace
+
+bool Target::run(ByteSpan input) const {
+  // A copy of the exact size lets a sanitizer see a read past the end.
+  const std::vector<std::byte> copy(input.begin(), input.end());
+  const ResourceScope scope(std::make_shared<Resources>(capped_context().allocator));
+  try {
+    parse(copy);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+std::span<const Target> targets() { return kTargets; }
+
+std::vector<std::string> read_folder(const std::string& folder, std::string_view extension) {
+  std::vector<std::string> files;
+  std::error_code missing;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, missing)) {
+    if (entry.path().native().ends_with(extension)) files.push_back(entry.path());
+  }
+  std::ranges::sort(files);
+  for (std::string& file : files) {
+    const FileBytes bytes = FileBytes::open(file);
+    file = text_of(bytes.read(0, bytes.size()).span());
+  }
+  return files;
+}
+
+}  // namespace tailrace::fuzz
