@@ -60,7 +60,7 @@ constexpr std::array<uint8_t, 32> kMaskRamp = [] {
 }();
 
 /// A string of under 16 bytes, padded with zeros. Where 16 bytes can be read, no branch depends on its length.
-Wide<2> padded(std::string_view value, bool can_overread) {
+[[gnu::always_inline]] inline Wide<2> padded(std::string_view value, bool can_overread) {
   Wide<2> result{};
   if (!can_overread) [[unlikely]] {
     copy_bytes(result.words, value.data(), value.size());
