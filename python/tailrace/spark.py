@@ -76,7 +76,8 @@ class TailraceDataSource(spark.DataSource):
 
     def writer(self, schema: StructType, overwrite: bool) -> spark.DataSourceArrowWriter:
         options = _keywords(self.options, _core.OUTPUT_OPTIONS, ["path", "format"])
-        return _Writer(self._path(), to_arrow_schema(schema, timezone="UTC"), self.options.get("format", "vortex"), options, overwrite)
+        arrow_schema = to_arrow_schema(schema, timezone="UTC")
+        return _Writer(self._path(), arrow_schema, self.options.get("format", "vortex"), options, overwrite)
 
     def _path(self) -> str:
         if "path" not in self.options:

@@ -59,20 +59,18 @@ def place(s3):
     return s3, bucket
 
 
-def test_opening_takes_two_requests_and_a_split_few(place, log):
+def test_opening_takes_two_requests_and_neighbouring_segments_one(place, log):
     s3, bucket = place
-    table, path = sorted_table(), f"{bucket}/table.vortex"
+    table, path = sorted_table(30_000), f"{bucket}/table.vortex"
     tailrace.write(table, path, filesystem=s3)
 
     def requests():
         return re.findall(rf"(HEAD|GET) /{path}", log.read_text())
 
-    before = len(requests())
     file = tailrace.open(path, filesystem=s3)
-    assert requests()[before:] == ["HEAD", "GET"]
-    scan = file.scan(threads=2)
-    assert pa.table(scan).equals(table)
-    assert len(requests()) - before - 2 < len(scan.splits()) * table.num_columns / 2
+    assert requests() == ["HEAD", "GET"]
+    assert pa.table(file).equals(table)
+    assert requests() == ["HEAD", "GET", "GET"]
 
 
 def test_the_python_guide(s3, tmp_path, monkeypatch):
