@@ -49,7 +49,8 @@ Field with_dictionaries(const Field& schema, const std::vector<std::string>& nam
   std::vector<ColumnPath> paths;
   paths.reserve(names.size());
   for (const std::string& name : names) {
-    paths.push_back(at_place([] { return "dictionaries"; }, [&] { return finder.find(name); }));
+    paths.push_back(
+        at_place([] { return "dictionaries, among the result's columns"; }, [&] { return finder.find(name); }));
   }
   return with_dictionaries(schema, paths, 0);
 }

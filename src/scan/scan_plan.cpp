@@ -91,7 +91,12 @@ void plan_fills(State& plan, const std::vector<Field>& fields) {
   const Field result = make_schema(fields);
   const ColumnFinder finder(result);
   for (const auto& [name, make_value] : plan.spec.fill_null) {
-    const ColumnPath path = finder.find(std::span(&name, 1));
+    const ColumnPath path =
+        at_place([] { return "fill_null, among the result's columns"; }, [&] { return finder.find(name); });
+    if (path.size() > 1) {
+      fail(ErrorCode::kInvalidArgument, "fill_null cannot reach into a struct; add \"{}\" to columns, and fill that",
+           name);
+    }
     const Field& field = fields[path[0]];
     plan.results[path[0]].fill =
         at_place([&] { return format("fill_null of column \"{}\"", field.name); }, [&] { return make_value(field); });

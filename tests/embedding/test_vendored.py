@@ -9,7 +9,6 @@ def test_builds_inside_a_host(vortex_file, table, tmp_path):
     build = ROOT / "build/vendored"
     clang = os.environ.get("CLANG", "clang")
     settings = {
-        "CMAKE_BUILD_TYPE": "Release",
         "CMAKE_C_COMPILER": clang,
         "CMAKE_CXX_COMPILER": "clang++".join(clang.rsplit("clang", 1)),
         "CMAKE_PREFIX_PATH": os.environ.get("DEPS", ROOT / "build/deps"),

@@ -143,3 +143,10 @@ def test_random_scans_agree_with_the_model(seed, writer, tmp_path):
     table = random_table(seed, rows=20_000, columns=8)
     WRITERS[writer](table, tmp_path / "table.vortex")
     check_random_scans(np.random.default_rng(seed), each_way_to_open(tmp_path / "table.vortex"), table, 40)
+
+
+def test_fill_null_takes_a_field_only_as_a_column_of_its_own():
+    file = tailrace.open(tailrace.dumps(pa.table({"trip": [{"fare": 1}, None, {"fare": None}]}), "vortex"))
+    assert pa.table(file.scan(["trip.fare"], fill_null={"trip.fare": 0})).to_pydict() == {"trip.fare": [1, 0, 0]}
+    with pytest.raises(tailrace.Error, match='add "trip.fare" to columns'):
+        file.scan(fill_null={"trip.fare": 0})
