@@ -49,7 +49,7 @@ class WordPageDecoder final : public PageDecoder {
  private:
   struct Stream {
     kernels::AnsTable table;
-    std::array<uint32_t, 4> states;
+    kernels::AnsStates states;
     uint32_t residual_count = 0;
 
     /// A consecutive delta's running sums; for the other deltas, all the latents so far.
@@ -80,7 +80,7 @@ class WordPageDecoder final : public PageDecoder {
                              (metadata_.delta == Delta::kConsecutive ? 0 : stream.residual_count));
     }
     for (uint32_t i = 0; i < variable.first_count; ++i) stream.history.push_back(reader_.take(variable.bits));
-    for (uint32_t& state : stream.states) state = reader_.take(variable.state_bits);
+    for (uint64_t& state : stream.states) state = reader_.take(variable.state_bits);
   }
 
   void decode_latents(uint32_t count) {

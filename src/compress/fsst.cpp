@@ -86,7 +86,7 @@ std::vector<Token> choose_symbols(const Census& census, const StringSample& samp
   for (const TokenCandidate& candidate : census.candidates) {
     const unsigned length = candidate.token.length();
     if (length > 1 && candidate.token.data()[length - 1] == 0) continue;
-    if (sample.extrapolate(candidate.count) <= kStoredSymbolBytes) continue;
+    if (sample.extrapolate(static_cast<uint64_t>(candidate.count)) <= kStoredSymbolBytes) continue;
     // A symbol is worth the bytes that it covers, and a single byte would take two if it were escaped.
     ranking.push_back({1.0 * candidate.count * std::max(length, 2U), &candidate});
   }
@@ -113,8 +113,8 @@ std::vector<Token> train_symbols(const Column& strings) {
   std::vector<Token> symbols;
   for (unsigned round = 1; round <= kRounds; ++round) {
     const StringSample sample = sampler.draw(kLastSampleBytes * round / kRounds);
-    const unsigned max_pair_length = round == kRounds ? 0 : kMaxSymbolLength;
-    symbols = choose_symbols(take_census(with_single_bytes(symbols), sample.strings, max_pair_length), sample);
+    const Growth growth{.max_length = round == kRounds ? 0 : kMaxSymbolLength};
+    symbols = choose_symbols(take_census(with_single_bytes(symbols), sample.strings, growth), sample);
   }
   return symbols;
 }

@@ -1,5 +1,6 @@
 #include "compress/greedy_parse.h"
 
+#include <algorithm>
 #include <array>
 
 #include "compress/string_sample.h"
@@ -98,7 +99,12 @@ class BlockParser {
 
   void parse_block() {
     for (size_t active = active_count_; active > 0;) {
-      matcher_.advance(text_.data(), {cursors_.data(), active}, block_codes_.data());
+      const std::span<ParseCursor> cursors(cursors_.data(), active);
+      if (go_on_alike(cursors)) {
+        advance_alike(cursors);
+      } else {
+        matcher_.advance(text_.data(), cursors, block_codes_.data());
+      }
       // Drops the rows that are done, without a branch that would guess where rows end.
       size_t kept = 0;
       for (size_t i = 0; i < active; ++i) {
@@ -108,6 +114,28 @@ class BlockParser {
         kept += cursor.at < cursor.end;
       }
       active = kept;
+    }
+  }
+
+  /// Whether all the rows must have the same token next, as URLs, paths and keys have while their common prefix lasts.
+  bool go_on_alike(std::span<const ParseCursor> cursors) const {
+    const auto next_bytes = load<Uint128>(&text_[cursors[0].at]);
+    return std::ranges::all_of(cursors, [&](const ParseCursor& cursor) {
+      return load<Uint128>(&text_[cursor.at]) == next_bytes && cursor.end - cursor.at >= Token::kMaxLength;
+    });
+  }
+
+  void advance_alike(std::span<ParseCursor> cursors) {
+    const ParseCursor before = cursors[0];
+    Code* codes = block_codes_.data();
+    matcher_.advance(text_.data(), cursors.first(1), codes);
+    const uint32_t length = cursors[0].at - before.at;
+    const uint32_t code_count = cursors[0].out - before.out;
+    const auto written = load<uint16_t>(codes + before.out);
+    for (ParseCursor& cursor : cursors.subspan(1)) {
+      store(codes + cursor.out, written);
+      cursor.at += length;
+      cursor.out += code_count;
     }
   }
 

@@ -29,6 +29,10 @@ constexpr uint64_t kMinSampleBytes = 2 * kKiB;
 /// New tokens take over uses from old ones. Keeping this many more than fit lets the next round see which.
 constexpr double kSurplus = 1.3;
 
+/// A table that is cut down cannot show what it might have grown into, so until the last round a larger one may seem
+/// this much worse.
+constexpr double kBenefitOfDoubt = 1.1;
+
 unsigned code_bits(size_t token_count) { return std::bit_width(token_count - 1); }
 uint64_t stored_bytes(const Token& token) { return token.length() + kOffsetBytes; }
 
@@ -50,7 +54,8 @@ class Trainer {
  private:
   /// The last round adds nothing, and cuts the table down to a size that suits its codes.
   void learn(const StringSample& sample, bool is_last) {
-    const Census census = take_census(tokens_, sample.strings, is_last ? 0 : Token::kMaxLength);
+    const Census census =
+        take_census(tokens_, sample.strings, {.max_length = is_last ? 0 : Token::kMaxLength, .by_one_byte = true});
     scale_ = 1.0 * sample.source_bytes / std::max<uint64_t>(sample.bytes, 1);
 
     std::vector<RankedCandidate> ranking;
@@ -61,7 +66,7 @@ class Trainer {
     }
     sort_by_worth(ranking);
 
-    code_bits_ = best_code_bits(census, ranking);
+    code_bits_ = best_code_bits(census, ranking, is_last ? 1 : kBenefitOfDoubt);
     const auto room = static_cast<size_t>(room_for_merged(code_bits_) * (is_last ? 1 : kSurplus));
     ranking.resize(std::min(ranking.size(), room));
     std::vector<Token> merged;
@@ -78,8 +83,9 @@ class Trainer {
     return scale_ * (candidate.count + (candidate.is_new ? -0.5 : 0.25));
   }
 
-  /// The width of codes that gives the fewest bytes, with as many of the best candidates as it has room for.
-  unsigned best_code_bits(const Census& census, std::span<const RankedCandidate> ranking) const {
+  /// The widest codes that come within `tolerance` of the fewest bytes, each width being filled with the best
+  /// candidates.
+  unsigned best_code_bits(const Census& census, std::span<const RankedCandidate> ranking, double tolerance) const {
     const double present_codes = scale_ * census.code_count;
     double codes = present_codes;
     for (const TokenCandidate& candidate : census.candidates) {
@@ -87,7 +93,7 @@ class Trainer {
     }
 
     unsigned best = kMinCodeBits;
-    double least_bytes = std::numeric_limits<double>::max();
+    double least_bytes = std::numeric_limits<double>::infinity();
     uint64_t table_bytes = 0;
     size_t taken = 0;
     for (unsigned bits = kMinCodeBits; bits <= kMaxCodeBits; ++bits) {
@@ -97,10 +103,9 @@ class Trainer {
       }
       // Pairs overlap, so their savings do not add up: at best they halve the codes.
       const double bytes = std::max(codes, present_codes / 2) * bits / 8 + table_bytes;
-      if (bytes < least_bytes) {
-        least_bytes = bytes;
-        best = bits;
-      }
+      if (bytes < tolerance * least_bytes) best = bits;
+      least_bytes = std::min(least_bytes, bytes);
+      if (taken == ranking.size()) break;
     }
     return best;
   }

@@ -2,43 +2,69 @@
 
 #include <algorithm>
 #include <iterator>
+#include <numeric>
 
 #include "compress/token_trie.h"
 
 namespace tailrace {
 namespace {
 
-/// Groups the codes by the one before them in their row, which counts pairs without a hash table.
-void add_pairs(std::span<const Token> tokens, const CodedStrings<uint16_t>& coded, unsigned max_length,
-               std::vector<TokenCandidate>& candidates) {
-  Vector<uint32_t> group_ends(tokens.size());
-  uint32_t total = 0;
-  for (size_t code = 0; code < tokens.size(); ++code) {
-    group_ends[code] = total;
-    total += candidates[code].count;
+/// The codes of a sample, grouped by the code before them in their row. That counts pairs without a hash table.
+class Followers {
+ public:
+  /// `uses` has the count of each code.
+  Followers(const CodedStrings<uint16_t>& coded, std::span<const uint32_t> uses)
+      : begins_(uses.size()), ends_(uses.size()), codes_(coded.codes.size()) {
+    std::exclusive_scan(uses.begin(), uses.end(), begins_.begin(), 0U);
+    std::ranges::copy(begins_, ends_.begin());
+    Vector<uint8_t> follows(coded.codes.size() + 1, 1);
+    for (const uint32_t row_start : coded.code_offsets) follows[row_start] = 0;
+    for (size_t i = 1; i < coded.codes.size(); ++i) {
+      uint32_t& end = ends_[coded.codes[i - 1]];
+      codes_[end] = coded.codes[i];
+      end += follows[i];
+    }
   }
 
-  Vector<uint8_t> follows(coded.codes.size() + 1, 1);
-  for (const uint32_t row_start : coded.code_offsets) follows[row_start] = 0;
-  Vector<uint16_t> followers(total);
-  for (size_t i = 1; i < coded.codes.size(); ++i) {
-    uint32_t& end = group_ends[coded.codes[i - 1]];
-    followers[end] = coded.codes[i];
-    end += follows[i];
+  std::span<const uint16_t> of(size_t code) const {
+    return {codes_.data() + begins_[code], codes_.data() + ends_[code]};
   }
 
-  Vector<uint32_t> counts(tokens.size(), 0);
-  uint32_t begin = 0;
-  for (size_t code = 0; code < tokens.size(); ++code) {
-    const std::span<const uint16_t> group(followers.data() + begin, group_ends[code] - begin);
-    begin += candidates[code].count;
-    if (group.size() < 2 || tokens[code].length() >= max_length) continue;
-    for (const uint16_t follower : group) ++counts[follower];
-    for (const uint16_t follower : group) {
-      const uint32_t count = std::exchange(counts[follower], 0);
-      if (count > 1 && tokens[code].length() + tokens[follower].length() <= max_length) {
-        candidates.push_back({Token(tokens[code], tokens[follower]), true, count});
+ private:
+  Vector<uint32_t> begins_;
+  Vector<uint32_t> ends_;
+  Vector<uint16_t> codes_;
+};
+
+/// None of these repeats a token or another of them: the greedy parse would have cut both alike.
+void propose(std::span<const Token> table, const Followers& followers, Growth growth,
+             std::vector<TokenCandidate>& out) {
+  // Taking the first byte from a follower saves that share of its code.
+  Vector<uint16_t> first_byte_codes(table.size());
+  Vector<float> first_byte_shares(table.size());
+  for (size_t code = 0; code < table.size(); ++code) {
+    const unsigned length = table[code].length();
+    first_byte_codes[code] = length == 1 ? code : first_byte_codes[code - 1];
+    first_byte_shares[code] = length > 1 && growth.by_one_byte ? 1.0F / static_cast<float>(length) : 0;
+  }
+
+  Vector<float> counts(table.size(), 0);
+  for (size_t code = 0; code < table.size(); ++code) {
+    const Token& head = table[code];
+    if (followers.of(code).size() < 2 || head.length() >= growth.max_length) continue;
+    for (const uint16_t follower : followers.of(code)) {
+      counts[follower] += 1;
+      counts[first_byte_codes[follower]] += first_byte_shares[follower];
+    }
+    const auto collect = [&](uint16_t tail) {
+      const float count = std::exchange(counts[tail], 0);
+      if (count >= 2 && head.length() + table[tail].length() <= growth.max_length) {
+        out.push_back({Token(head, table[tail]), true, count});
       }
+    };
+    for (const uint16_t follower : followers.of(code)) {
+      collect(follower);
+      collect(first_byte_codes[follower]);
     }
   }
 }
@@ -55,14 +81,17 @@ std::vector<Token> with_single_bytes(std::span<const Token> tokens) {
   return table;
 }
 
-Census take_census(std::span<const Token> table, const Column& sample, unsigned max_pair_length) {
+Census take_census(std::span<const Token> table, const Column& sample, Growth growth) {
   const CodedStrings<uint16_t> coded = parse_greedily<uint16_t>(sample, TokenTrie(table));
+  Vector<uint32_t> uses(table.size(), 0);
+  for (const uint16_t code : coded.codes) ++uses[code];
+
   Census census{.code_count = coded.codes.size()};
   census.candidates.reserve(2 * table.size());
-  for (const Token& token : table) census.candidates.push_back({token, false, 0});
-  for (const uint16_t code : coded.codes) ++census.candidates[code].count;
-  // No pair repeats a token or another pair: the greedy parse would have cut both alike.
-  if (max_pair_length > 1) add_pairs(table, coded, max_pair_length, census.candidates);
+  for (size_t code = 0; code < table.size(); ++code) {
+    census.candidates.push_back({table[code], false, static_cast<float>(uses[code])});
+  }
+  if (growth.max_length > 0) propose(table, Followers(coded, uses), growth, census.candidates);
   return census;
 }
 

@@ -9,11 +9,11 @@
 
 namespace tailrace {
 
-/// A token of the table, or two that followed each other and could become one.
+/// A token of the table, or one that could be made of a token and what followed it.
 struct TokenCandidate {
   Token token;
   bool is_new;
-  uint32_t count;  ///< Of its uses in the sample.
+  float count;  ///< Of the codes that it saves in the sample: about one for each use.
 };
 
 struct Census {
@@ -26,8 +26,16 @@ struct Census {
 /// A sorted table of every single byte, and of the longer ones among `tokens`.
 std::vector<Token> with_single_bytes(std::span<const Token> tokens);
 
-/// `table` is from with_single_bytes(). Pairs are listed if they repeat and have at most `max_pair_length` bytes.
-Census take_census(std::span<const Token> table, const Column& sample, unsigned max_pair_length);
+/// Which new tokens a census proposes, if they would save at least two codes.
+struct Growth {
+  unsigned max_length = 0;  ///< 0 proposes none.
+
+  /// Besides pairs of tokens, a token with just the next byte. That moves a boundary where no whole pair is common.
+  bool by_one_byte = false;
+};
+
+/// `table` is from with_single_bytes().
+Census take_census(std::span<const Token> table, const Column& sample, Growth growth);
 
 struct RankedCandidate {
   double worth;

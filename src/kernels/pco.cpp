@@ -17,46 +17,62 @@
 HWY_BEFORE_NAMESPACE();
 namespace tailrace::kernels::HWY_NAMESPACE {
 
-/// Takes one step, given the bits that come next. Returns the AnsState, whose low byte is how many bits it took.
-HWY_INLINE uint64_t ans_step(const AnsState* table, uint64_t& state, uint64_t& window) {
-  const auto step = load<uint64_t>(table + state);
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-  const uint64_t taken = _bzhi_u64(window, step);  // g++ does not see that it needs no mask of the count.
-#else
-  const uint64_t taken = window & ((uint64_t{1} << (step & 63)) - 1);
-#endif
-  state = (static_cast<uint32_t>(step) >> 16) + taken;
-  window >>= step & 63;
-  return step;
-}
+/// The next bits of a stream, for tANS steps. Where the next load comes from is known a refill ahead, so that a step
+/// never waits for memory other than its table.
+class AnsWindow {
+ public:
+  AnsWindow(const std::byte* bytes, uint64_t position)
+      : next_(bytes + position / 8 + 7),
+        bits_(load<uint64_t>(bytes + position / 8) >> position % 8),
+        count_(56 - position % 8) {}
 
-/// Writes the AnsState of each value. The four interleaved states take at most 56 bits, so one load serves a round.
-uint64_t walk_states(const AnsState* table, std::array<uint32_t, 4>& states, const std::byte* bytes, uint64_t position,
-                     size_t count, uint64_t* HWY_RESTRICT steps) {
-  uint64_t lanes[4] = {states[0], states[1], states[2], states[3]};
+  /// Afterwards there are at least 56 bits, which is enough for four steps.
+  HWY_INLINE void refill() {
+    bits_ |= load<uint64_t>(next_) << (count_ & 63);
+    next_ += (~count_ & 63) / 8;
+    count_ |= 56;
+  }
+
+  /// Moves `state` on, and returns the AnsState that it was. Its low byte is a count of bits, and shifts ignore the
+  /// rest.
+  HWY_INLINE uint64_t step(const AnsState* table, uint64_t& state) {
+    const auto entry = load<uint64_t>(table + state);
+#if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX2
+    const uint64_t taken = _bzhi_u64(bits_, entry);  // g++ does not see that the count needs no mask.
+#else
+    const uint64_t taken = bits_ & ((uint64_t{1} << (entry & 63)) - 1);
+#endif
+    state = (static_cast<uint32_t>(entry) >> 16) + taken;
+    bits_ >>= entry & 63;
+    count_ -= entry;
+    return entry;
+  }
+
+  uint64_t position(const std::byte* bytes) const { return 8 * (next_ - bytes) - (count_ & 63); }
+
+ private:
+  const std::byte* next_;
+  uint64_t bits_;
+  uint64_t count_;  // Only its low six bits mean anything.
+};
+
+/// Writes the AnsState of each value, taking the four interleaved states in turn.
+uint64_t walk_states(const AnsState* table, AnsStates& states, const std::byte* bytes, uint64_t position, size_t count,
+                     uint64_t* HWY_RESTRICT steps) {
+  AnsWindow window(bytes, position);
+  AnsStates lanes = states;
   for (const uint64_t* end = steps + count / 4 * 4; steps != end; steps += 4) {
-    uint64_t window = load<uint64_t>(bytes + position / 8) >> position % 8;
-    uint64_t sum = 0;
+    window.refill();
     HWY_UNROLL(4)
     for (size_t lane = 0; lane < 4; ++lane) {
-      const uint64_t step = ans_step(table, lanes[lane], window);
-      steps[lane] = step;
-      sum += step;
+      steps[lane] = window.step(table, lanes[lane]);
       HWY_FENCE;  // Keeps the stores scalar: gathering them in a vector would cost more than it saves.
     }
-    position += static_cast<uint8_t>(sum);
   }
-  states = {static_cast<uint32_t>(lanes[0]), static_cast<uint32_t>(lanes[1]), static_cast<uint32_t>(lanes[2]),
-            static_cast<uint32_t>(lanes[3])};
-
-  // Only a page's last batch has a tail, so its states are not needed again.
-  uint64_t window = load<uint64_t>(bytes + position / 8) >> position % 8;
-  for (size_t lane = 0; lane < count % 4; ++lane) {
-    uint64_t state = states[lane];
-    steps[lane] = ans_step(table, state, window);
-    position += static_cast<uint8_t>(steps[lane]);
-  }
-  return position;
+  states = lanes;
+  window.refill();
+  for (size_t lane = 0; lane < count % 4; ++lane) steps[lane] = window.step(table, states[lane]);
+  return window.position(bytes);
 }
 
 /// Reads a field of its own width for each lane, and moves `position` past them. Together they lie within one vector's
@@ -80,17 +96,29 @@ HWY_INLINE hn::Vec<D> take_fields(D d, hn::Vec<D> widths, const std::byte* bytes
   return hn::AndNot(hn::IfThenZeroElse(widths == hn::Set(d, kWordBits), excess), fields);
 }
 
+/// With one bin there are no tANS bits, and the offsets are plain bit-packing.
 template <class Word>
-uint64_t decode_residuals(const AnsTable& table, std::array<uint32_t, 4>& states, const std::byte* bytes,
-                          uint64_t position, size_t count, Word* HWY_RESTRICT out) {
+uint64_t decode_single_bin(const AnsTable& table, const std::byte* bytes, uint64_t position, size_t count,
+                           Word* HWY_RESTRICT out) {
+  const hn::ScalableTag<Word> d;
+  const unsigned bits = table.states->offset_bits;
+  const uint64_t end = position + count * bits;
+  const auto lower = hn::Set(d, static_cast<Word>(table.base + table.states->lower));
+  const auto widths = hn::Set(d, bits);
+  for (size_t i = 0; i < count; i += hn::Lanes(d)) {
+    hn::StoreU(bits == 0 ? lower : lower + take_fields(d, widths, bytes, position), d, out + i);
+  }
+  return end;
+}
+
+template <class Word>
+uint64_t decode_residuals(const AnsTable& table, AnsStates& states, const std::byte* bytes, uint64_t position,
+                          size_t count, Word* HWY_RESTRICT out) {
+  if (table.state_count == 1) return decode_single_bin(table, bytes, position, count, out);
   const hn::ScalableTag<Word> d;
   const size_t lanes = hn::Lanes(d);
   HWY_ALIGN_MAX uint64_t steps[kPcoBatchValues];
-  if (table.state_count == 1) {
-    std::fill_n(steps, count, load<uint64_t>(table.states));
-  } else {
-    position = walk_states(table.states, states, bytes, position, count, steps);
-  }
+  position = walk_states(table.states, states, bytes, position, count, steps);
   std::fill(steps + count, steps + round_up(count, lanes), 0);  // These take no bits.
 
   const auto base = hn::Set(d, static_cast<Word>(table.base));
@@ -203,8 +231,8 @@ HWY_AFTER_NAMESPACE();
 namespace tailrace::kernels {
 
 template <class Word>
-uint64_t decode_residuals(const AnsTable& table, std::array<uint32_t, 4>& states, const std::byte* bytes,
-                          uint64_t position, size_t count, Word* out) {
+uint64_t decode_residuals(const AnsTable& table, AnsStates& states, const std::byte* bytes, uint64_t position,
+                          size_t count, Word* out) {
   return TAILRACE_CALL(decode_residuals<Word>, table, states, bytes, position, count, out);
 }
 
@@ -228,10 +256,8 @@ void join_float_multiples(const PcoLatents<Word>& latents, Word base_bits, void*
   TAILRACE_CALL(join_float_multiples<Word>, latents, base_bits, out);
 }
 
-template uint64_t decode_residuals(const AnsTable&, std::array<uint32_t, 4>&, const std::byte*, uint64_t, size_t,
-                                   uint32_t*);
-template uint64_t decode_residuals(const AnsTable&, std::array<uint32_t, 4>&, const std::byte*, uint64_t, size_t,
-                                   uint64_t*);
+template uint64_t decode_residuals(const AnsTable&, AnsStates&, const std::byte*, uint64_t, size_t, uint32_t*);
+template uint64_t decode_residuals(const AnsTable&, AnsStates&, const std::byte*, uint64_t, size_t, uint64_t*);
 template uint32_t undo_differences(uint32_t*, size_t, uint32_t);
 template uint64_t undo_differences(uint64_t*, size_t, uint64_t);
 template void join_integers(const PcoLatents<uint32_t>&, uint32_t, uint32_t, void*);

@@ -22,6 +22,9 @@ struct alignas(8) AnsState {
   uint32_t lower;  ///< Less the table's base; or an index of its `lowers`, if it has any.
 };
 
+/// Consecutive values take turns among four states.
+using AnsStates = std::array<uint64_t, 4>;
+
 struct AnsTable {
   const AnsState* states;
   size_t state_count;
@@ -32,8 +35,8 @@ struct AnsTable {
 
 /// Decodes one variable's batch from bit `position` of `bytes`, and returns the position after it.
 template <class Word>
-uint64_t decode_residuals(const AnsTable& table, std::array<uint32_t, 4>& states, const std::byte* bytes,
-                          uint64_t position, size_t count, Word* out);
+uint64_t decode_residuals(const AnsTable& table, AnsStates& states, const std::byte* bytes, uint64_t position,
+                          size_t count, Word* out);
 
 /// Replaces each value by `start` plus those before it. Returns the next start, if `count` is kPcoBatchValues.
 template <class Word>

@@ -60,6 +60,12 @@ Rows sentences(size_t count, size_t max_words, const std::vector<std::string>& w
   return rows;
 }
 
+/// Rows that start alike, the shortest being all prefix.
+Rows with_prefix(const std::string& prefix, Rows rows) {
+  for (auto& row : rows) row = prefix + row.value_or("");
+  return rows;
+}
+
 struct Sample {
   const char* name;
   Rows rows;
@@ -79,6 +85,8 @@ std::vector<Sample> samples() {
       {"Russian", sentences(2000, 12, {"вода ", "водой ", "колесо ", "мельница ", "течёт ", "под "}), 3},
       {"Chinese", sentences(2000, 20, {"水", "水车", "磨坊", "流过", "下面", "。"}), 2.5},
       {"rows longer than a block", sentences(5, 40'000, english), 3},
+      {"a common prefix", with_prefix("https://mill.example/weirs/and/wheels/?q=", sentences(2000, 3, english)), 4},
+      {"common zeros", with_prefix(std::string(37, 0), sentences(600, 1, {std::string(3, 0)}))},
       {"runs of zeros", sentences(2000, 9, {std::string(1, 0), std::string(5, 0), "a", "\xff\xff"})},
       {"noise", sentences(1000, 60, bytes)},
   };
