@@ -61,6 +61,10 @@ void Array::append_to(const Selection& rows, Builder& out) const {
   out.append_values_of(*this, rows);
 }
 
+void Array::append_values(const Selection& rows, Builder& out) const {
+  out.as<FixedBuilder>().append_read(*this, rows);
+}
+
 void Array::read_fixed(const Selection& rows, FixedSpan out) const {
   if (rows.empty()) return;
   const bool is_decimal = type_->kind == Kind::kDecimal;
@@ -97,8 +101,9 @@ ArrayPtr Array::field(size_t index) const { return std::make_shared<DecodedField
 
 uint64_t Array::chunk_end(uint64_t) const { return size_; }
 
-Column decode(const Array& array, const Selection& rows, const Field& as) {
+Column decode(const Array& array, const Selection& rows, const Field& as, Use use) {
   const auto builder = Builder::make(as, rows.size());
+  builder->set_use(use);
   array.append_to(rows, *builder);
   return builder->finish();
 }

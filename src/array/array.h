@@ -75,7 +75,8 @@ class Array : public std::enable_shared_from_this<Array> {
   virtual Bitmap validity(const Selection& rows) const = 0;
 
   /// Appends the values of rows, at least one, whose nulls have already been marked in `out`.
-  virtual void append_values(const Selection& rows, Builder& out) const = 0;
+  /// An array of Shape::kFixed may override this, read_fixed() or both: by default each uses the other.
+  virtual void append_values(const Selection& rows, Builder& out) const;
 
   /// Writes the values of Shape::kFixed, and not a byte more. Cascades of integer encodings are made of this.
   virtual void read_fixed(const Selection& rows, FixedSpan out) const;
@@ -109,11 +110,14 @@ class Array : public std::enable_shared_from_this<Array> {
   uint64_t size_;
 };
 
+/// When decoded values will be read. Those for later are written past the caches, which is quicker.
+enum class Use { kSoon, kLater };
+
 /// Decodes rows into the form of `as`, in one pass. Buffers that are already in that form are borrowed.
 ///
 /// `as` has the array's shape at every level, but may differ in nullability, and may take Utf8 as Binary.
 /// Throws Overflow if the rows do not fit that form.
-Column decode(const Array& array, const Selection& rows, const Field& as);
+Column decode(const Array& array, const Selection& rows, const Field& as, Use use = Use::kSoon);
 
 /// The values of a boolean array. Those of null rows are arbitrary.
 Bitmap read_bits(const Array& array, const Selection& rows);

@@ -87,6 +87,7 @@ Column Builder::finish() {
     if (column.null_count != 0) column.validity = validity_.finish();
   }
   finish_values(column);
+  if (use_ == Use::kLater) kernels::finish_streaming();
   return column;
 }
 
@@ -120,6 +121,11 @@ FixedSpan FixedBuilder::extend(uint64_t count) {
   values_.reserve(saturating_multiply(expected_rows(), width_));
   if (!borrowed_.empty()) values_.append(std::exchange(borrowed_, {}).span());
   return {values_.extend(saturating_multiply(count, width_)), width_};
+}
+
+void FixedBuilder::append_read(const Array& array, const Selection& rows) {
+  fill_for(use(), extend(rows.size()), rows.size(), rows[0],
+           [&](uint64_t position, uint64_t count, FixedSpan to) { array.read_fixed(rows.slice(position, count), to); });
 }
 
 void FixedBuilder::append_borrowed(Buffer values) {
@@ -160,7 +166,10 @@ Builder& ListBuilder::append_sizes(std::span<const uint32_t> sizes) {
   is_wide() ? append_offsets<uint64_t>(sizes) : append_offsets<uint32_t>(sizes);
   element_count_ = elements;
   advance(sizes.size());
-  if (!elements_) elements_ = make(field().type->element(), extrapolate(elements, size()));
+  if (!elements_) {
+    elements_ = make(field().type->element(), extrapolate(elements, size()));
+    elements_->set_use(use());
+  }
   return *elements_;
 }
 
@@ -198,6 +207,10 @@ ChildrenBuilder::ChildrenBuilder(const Field& field, uint64_t expected_rows)
   for (const Field& child : field.type->fields) {
     children_.push_back(make(child, saturating_multiply(expected_rows, values_per_row_)));
   }
+}
+
+void ChildrenBuilder::set_use(Use use) {
+  for (const auto& child : children_) child->set_use(use);
 }
 
 void ChildrenBuilder::begin_rows(uint64_t count) {

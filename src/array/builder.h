@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "array/array.h"
+#include "kernels/strings.h"
 
 namespace tailrace {
 
@@ -25,6 +26,9 @@ class Builder {
 
   const Field& field() const { return field_; }
   uint64_t size() const { return size_; }
+
+  /// Called before the first append. Builders of nested values pass it on.
+  virtual void set_use(Use use) { use_ = use; }
 
   /// The builder for the field's shape, such as `as<BytesBuilder>()`.
   template <class Derived>
@@ -61,6 +65,7 @@ class Builder {
   virtual void finish_values(Column& column) = 0;
 
   void advance(uint64_t count) { size_ += count; }
+  Use use() const { return use_; }
   uint64_t expected_rows() const { return expected_rows_; }
 
   /// How much of something to make room for, given that the first `rows` rows need `amount` of it.
@@ -70,6 +75,7 @@ class Builder {
   const Field& field_;
   uint64_t expected_rows_;
   uint64_t size_ = 0;
+  Use use_ = Use::kSoon;
   Bitmap validity_;  // Reaches as far as the last mark.
   mutable std::optional<Field> gather_form_;
 };
@@ -103,6 +109,9 @@ class FixedBuilder final : public Builder {
 
   /// Adds `count` rows, and returns where the caller writes their values.
   FixedSpan extend(uint64_t count);
+
+  /// Appends what Array::read_fixed() gives.
+  void append_read(const Array& array, const Selection& rows);
 
   /// Appends finished values. If they stay the only ones, they are never copied.
   void append_borrowed(Buffer values);
@@ -146,6 +155,8 @@ class ChildrenBuilder final : public Builder {
  public:
   ChildrenBuilder(const Field& field, uint64_t expected_rows);
 
+  void set_use(Use use) override;
+
   /// Adds `count` rows, and passes their nulls on to a struct's fields. The caller then appends to every child.
   void begin_rows(uint64_t count);
   Builder& child(size_t index) { return *children_[index]; }
@@ -162,5 +173,20 @@ class ChildrenBuilder final : public Builder {
 
 /// Appends the rows at `indices` of `source`, nulls included. See Builder::append_gathered().
 void append_gathered_rows(const Column& source, std::span<const uint32_t> indices, Builder& out);
+
+/// Fills `count` values at `out` by calls of `fill(position, count, to)`. For later use, they are put together in the
+/// L1 cache, a part at a time, and streamed from there. Parts end where `first + position` is a round number.
+template <class Fill>
+void fill_for(Use use, FixedSpan out, uint64_t count, uint64_t first, const Fill& fill) {
+  alignas(64) std::byte part[16 * kKiB];
+  const uint64_t part_rows = sizeof(part) / out.width;
+  if (use == Use::kSoon || count < part_rows / 2) return fill(0, count, out);
+  for (uint64_t position = 0; position < count;) {
+    const uint64_t rows = std::min(count - position, part_rows - (first + position) % part_rows);
+    fill(position, rows, FixedSpan(part, out.width));
+    kernels::stream_bytes({part, rows * out.width}, out.from(position).data);
+    position += rows;
+  }
+}
 
 }  // namespace tailrace

@@ -12,6 +12,10 @@ namespace {
 /// Offsets of 32 bits and the fields of a view are signed.
 constexpr uint64_t kMostNarrowBytes = INT32_MAX;
 
+/// Streaming pays for blocks that are many cache lines long, but fit the L2 cache.
+constexpr uint64_t kLeastStagedBytes = 4 * kKiB;
+constexpr uint64_t kMostStagedBytes = 512 * kKiB;
+
 [[noreturn]] void overflow() {
   throw Overflow("strings of over 2 GiB do not fit 32-bit offsets or views; ask for strings=\"large\"");
 }
@@ -62,9 +66,14 @@ T* BytesBuilder::extend_index(uint64_t count) {
 }
 
 void BytesBuilder::commit(std::span<const uint32_t> lengths, bool known_valid) {
-  uint64_t start = bytes_.size();
+  commit_from(bytes_.end(), lengths, known_valid);
+}
+
+void BytesBuilder::commit_from(std::byte* written, std::span<const uint32_t> lengths, bool known_valid) {
+  const uint64_t start = bytes_.size();
   const uint64_t total = kernels::sum(lengths);
-  if (checks_utf8_ && !known_valid) validate({bytes_.end(), total}, lengths);
+  if (checks_utf8_ && !known_valid) validate({written, total}, lengths);
+  if (written != bytes_.end()) kernels::stream_bytes({written, total}, bytes_.end());
   bytes_.resize(start + total);
   if (layout_ == BytesLayout::kOffsets32) {
     return kernels::prefix_sum(lengths, static_cast<uint32_t>(start), extend_index<uint32_t>(lengths.size()));
@@ -76,15 +85,22 @@ void BytesBuilder::commit(std::span<const uint32_t> lengths, bool known_valid) {
     own_buffer_ = buffers_.size();
     buffers_.emplace_back();
   }
-  const ByteSpan with_slack(bytes_.data(), bytes_.size() + kSlackBytes);
   uint32_t starts[kBlockRows + 1];
+  starts[0] = 0;
   for (size_t done = 0; done < lengths.size(); done += kBlockRows) {
     const auto block = lengths.subspan(done, std::min<size_t>(kBlockRows, lengths.size() - done));
-    starts[0] = start;
     kernels::prefix_sum(block, starts[0], starts + 1);
-    kernels::make_views(with_slack, starts, block, *own_buffer_, extend_index<StringView>(block.size()));
-    start = starts[block.size()];
+    append_made_views({written, total + kSlackBytes}, starts, block, *own_buffer_, start);
+    starts[0] = starts[block.size()];
   }
+}
+
+void BytesBuilder::append_made_views(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths,
+                                     uint32_t buffer, uint32_t offset) {
+  fill_for(use(), extend_index<StringView>(lengths.size()), lengths.size(), 0,
+           [&](uint64_t position, uint64_t count, FixedSpan to) {
+             kernels::make_views(source, starts + position, lengths.subspan(position, count), buffer, offset, to.data);
+           });
 }
 
 void BytesBuilder::validate(std::span<std::byte> bytes, std::span<const uint32_t> lengths) {
@@ -100,13 +116,17 @@ void BytesBuilder::validate(std::span<std::byte> bytes, std::span<const uint32_t
 
 void BytesBuilder::append_scattered(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths,
                                     bool known_valid) {
-  kernels::copy_strings(source, starts, lengths, room_for(kernels::sum(lengths)));
-  commit(lengths, known_valid);
+  const uint64_t total = kernels::sum(lengths);
+  std::byte* to = room_for(total);
+  // Copying is bound by memory, so streaming pays. Expanding symbols is slow enough to hide its ordinary stores.
+  if (use() == Use::kLater && total >= kLeastStagedBytes && total <= kMostStagedBytes) to = stage_.room_for(total);
+  kernels::copy_strings(source, starts, lengths, to);
+  commit_from(to, lengths, known_valid);
 }
 
 void BytesBuilder::append_shared(const Buffer& source, const uint32_t* starts, std::span<const uint32_t> lengths) {
   settle_borrowed();
-  kernels::make_views(source.span(), starts, lengths, buffer_number(source), extend_index<StringView>(lengths.size()));
+  append_made_views(source.span(), starts, lengths, buffer_number(source), 0);
 }
 
 void BytesBuilder::append(std::string_view value) {
@@ -193,12 +213,15 @@ void BytesBuilder::append_views(const Column& source, std::span<const uint32_t> 
     numbers[i] = buffer_number(source.data[i]);
     renumbered |= numbers[i] != i;
   }
-  StringView* views = extend_index<StringView>(indices.size());
-  kernels::gather(source.values.data(), source.size, sizeof(StringView), indices, 0, views);
-  if (!renumbered) return;
-  for (StringView& view : std::span(views, indices.size())) {
-    if (view.length > StringView::kInlineBytes) view.buffer = numbers[view.buffer];
-  }
+  fill_for(use(), extend_index<StringView>(indices.size()), indices.size(), 0,
+           [&](uint64_t position, uint64_t count, FixedSpan to) {
+             kernels::gather(source.values.data(), source.size, sizeof(StringView), indices.subspan(position, count), 0,
+                             to.data);
+             if (!renumbered) return;
+             for (StringView& view : std::span(to.as<StringView>(), count)) {
+               if (view.length > StringView::kInlineBytes) view.buffer = numbers[view.buffer];
+             }
+           });
 }
 
 uint32_t BytesBuilder::buffer_number(const Buffer& buffer) {

@@ -53,11 +53,14 @@ class BytesBuilder final : public Builder {
  private:
   void finish_values(Column& column) override;
   void settle_borrowed();
+  void commit_from(std::byte* written, std::span<const uint32_t> lengths, bool known_valid);
   void copy_one_by_one(const Column& source, std::span<const uint32_t> indices, std::span<const uint32_t> lengths);
   void append_views(const Column& source, std::span<const uint32_t> indices);
   void validate(std::span<std::byte> bytes, std::span<const uint32_t> lengths);
   template <class T>
   T* extend_index(uint64_t count);
+  void append_made_views(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths, uint32_t buffer,
+                         uint32_t offset);
   uint32_t buffer_number(const Buffer& buffer);
   void seal_bytes();
 
@@ -66,6 +69,7 @@ class BytesBuilder final : public Builder {
   std::optional<Column> borrowed_;
   Vector<std::byte> index_;  // The offsets or the views.
   Vector<std::byte> bytes_;
+  Vector<std::byte> stage_;  // For later use, strings are copied here, and streamed to bytes_.
 
   // With views: the data buffers, and the place among them that is kept for bytes_.
   std::vector<Buffer> buffers_;

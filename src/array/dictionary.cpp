@@ -79,7 +79,7 @@ class DictionaryArray final : public Array {
   }
 
   void append_values(const Selection& rows, Builder& out) const override {
-    if (type()->shape() == Shape::kFixed) return read_fixed(rows, out.as<FixedBuilder>().extend(rows.size()));
+    if (type()->shape() == Shape::kFixed) return Array::append_values(rows, out);
     append_by_codes(read_codes(rows), out);
   }
 
@@ -202,7 +202,7 @@ class RepeatedArray final : public Array {
 
   void append_values(const Selection& rows, Builder& out) const override {
     switch (type()->shape()) {
-      case Shape::kFixed: return read_fixed(rows, out.as<FixedBuilder>().extend(rows.size()));
+      case Shape::kFixed: return Array::append_values(rows, out);
       case Shape::kBits:
         return out.as<BitsBuilder>().append(Bitmap(rows.size(), read_bits(value_.array(), kOnlyRow)[0]));
       default: out.append_gathered(value_.decoded(out.gather_form())->values, Vector<uint32_t>(rows.size(), 0));

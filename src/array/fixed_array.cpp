@@ -1,13 +1,8 @@
 #include "array/fixed_array.h"
 
-#include "array/builder.h"
 #include "kernels/gather.h"
 
 namespace tailrace {
-
-void FixedArray::append_values(const Selection& rows, Builder& out) const {
-  read_fixed(rows, out.as<FixedBuilder>().extend(rows.size()));
-}
 
 void FixedArray::read_fixed(const Selection& rows, FixedSpan out) const {
   if (rows.empty()) return;
@@ -22,10 +17,6 @@ void FixedArray::read_list(const Selection& rows, FixedSpan out) const {
     read_range(around, {reinterpret_cast<std::byte*>(values), out.width});
     kernels::gather(values, around.size(), out.width, offsets, offsets.front(), out.from(position).data);
   });
-}
-
-void RowwiseArray::append_values(const Selection& rows, Builder& out) const {
-  read_fixed(rows, out.as<FixedBuilder>().extend(rows.size()));
 }
 
 void RowwiseArray::read_fixed(const Selection& rows, FixedSpan out) const {

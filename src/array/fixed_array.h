@@ -10,7 +10,6 @@ class FixedArray : public Array {
  public:
   using Array::Array;
 
-  void append_values(const Selection& rows, Builder& out) const override;
   void read_fixed(const Selection& rows, FixedSpan out) const final;
 
  protected:
@@ -29,7 +28,6 @@ class RowwiseArray : public Array {
       : Array(encoding, std::move(type), first_child->size()), child_(std::move(first_child)) {}
 
   Bitmap validity(const Selection& rows) const final { return child_->validity(rows); }
-  void append_values(const Selection& rows, Builder& out) const final;
   void read_fixed(const Selection& rows, FixedSpan out) const override;
 
  protected:

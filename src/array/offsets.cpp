@@ -1,6 +1,7 @@
 #include "array/offsets.h"
 
 #include "kernels/integers.h"
+#include "kernels/strings.h"
 
 namespace tailrace {
 
@@ -13,23 +14,52 @@ RowRange Offsets::span(RowRange rows) const {
   return span;
 }
 
-void Offsets::read(const Selection& rows, uint64_t* starts, uint32_t* sizes) const {
+template <class T>
+void Offsets::read_as(const Selection& rows, uint64_t least, T* starts, Block& block) const {
   const RowRange bounds = rows.bounds();
-  const uint64_t count = rows.size();
-  uint64_t list_ends[kBlockRows];
-  const uint64_t* ends = list_ends;
-  bool ascending = true;
+  size_t count = rows.size();
+  alignas(64) T list_ends[kBlockRows];
+  const T* ends = list_ends;
+  bool sound = true;
   if (rows.is_range()) {
-    read_indices(*offsets_, RowRange{bounds.begin, bounds.end + 1}, starts);
+    // The last offset is read apart, so that the others are one packed block.
+    read_indices(*offsets_, rows, starts);
+    read_indices(*offsets_, RowRange{bounds.end, bounds.end + 1}, starts + count);
     ends = starts + 1;
   } else {
     read_indices(*offsets_, rows, starts);
     read_indices(*offsets_, rows.plus(1), list_ends);
-    for (uint64_t i = 1; i < count; ++i) ascending &= list_ends[i - 1] <= starts[i];
+    // Only the order matters here. A gap that is too wide to be a size is fine, so the rare doubt is settled slowly.
+    sound = kernels::subtract(starts + 1, ends, count - 1, block.sizes) ||
+            std::equal(ends, ends + count - 1, starts + 1, std::less_equal());
   }
-  if (!kernels::subtract(ends, starts, count, sizes) || !ascending || ends[count - 1] > limit_) {
+  if (!sound || !kernels::subtract(ends, starts, count, block.sizes) || starts[0] < least || ends[count - 1] > limit_) {
     owner_.reject("the offsets of rows {} to {} should ascend, by under 4 GiB a row, to at most {}", bounds.begin,
                   bounds.end, limit_);
+  }
+  while (count > 1 && ends[count - 1] - starts[0] > INT32_MAX) count /= 2;
+  block.count = count;
+  block.span = {starts[0], ends[count - 1]};
+}
+
+void Offsets::read(const Selection& rows, uint64_t least, Block& block) const {
+  if (limit_ < UINT32_MAX) {
+    read_as(rows, least, block.starts, block);
+  } else {
+    uint64_t starts[kBlockRows + 1];
+    read_as(rows, least, starts, block);
+    kernels::resize_integers(starts, sizeof(uint64_t), false, block.count, block.starts, sizeof(uint32_t));
+  }
+  kernels::add_constant(block.starts, block.count, sizeof(uint32_t), 0 - block.span.begin);
+}
+
+void copy_extents(const StoredBytes& bytes, const Offsets::Block& block, uint64_t total, std::byte* out) {
+  if (total == block.span.size()) return copy_bytes(out, bytes.read(block.span.begin, total).data(), total);
+  if (bytes.is_resident())
+    return kernels::copy_strings(bytes.read(block.span.begin, block.span.size()), block.starts, block.size_span(), out);
+  // Only the pages that hold the rows are read, and nothing outside them is touched.
+  for (size_t i = 0; i < block.count; out += block.sizes[i++]) {
+    copy_bytes(out, bytes.read(block.span.begin + block.starts[i], block.sizes[i]).data(), block.sizes[i]);
   }
 }
 

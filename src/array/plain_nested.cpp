@@ -132,13 +132,12 @@ class OffsetListsArray final : public ListsArray {
 
  private:
   Extents extents(const Selection& rows, BitView valid) const override {
-    Extents lists{Vector<uint64_t>(rows.size() + 1), Vector<uint32_t>(rows.size())};
-    uint64_t end = 0;
-    rows.for_each_block(kBlockRows, [&](const Selection& block, uint64_t position) {
-      offsets_.read(block, &lists.starts[position], &lists.sizes[position]);
-      if (lists.starts[position] < end) reject("the offsets near row {} do not ascend", block[0]);
-      const uint64_t last = position + block.size() - 1;
-      end = lists.starts[last] + lists.sizes[last];
+    Extents lists{Vector<uint64_t>(rows.size()), Vector<uint32_t>(rows.size())};
+    offsets_.for_each_block(rows, [&](const Offsets::Block& block) {
+      uint64_t* starts = &lists.starts[block.position];
+      kernels::resize_integers(block.starts, sizeof(uint32_t), false, block.count, starts, sizeof(uint64_t));
+      kernels::add_constant(starts, block.count, sizeof(uint64_t), block.span.begin);
+      std::ranges::copy(block.size_span(), &lists.sizes[block.position]);
     });
     clear_null_rows(valid, lists.sizes.data());
     return lists;

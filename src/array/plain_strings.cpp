@@ -32,8 +32,9 @@ class OffsetStringsArray final : public Array {
     const Buffer spanned = dense ? bytes_.share(span.begin, span.size()) : Buffer();
     const bool shares = dense && out.can_share(span.size());
     if (!shares) out.expect_bytes(rows.is_range() ? span.size() : sum_lengths(rows, {}), rows.size());
-    rows.for_each_block(kBlockRows, [&](const Selection& block, uint64_t) {
-      append_block(block, span, shares ? &spanned : nullptr, out);
+    offsets_.for_each_block(rows, [&](Offsets::Block& block) {
+      if (block.span.end > span.end) reject("the offsets near row {} do not ascend", rows[block.position]);
+      if (!shares || !share_block(block, spanned, span.begin, out)) copy_block(block, out);
     });
   }
 
@@ -46,12 +47,9 @@ class OffsetStringsArray final : public Array {
  private:
   uint64_t sum_lengths(const Selection& rows, BitView valid) const {
     uint64_t total = 0;
-    rows.for_each_block(kBlockRows, [&](const Selection& block, uint64_t position) {
-      uint64_t starts[kBlockRows + 1];
-      uint32_t lengths[kBlockRows];
-      offsets_.read(block, starts, lengths);
-      clear_null_rows(validity_slice(valid, position, block.size()), lengths);
-      total += kernels::sum({lengths, block.size()});
+    offsets_.for_each_block(rows, [&](Offsets::Block& block) {
+      clear_null_rows(validity_slice(valid, block.position, block.count), block.sizes);
+      total += kernels::sum(block.size_span());
     });
     return total;
   }
@@ -102,38 +100,22 @@ class OffsetStringsArray final : public Array {
     return true;
   }
 
-  /// `shared`, if given, holds the bytes of `span`, which views may then refer to.
-  void append_block(const Selection& rows, RowRange span, const Buffer* shared, BytesBuilder& out) const {
-    uint64_t starts[kBlockRows + 1];
-    uint32_t lengths[kBlockRows];
-    offsets_.read(rows, starts, lengths);
-    const uint64_t count = rows.size();
-    const RowRange used{starts[0], starts[count - 1] + lengths[count - 1]};
-    if (used.begin < span.begin || used.end > span.end) reject("the offsets near row {} do not ascend", rows[0]);
-    if (used.size() > UINT32_MAX) {
-      append_block(rows.slice(0, count / 2), span, shared, out);
-      return append_block(rows.slice(count / 2, count - count / 2), span, shared, out);
+  /// Appends views into `shared`, which holds the bytes from `origin` on. Returns false if the text is in doubt.
+  static bool share_block(Offsets::Block& block, const Buffer& shared, uint64_t origin, BytesBuilder& out) {
+    const ByteSpan bytes = shared.span().subspan(block.span.begin - origin, block.span.size());
+    if (out.checks_utf8() && !kernels::is_ascii(bytes)) {
+      const bool end_to_end = kernels::sum(block.size_span()) == bytes.size();
+      if (!end_to_end || !kernels::are_utf8(bytes, block.size_span())) return false;
     }
-    if (!bytes_.is_resident()) {
-      for (uint64_t i = 0; i < count; ++i) bytes_.read(starts[i], lengths[i]);
-    }
-    const ByteSpan bytes(bytes_.base_unchecked() + used.begin, used.size());
-    const bool shares = shared && (!out.checks_utf8() || kernels::is_ascii(bytes) ||
-                                   (rows.is_range() && kernels::are_utf8(bytes, {lengths, count})));
-    uint32_t narrow_starts[kBlockRows];
-    kernels::add_constant(starts, count, 8, 0 - (shares ? span.begin : used.begin));
-    kernels::resize_integers(starts, 8, false, count, narrow_starts, 4);
-    if (shares) return out.append_shared(*shared, narrow_starts, {lengths, count});
-    if (bytes_.is_resident() && !rows.is_range())
-      return out.append_scattered(bytes, narrow_starts, {lengths, count}, false);
-    // Exact copies: one for a range, and otherwise none that could touch a page which another thread is reading in.
-    std::byte* to = out.room_for(kernels::sum({lengths, count}));
-    if (rows.is_range()) {
-      copy_bytes(to, bytes.data(), bytes.size());
-    } else {
-      for (uint64_t i = 0; i < count; to += lengths[i++]) copy_bytes(to, bytes.data() + narrow_starts[i], lengths[i]);
-    }
-    out.commit({lengths, count}, false);
+    kernels::add_constant(block.starts, block.count, sizeof(uint32_t), block.span.begin - origin);
+    out.append_shared(shared, block.starts, block.size_span());
+    return true;
+  }
+
+  void copy_block(const Offsets::Block& block, BytesBuilder& out) const {
+    const uint64_t total = kernels::sum(block.size_span());
+    copy_extents(bytes_, block, total, out.room_for(total));
+    out.commit(block.size_span(), false);
   }
 
   StoredBytes bytes_;

@@ -49,7 +49,7 @@ class RunEndArray final : public Array {
   }
 
   void append_values(const Selection& rows, Builder& out) const override {
-    if (type()->shape() == Shape::kFixed) return read_fixed(rows, out.as<FixedBuilder>().extend(rows.size()));
+    if (type()->shape() == Shape::kFixed) return Array::append_values(rows, out);
     const Runs runs = find_runs(rows);
     if (type()->shape() == Shape::kBits)
       return out.as<BitsBuilder>().append(runs.expand(read_bits(*values_, runs.touched)));

@@ -5,19 +5,20 @@
 namespace tailrace {
 namespace {
 
-void decode_rows(const Batch& batch, RowRange rows, const Field& schema, std::vector<Column>& out) {
+void decode_rows(const Batch& batch, RowRange rows, const Field& schema, Use use, std::vector<Column>& out) {
   const std::vector<Field>& fields = schema.type->fields;
   Column table{.size = rows.size()};
   table.children.reserve(fields.size());
   try {
-    for (size_t i = 0; i < fields.size(); ++i) table.children.push_back(decode(*batch.columns[i], rows, fields[i]));
+    for (size_t i = 0; i < fields.size(); ++i)
+      table.children.push_back(decode(*batch.columns[i], rows, fields[i], use));
   } catch (const Overflow& overflow) {
     if (rows.size() == 1)
       fail(ErrorCode::kLimit, "column \"{}\": {}", fields[table.children.size()].name, overflow.what());
     table = {};
     const uint64_t middle = rows.begin + rows.size() / 2;
-    decode_rows(batch, {rows.begin, middle}, schema, out);
-    decode_rows(batch, {middle, rows.end}, schema, out);
+    decode_rows(batch, {rows.begin, middle}, schema, use, out);
+    decode_rows(batch, {middle, rows.end}, schema, use, out);
     return;
   }
   out.push_back(std::move(table));
@@ -43,9 +44,9 @@ std::vector<Buffer> arrow_buffers(const Column& column, const Field& field) {
   }
 }
 
-std::vector<Column> decode_batch(const Batch& batch, const Field& schema) {
+std::vector<Column> decode_batch(const Batch& batch, const Field& schema, Use use) {
   std::vector<Column> tables;
-  decode_rows(batch, {0, batch.rows}, schema, tables);
+  decode_rows(batch, {0, batch.rows}, schema, use, tables);
   return tables;
 }
 

@@ -12,6 +12,6 @@ std::vector<Buffer> arrow_buffers(const Column& column, const Field& field);
 
 /// Decodes a batch to the forms of `schema`, as struct columns: one, or more if its rows overflow 32-bit offsets or a
 /// dictionary's codes. Throws kLimit if a single row does.
-std::vector<Column> decode_batch(const Batch& batch, const Field& schema);
+std::vector<Column> decode_batch(const Batch& batch, const Field& schema, Use use = Use::kSoon);
 
 }  // namespace tailrace

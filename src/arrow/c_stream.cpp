@@ -13,6 +13,13 @@
 namespace tailrace {
 namespace {
 
+/// A consumer that still holds much of all that was allocated is collecting the batches, and not working through them.
+Use expected_use() {
+  constexpr uint64_t kCacheBytes = 4 * kMiB;
+  const Counters& counters = current_counters();
+  return counters.live_bytes > std::max(kCacheBytes, counters.bytes_allocated / 4) ? Use::kLater : Use::kSoon;
+}
+
 void check_status(int status, CHandle<ArrowArrayStream>& stream) {
   if (status == 0) return;
   const char* text = stream->get_last_error(stream.get());
@@ -100,7 +107,7 @@ class RunningScan {
     if (!batch) return batches_.reset();
     last_bytes_ = batch->bytes;
     queue_.submit(last_bytes_, [this, rows = std::move(*batch)]() -> TaskQueue::Commit {
-      return [this, tables = share_result(decode_batch(rows, schema_))] {
+      return [this, tables = share_result(decode_batch(rows, schema_, expected_use()))] {
         for (Column& table : *tables) decoded_.push_back(std::move(table));
       };
     });

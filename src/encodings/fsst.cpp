@@ -5,7 +5,6 @@
 #include "base/lazy.h"
 #include "encodings/serialize.h"
 #include "encodings/symbol_strings.h"
-#include "kernels/strings.h"
 #include "kernels/symbols.h"
 
 namespace tailrace {
@@ -35,21 +34,15 @@ class FsstArray final : public SymbolStringsArray {
     });
   }
 
-  ByteSpan gather(const Codes& codes, Vector<std::byte>& scratch) const {
-    if (codes.starts.empty()) return codes_.read(codes.span.begin, codes.count);
-    std::byte* to = scratch.room_for(codes.count);
-    if (codes_.is_resident()) {
-      kernels::copy_strings(codes_.read(codes.span.begin, codes.span.size()), codes.starts.data(), codes.counts, to);
-    } else {
-      for (size_t i = 0; i < codes.starts.size(); to += codes.counts[i++]) {
-        copy_bytes(to, codes_.read(codes.span.begin + codes.starts[i], codes.counts[i]).data(), codes.counts[i]);
-      }
-    }
-    return {scratch.data(), codes.count};
+  ByteSpan gather(const Offsets::Block& rows, uint64_t count, Vector<std::byte>& scratch) const {
+    if (count == rows.span.size()) return codes_.read(rows.span.begin, count);
+    copy_extents(codes_, rows, count, scratch.room_for(count));
+    return {scratch.data(), count};
   }
 
-  bool expand(const Codes& codes, std::span<std::byte> out, Vector<std::byte>& scratch) const override {
-    const kernels::Expansion result = kernels::expand_fsst(table(), gather(codes, scratch), out);
+  bool expand(Offsets::Block& rows, uint64_t count, std::span<std::byte> out,
+              Vector<std::byte>& scratch) const override {
+    const kernels::Expansion result = kernels::expand_fsst(table(), gather(rows, count, scratch), out);
     if (result == kernels::Expansion::kUnknownCode) reject("a code is past the {} symbols", symbol_lengths_.size());
     if (result == kernels::Expansion::kWrongSize) reject_lengths();
     return result == kernels::Expansion::kAscii;

@@ -1,8 +1,9 @@
 // Strings as codes for up to 65,536 tokens of up to 16 bytes. Nothing is escaped.
-//   Metadata: 1 the type of the lengths; 3 the count of tokens; 4 that of codes; 5, 6 and 7 the types of the first
-//   three children. One buffer: the tokens, reaching 16 bytes past the start of the last. Children: offsets of the
-//   tokens, codes, offsets into the codes, lengths, [validity].
+//   Metadata: 1 the type of the lengths; 3 the count of tokens; 4 that of codes; 5, 6, 7 the types of children 0, 1, 2.
+//   One buffer: the tokens, reaching 16 bytes past the start of the last.
+//   Children: offsets of the tokens, codes, offsets into the codes, lengths, [validity].
 #include "base/lazy.h"
+#include "base/search.h"
 #include "encodings/serialize.h"
 #include "encodings/symbol_strings.h"
 #include "kernels/integers.h"
@@ -39,6 +40,7 @@ class OnPairArray final : public SymbolStringsArray {
   struct Table {
     Buffer tokens;
     Vector<uint32_t> entries;
+    uint64_t ascii_tokens;  // How many come before the first that is not ASCII. Writers sort them, so most do.
   };
 
   Table make_table() const {
@@ -55,11 +57,13 @@ class OnPairArray final : public SymbolStringsArray {
       reject("the tokens should start at 0 and have 1 to {} bytes each", kLongestToken);
     const uint64_t bytes = offsets[token_count_ - 1] + kLongestToken;
     if (tokens_.size() < bytes) reject("expected {} bytes of padded tokens, found {}", bytes, tokens_.size());
-    return {tokens_.share(0, bytes), std::move(entries)};
+    Buffer tokens = tokens_.share(0, bytes);
+    const uint64_t ascii_bytes = kernels::count_ascii(tokens.span());
+    return {std::move(tokens), std::move(entries), count_below<uint32_t>(offsets, ascii_bytes + 1) - 1};
   }
 
-  /// Every code that it gives is a token's.
-  void read_codes(const Selection& positions, uint16_t* codes) const {
+  /// Every code that it gives is a token's. Returns the greatest.
+  uint64_t read_codes(const Selection& positions, uint16_t* codes) const {
     uint64_t greatest = 0;
     if (is_unsigned(codes_->type()->number) && codes_->type()->width() <= sizeof(uint16_t)) {
       read_resized(*codes_, positions, codes);
@@ -71,42 +75,45 @@ class OnPairArray final : public SymbolStringsArray {
       kernels::resize_integers(wide.data(), sizeof(uint32_t), false, wide.size(), codes, sizeof(uint16_t));
     }
     if (greatest >= token_count_) reject("found the code {}, but there are {} tokens", greatest, token_count_);
+    return greatest;
   }
 
-  std::span<const uint16_t> gather(const Codes& codes, Vector<std::byte>& scratch) const {
+  struct Codes {
+    std::span<const uint16_t> values;
+    uint64_t bound = 0;  // None is greater.
+  };
+
+  Codes gather(Offsets::Block& rows, uint64_t count, Vector<std::byte>& scratch) const {
     // Below this share of the codes, picking them one by one costs less than unpacking all.
     constexpr uint64_t kSparse = 32;
-    const bool unpacks_span = codes.count >= codes.span.size() / kSparse;
-    const uint64_t unpacked = unpacks_span ? codes.span.size() : codes.count;
-    auto* first = reinterpret_cast<uint16_t*>(
-        scratch.room_for((unpacked + (codes.starts.empty() ? 0 : codes.count)) * sizeof(uint16_t)));
-    if (!unpacks_span) {
-      Vector<uint32_t> positions(codes.count);
+    const uint64_t spanned = rows.span.size();
+    if (count < spanned / kSparse) {
+      Vector<uint32_t> positions(count);
       uint32_t* next = positions.data();
-      for (size_t i = 0; i < codes.starts.size(); ++i) {
-        for (uint32_t k = 0; k < codes.counts[i]; ++k) *next++ = codes.starts[i] + k;
+      for (size_t i = 0; i < rows.count; ++i) {
+        for (uint32_t k = 0; k < rows.sizes[i]; ++k) *next++ = rows.starts[i] + k;
       }
-      read_codes(Selection::from_offsets(codes.span.begin, std::move(positions)), first);
-      return {first, codes.count};
+      auto* codes = reinterpret_cast<uint16_t*>(scratch.room_for(count * sizeof(uint16_t)));
+      return {{codes, count}, read_codes(Selection::from_offsets(rows.span.begin, std::move(positions)), codes)};
     }
-    read_codes(codes.span, first);
-    if (codes.starts.empty()) return {first, codes.count};
-    uint32_t byte_starts[kBlockRows];
-    uint32_t byte_counts[kBlockRows];
-    for (size_t i = 0; i < codes.starts.size(); ++i) {
-      byte_starts[i] = codes.starts[i] * sizeof(uint16_t);
-      byte_counts[i] = codes.counts[i] * sizeof(uint16_t);
-    }
-    kernels::copy_strings(std::as_bytes(std::span(first, unpacked)), byte_starts, {byte_counts, codes.starts.size()},
-                          reinterpret_cast<std::byte*>(first + unpacked));
-    return {first + unpacked, codes.count};
+    auto* all = reinterpret_cast<uint16_t*>(scratch.room_for((spanned + count) * sizeof(uint16_t)));
+    const uint64_t bound = read_codes(rows.span, all);
+    if (count == spanned) return {{all, count}, bound};
+    // Each row's codes are then copied as a string of twice as many bytes.
+    for (size_t i = 0; i < rows.count; ++i) rows.starts[i] *= 2;
+    for (size_t i = 0; i < rows.count; ++i) rows.sizes[i] *= 2;
+    kernels::copy_strings(std::as_bytes(std::span(all, spanned)), rows.starts, rows.size_span(),
+                          reinterpret_cast<std::byte*>(all + spanned));
+    return {{all + spanned, count}, bound};
   }
 
-  bool expand(const Codes& codes, std::span<std::byte> out, Vector<std::byte>& scratch) const override {
+  bool expand(Offsets::Block& rows, uint64_t count, std::span<std::byte> out,
+              Vector<std::byte>& scratch) const override {
     const Table& table = table_.get([&] { return make_table(); });
-    const std::span<const uint16_t> wanted = codes.count == 0 ? std::span<const uint16_t>() : gather(codes, scratch);
-    if (kernels::expand_tokens(table.tokens.data(), table.entries.data(), wanted, out) != out.size()) reject_lengths();
-    return false;  // Every table has all 256 bytes.
+    const Codes codes = count == 0 ? Codes() : gather(rows, count, scratch);
+    if (kernels::expand_tokens(table.tokens.data(), table.entries.data(), codes.values, out) != out.size())
+      reject_lengths();
+    return codes.bound < table.ascii_tokens;
   }
 
   uint64_t token_count_;

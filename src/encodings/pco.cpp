@@ -3,7 +3,6 @@
 //   Buffers: the metadata of every chunk, then every page. Children: [validity].
 #include <mutex>
 
-#include "array/builder.h"
 #include "base/lazy.h"
 #include "codecs/pco_decoder.h"
 #include "encodings/blocks.h"
@@ -33,10 +32,6 @@ class PcoArray final : public Array {
   }
 
   Bitmap validity(const Selection& /*rows*/) const override { return {}; }
-
-  void append_values(const Selection& rows, Builder& out) const override {
-    read_fixed(rows, out.as<FixedBuilder>().extend(rows.size()));
-  }
 
   void read_fixed(const Selection& rows, FixedSpan out) const override {
     index_.for_each(rows, [&](const BlockPart& part) {

@@ -25,7 +25,7 @@ class SparseArray final : public Array {
   }
 
   void append_values(const Selection& rows, Builder& out) const override {
-    if (type()->shape() == Shape::kFixed) return read_fixed(rows, out.as<FixedBuilder>().extend(rows.size()));
+    if (type()->shape() == Shape::kFixed) return Array::append_values(rows, out);
     if (type()->shape() == Shape::kBits) {
       const auto read_patches = [&](const Selection& patches) { return read_bits(patches_.values(), patches); };
       return out.as<BitsBuilder>().append(patch_bits(read_bits(*fill_, rows), rows, read_patches));

@@ -26,37 +26,19 @@ void SymbolStringsArray::append_values(const Selection& rows, Builder& builder) 
   if (bytes > code_offsets_.span(rows.bounds()).size() * longest_symbol_) reject_lengths();
   out.expect_bytes(bytes, rows.size());
   Vector<std::byte> scratch;
-  for_each_aligned_block(rows, [&](const Selection& block, uint64_t position) {
-    append_block(block, {&lengths[position], block.size()}, out, scratch);
+  code_offsets_.for_each_block(rows, [&](Offsets::Block& block) {
+    const std::span<const uint32_t> block_lengths(&lengths[block.position], block.count);
+    const uint64_t size = kernels::sum(block_lengths);
+    const uint64_t codes = rows.is_range() ? block.span.size() : kernels::sum(block.size_span());
+    // The least that two codes give is one byte, after an escape.
+    if (codes > 2 * size) reject_lengths();
+    const bool is_ascii = expand(block, codes, {out.room_for(size), size}, scratch);
+    out.commit(block_lengths, is_ascii);
   });
 }
 
-void SymbolStringsArray::append_block(const Selection& rows, std::span<const uint32_t> lengths, BytesBuilder& out,
-                                      Vector<std::byte>& scratch) const {
-  const size_t count = rows.size();
-  alignas(64) uint64_t starts[kBlockRows + 1];
-  alignas(64) uint32_t counts[kBlockRows];
-  alignas(64) uint32_t narrow_starts[kBlockRows];
-  code_offsets_.read(rows, starts, counts);
-  Codes codes{.span = {starts[0], starts[count - 1] + counts[count - 1]}, .counts = {counts, count}};
-  const uint64_t bytes = kernels::sum(lengths);
-  if (count > 1 && std::max(codes.span.size(), bytes) > INT32_MAX) {
-    append_block(rows.slice(0, count / 2), lengths.first(count / 2), out, scratch);
-    return append_block(rows.slice(count / 2, count - count / 2), lengths.subspan(count / 2), out, scratch);
-  }
-  codes.count = rows.is_range() ? codes.span.size() : kernels::sum(codes.counts);
-  if (codes.count < codes.span.size()) {
-    kernels::resize_integers(starts, sizeof(uint64_t), false, count, narrow_starts, sizeof(uint32_t));
-    kernels::add_constant(narrow_starts, count, sizeof(uint32_t), 0 - codes.span.begin);
-    codes.starts = {narrow_starts, count};
-  }
-  // The least that two codes give is one byte, after an escape.
-  if (codes.count > 2 * bytes) reject_lengths();
-  const bool is_ascii = expand(codes, {out.room_for(bytes), bytes}, scratch);
-  out.commit(lengths, is_ascii);
-}
-
 uint64_t SymbolStringsArray::variable_bytes(const Selection& rows, Measure measure) const {
+  if (measure == Measure::kAtMost && rows.is_range()) return code_offsets_.span(rows.bounds()).size() * longest_symbol_;
   const Bitmap valid = measure == Measure::kExact ? validity(rows) : Bitmap();
   uint64_t bytes = 0;
   for_each_aligned_block(rows, [&](const Selection& block, uint64_t position) {

@@ -27,23 +27,14 @@ class SymbolStringsArray : public Array {
   Bitmap test(const ValueTest& test, const Selection& rows) const final;
 
  protected:
-  /// The codes of from 1 to kBlockRows rows.
-  struct Codes {
-    RowRange span;  ///< From the first to the last, which are under 2^31 apart unless they all are wanted.
-    uint64_t count;
-    std::span<const uint32_t> starts;  ///< Of each row, from the start of the span. Empty if all of it is wanted.
-    std::span<const uint32_t> counts;
-  };
-
-  /// Fills `out` exactly, or throws. Returns true if the bytes are known to be ASCII. `scratch` lasts between calls.
-  virtual bool expand(const Codes& codes, std::span<std::byte> out, Vector<std::byte>& scratch) const = 0;
+  /// Expands the `count` codes of a block's rows to fill `out` exactly, or throws. Returns true if the bytes are known
+  /// to be ASCII. `scratch` lasts between calls.
+  virtual bool expand(Offsets::Block& rows, uint64_t count, std::span<std::byte> out,
+                      Vector<std::byte>& scratch) const = 0;
 
   [[noreturn]] void reject_lengths() const { reject("the codes do not expand to the stored lengths"); }
 
  private:
-  void append_block(const Selection& rows, std::span<const uint32_t> lengths, BytesBuilder& out,
-                    Vector<std::byte>& scratch) const;
-
   ArrayPtr lengths_;
   Offsets code_offsets_;
   ArrayPtr validity_;

@@ -1,6 +1,5 @@
 #include "encodings/valid_rows.h"
 
-#include "array/builder.h"
 #include "array/validity.h"
 #include "kernels/gather.h"
 
@@ -15,9 +14,6 @@ class SpreadArray final : public Array {
         rows_(encoding(), std::move(validity), size, values_->size()) {}
 
   Bitmap validity(const Selection& rows) const override { return read_validity(rows_.validity(), rows); }
-  void append_values(const Selection& rows, Builder& out) const override {
-    read_fixed(rows, out.as<FixedBuilder>().extend(rows.size()));
-  }
 
   void read_fixed(const Selection& rows, FixedSpan out) const override {
     if (rows.empty()) return;

@@ -106,9 +106,6 @@ class ZstdNumbersArray final : public Array {
       : Array(kZstdId, with_nullable(type, false), frames->index().value_count()), frames_(std::move(frames)) {}
 
   Bitmap validity(const Selection&) const override { return {}; }
-  void append_values(const Selection& rows, Builder& out) const override {
-    read_fixed(rows, out.as<FixedBuilder>().extend(rows.size()));
-  }
 
   void read_fixed(const Selection& rows, FixedSpan out) const override {
     frames_->index().for_each(rows, [&](const BlockPart& part) {

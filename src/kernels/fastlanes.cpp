@@ -1,6 +1,9 @@
 #include "kernels/fastlanes.h"
 
+#include <algorithm>
+
 #include "base/numbers.h"
+#include "kernels/prefetch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/fastlanes.cpp"
@@ -20,6 +23,9 @@ void unpack_blocks(const U* HWY_RESTRICT packed, size_t blocks, unsigned bits, U
   const hn::ScalableTag<U> d;
   const auto mask = hn::Set(d, static_cast<U>(low_bits(bits)));
   for (; blocks > 0; --blocks, packed += bits * kLanes, out += kPackedBlockValues) {
+    // The rest of a cascade runs between blocks, and the CPU's own prefetcher does not look far enough ahead for that.
+    const uintptr_t ahead = reinterpret_cast<uintptr_t>(packed) + std::max<size_t>(2048, packed_block_bytes(bits));
+    for (size_t line = 0; line < packed_block_bytes(bits); line += 64) prefetch(ahead + line);
     HWY_UNROLL(8)
     for (unsigned row = 0; row < kWordBits; ++row) {
       const U* words = packed + row * bits / kWordBits * kLanes;

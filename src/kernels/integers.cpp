@@ -100,8 +100,14 @@ Extremes find_extremes(const U* values, size_t count, bool is_signed) {
 }
 
 uint64_t sum(const uint32_t* values, size_t count) {
-  uint64_t total = 0;
-  for (size_t i = 0; i < count; ++i) total += values[i];
+  const hn::ScalableTag<uint32_t> d;
+  const hn::ScalableTag<uint64_t> d64;
+  auto totals = hn::Zero(d64);
+  size_t i = 0;
+  HWY_UNROLL(4)
+  for (; i + hn::Lanes(d) <= count; i += hn::Lanes(d)) totals = totals + hn::SumsOf2(hn::LoadU(d, values + i));
+  uint64_t total = hn::ReduceSum(d64, totals);
+  for (; i < count; ++i) total += values[i];
   return total;
 }
 

@@ -7,6 +7,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/strings.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -71,7 +72,7 @@ constexpr auto kTextMasks = [] {
 }();
 
 void make_views(const std::byte* HWY_RESTRICT source, size_t size, const uint32_t* HWY_RESTRICT starts,
-                const uint32_t* HWY_RESTRICT lengths, size_t count, uint32_t buffer, uint8_t* HWY_RESTRICT out) {
+                const uint32_t* HWY_RESTRICT lengths, size_t count, uint64_t origin, uint8_t* HWY_RESTRICT out) {
   const hn::Full128<uint8_t> d;
   const hn::Full128<uint64_t> d64;
   for (size_t i = 0; i < count; ++i) {
@@ -80,20 +81,37 @@ void make_views(const std::byte* HWY_RESTRICT source, size_t size, const uint32_
     const auto* from = reinterpret_cast<const uint8_t*>(source) + start;
     const auto text = HWY_LIKELY(start + 16 <= size) ? hn::LoadU(d, from) : hn::LoadN(d, from, size - start);
     const auto kept = hn::ShiftLeftBytes<4>(d, text) & hn::LoadU(d, kTextMasks[std::min(length, 13U)].data());
-    const uint64_t place = (start << 32 | buffer) & (0 - uint64_t{length > 12});
+    const uint64_t place = ((start << 32) + origin) & (0 - uint64_t{length > 12});
     hn::StoreU(kept | hn::BitCast(d, hn::Dup128VecFromValues(d64, length, place)), d, out + 16 * i);
   }
 }
 
-bool is_ascii(const uint8_t* bytes, size_t size) {
+size_t count_ascii(const uint8_t* bytes, size_t size) {
   const hn::ScalableTag<uint8_t> d;
   const size_t lanes = hn::Lanes(d);
-  auto seen = hn::Zero(d);
+  const auto top_bit = hn::Set(d, 0x80);
   size_t i = 0;
+  for (; i + 4 * lanes <= size; i += 4 * lanes) {
+    const auto first_half = hn::LoadU(d, bytes + i) | hn::LoadU(d, bytes + i + lanes);
+    const auto seen = hn::Or3(first_half, hn::LoadU(d, bytes + i + 2 * lanes), hn::LoadU(d, bytes + i + 3 * lanes));
+    if (!hn::AllFalse(d, hn::TestBit(seen, top_bit))) break;
+  }
+  for (; i < size; i += lanes) {
+    const intptr_t first = hn::FindFirstTrue(d, hn::TestBit(hn::LoadN(d, bytes + i, size - i), top_bit));
+    if (first >= 0) return i + first;
+  }
+  return size;
+}
+
+void stream_bytes(const uint8_t* HWY_RESTRICT bytes, size_t size, uint8_t* HWY_RESTRICT out) {
+  const hn::ScalableTag<uint8_t> d;
+  // Only whole cache lines are streamed.
+  const size_t head = std::min(size, (0 - reinterpret_cast<uintptr_t>(out)) % 64);
+  const size_t end = size - (size - head) % 64;
+  copy_bytes(out, bytes, head);
   HWY_UNROLL(4)
-  for (; i + lanes <= size; i += lanes) seen = seen | hn::LoadU(d, bytes + i);
-  seen = seen | hn::LoadN(d, bytes + i, size - i);
-  return hn::AllFalse(d, hn::TestBit(seen, hn::Set(d, 0x80)));
+  for (size_t i = head; i < end; i += hn::Lanes(d)) hn::Stream(hn::LoadU(d, bytes + i), d, out + i);
+  copy_bytes(out + end, bytes + end, size - end);
 }
 
 }  // namespace tailrace::kernels::HWY_NAMESPACE
@@ -109,14 +127,21 @@ void copy_strings(ByteSpan source, const uint32_t* starts, std::span<const uint3
 }
 
 void make_views(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths, uint32_t buffer,
-                void* out) {
-  TAILRACE_CALL(make_views, source.data(), source.size(), starts, lengths.data(), lengths.size(), buffer,
-                static_cast<uint8_t*>(out));
+                uint32_t offset, void* out) {
+  TAILRACE_CALL(make_views, source.data(), source.size(), starts, lengths.data(), lengths.size(),
+                uint64_t{offset} << 32 | buffer, static_cast<uint8_t*>(out));
 }
 
-bool is_ascii(ByteSpan bytes) {
-  return bytes.empty() || TAILRACE_CALL(is_ascii, reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
+size_t count_ascii(ByteSpan bytes) {
+  return TAILRACE_CALL(count_ascii, reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
 }
+
+void stream_bytes(ByteSpan bytes, std::byte* out) {
+  TAILRACE_CALL(stream_bytes, reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size(),
+                reinterpret_cast<uint8_t*>(out));
+}
+
+void finish_streaming() { hwy::FlushStream(); }
 
 bool are_utf8(ByteSpan bytes, std::span<const uint32_t> lengths) {
   if (is_ascii(bytes)) return true;

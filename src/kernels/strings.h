@@ -11,10 +11,19 @@ namespace tailrace::kernels {
 /// Copies the strings end to end, and may overwrite 64 bytes after the last. Reads nothing outside `source`.
 void copy_strings(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths, std::byte* out);
 
-/// Writes an Arrow view of 16 bytes for each string. `source` is the data buffer numbered `buffer`.
-void make_views(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths, uint32_t buffer, void* out);
+/// Writes an Arrow view of 16 bytes for each string. `source` lies at `offset` in the data buffer numbered `buffer`.
+void make_views(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths, uint32_t buffer,
+                uint32_t offset, void* out);
 
-bool is_ascii(ByteSpan bytes);
+/// How many bytes come before the first that is not ASCII.
+size_t count_ascii(ByteSpan bytes);
+
+inline bool is_ascii(ByteSpan bytes) { return count_ascii(bytes) == bytes.size(); }
+
+/// Copies past the caches, for output that will be out of them before it is read. Such stores need not first fetch what
+/// they overwrite, and so run at two to three times the speed. Other threads see them after finish_streaming().
+void stream_bytes(ByteSpan bytes, std::byte* out);
+void finish_streaming();
 
 /// Whether each of the strings, which lie end to end in `bytes` and fill it, is UTF-8 by itself.
 bool are_utf8(ByteSpan bytes, std::span<const uint32_t> lengths);

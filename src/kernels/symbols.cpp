@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/prefetch.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/symbols.cpp"
 #include <hwy/foreach_target.h>
@@ -155,6 +157,7 @@ Expansion expand_fsst(const FsstSymbols& symbols, const uint8_t* codes, size_t c
   uint8_t tail[64] = {};
   for (size_t done = 0; done < count; done += 64) {
     const size_t in_step = std::min<size_t>(64, count - done);
+    prefetch(reinterpret_cast<uintptr_t>(codes) + done + 2048);
     FsstStep step{codes + done, low_bits(in_step), 0};
     if (HWY_UNLIKELY(in_step < 64)) step.codes = static_cast<uint8_t*>(std::memcpy(tail, step.codes, in_step));
     const uint64_t escapes = true_escapes(mark_at_least(step.codes, FsstSymbols::kEscape) & ~after_escape);

@@ -172,9 +172,12 @@ TEST_CASE("strings are copied and viewed up to the very end of their source") {
       Vector<std::byte> copied(expected.size());
       std::string views(16 * size, 1);
       copy_strings(std::as_bytes(std::span(source)), starts.data(), lengths, copied.data());
-      make_views(std::as_bytes(std::span(source)), starts.data(), lengths, 9, views.data());
+      make_views(std::as_bytes(std::span(source)), starts.data(), lengths, 9, 0, views.data());
       CHECK((text_of(copied) == expected));
       CHECK((views == expected_views));
+      std::string streamed(expected.size() + longest, '-');
+      stream_bytes(copied, reinterpret_cast<std::byte*>(&streamed[longest - 1]));
+      CHECK((streamed == std::string(longest - 1, '-') + expected + '-'));
     }
   });
 }
