@@ -1,6 +1,7 @@
 #include "parquet/bounds.h"
 
 #include <cmath>
+#include <tuple>
 
 #include "base/ascii.h"
 #include "base/bytes.h"
@@ -120,12 +121,31 @@ void Bounds::add_strings(std::span<const std::string_view> values) {
   const Order order = leaf_->order;
   if (values.empty() || order == Order::kNone) return;
   if (order == Order::kBytes || order == Order::kText) return add_bytes(values);
+  if (order == Order::kBigEndianSigned && leaf_->width <= sizeof(Int128)) return add_decimals(values);
   std::string_view min = values.front();
   std::string_view max = min;
   for (const std::string_view value : values) {
     nan_count_ += order == Order::kFloat && std::isnan(float_of(value));
     if (precedes(order, value, min)) min = value;
     if (precedes(order, max, value)) max = value;
+  }
+  offer(min, max);
+}
+
+/// Decimals of up to 38 digits are common, and as numbers they compare several times faster than as bytes.
+void Bounds::add_decimals(std::span<const std::string_view> values) {
+  // They have from 9 to 16 bytes, so their first and last words cover them. Where those overlap, they agree.
+  const auto key_of = [](std::string_view value) {
+    return static_cast<Int128>(Uint128{head_of(value)} << 64 | head_of(value.substr(value.size() - 8)));
+  };
+  std::string_view min = values.front();
+  std::string_view max = min;
+  Int128 min_key = key_of(min);
+  Int128 max_key = min_key;
+  for (const std::string_view value : values) {
+    const Int128 key = key_of(value);
+    if (key < min_key) std::tie(min, min_key) = std::pair(value, key);
+    if (key > max_key) std::tie(max, max_key) = std::pair(value, key);
   }
   offer(min, max);
 }

@@ -45,6 +45,7 @@ class Bounds {
   uint64_t bytes_copied() const { return bytes_copied_; }
 
  private:
+  void add_decimals(std::span<const std::string_view> values);
   void add_bytes(std::span<const std::string_view> values);
   void offer(std::string_view min, std::string_view max);
 

@@ -9,6 +9,15 @@ constexpr uint64_t kWindowRows = 16 * kKiB;
 constexpr uint64_t kWindowBytesPerLeaf = kMiB;
 constexpr uint64_t kWindowBytes = 16 * kMiB;
 
+/// A sample that rules a dictionary out has been hashed in vain, so it gets only this part of those bytes.
+constexpr uint64_t kSamplesPerWindow = 4;
+
+/// Halves the rows until they fit, or are one.
+uint64_t rows_within(uint64_t bytes, const Array& array, RowRange rows, Measure measure) {
+  while (rows.size() > 1 && decoded_bytes(array, rows, measure) > bytes) rows.end = rows.begin + rows.size() / 2;
+  return rows.size();
+}
+
 auto column_named(const std::string& name) {
   return [&name] { return format("column \"{}\"", name); };
 }
@@ -19,7 +28,7 @@ ColumnWriter::ColumnWriter(const Schema& schema, const TopColumn& column, const 
                            const Scheduler& scheduler)
     : field_(column.field),
       leaves_(std::span(schema.leaves).subspan(column.first_leaf, column.leaf_count)),
-      scheduler_(scheduler) {
+      scheduler_(scheduler), window_bytes_(std::min(kWindowBytes, kWindowBytesPerLeaf * leaves_.size())) {
   for (const Leaf& leaf : leaves_) chunks_.emplace_back(leaf, options);
 }
 
@@ -30,7 +39,8 @@ void ColumnWriter::append(const Array& array) {
     const uint64_t rows = at_place(column_named(field_.name), [&] {
       if (!std::exchange(has_rows_, true)) return sample_rows(array);
       // Within one chunk, buffers can be borrowed and codes have one dictionary.
-      return rows_within_budget(array, {begin, std::min(array.chunk_end(begin), begin + most_rows)}, Measure::kAtMost);
+      const RowRange wanted{begin, std::min(array.chunk_end(begin), begin + most_rows)};
+return rows_within(window_bytes_, array, wanted, Measure::kAtMost);
     });
     append_window(array, {begin, begin + rows});
     begin += rows;
@@ -59,13 +69,7 @@ uint64_t ColumnWriter::sample_rows(const Array& array) const {
   // Rows of several batches would merge their declared dictionaries, and lose the order of the entries.
   const auto is_declared = [](const Leaf& leaf) { return leaf.declared_dictionary.has_value(); };
   if (std::ranges::any_of(leaves_, is_declared) || std::ranges::none_of(leaves_, &Leaf::tries_dictionary)) return 1;
-  return rows_within_budget(array, {0, std::min(array.size(), kWindowRows)}, Measure::kExact);
-}
-
-uint64_t ColumnWriter::rows_within_budget(const Array& array, RowRange rows, Measure measure) const {
-  const uint64_t budget = std::min(kWindowBytes, kWindowBytesPerLeaf * leaves_.size());
-  while (rows.size() > 1 && decoded_bytes(array, rows, measure) > budget) rows.end = rows.begin + rows.size() / 2;
-  return rows.size();
+  return rows_within(window_bytes_ / kSamplesPerWindow, array, {0, std::min(array.size(), kWindowRows)}, Measure::kExact);
 }
 
 Column ColumnWriter::read_window(const Array& array, RowRange rows) const {

@@ -24,13 +24,13 @@ class ColumnWriter {
 
  private:
   uint64_t sample_rows(const Array& array) const;
-  uint64_t rows_within_budget(const Array& array, RowRange rows, Measure measure) const;
   Column read_window(const Array& array, RowRange rows) const;
   void append_window(const Array& array, RowRange rows);
 
   const Field& field_;
   std::span<const Leaf> leaves_;
   const Scheduler& scheduler_;
+  uint64_t window_bytes_;
   std::deque<ChunkWriter> chunks_;
   bool has_rows_ = false;
 };

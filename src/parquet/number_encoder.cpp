@@ -1,4 +1,5 @@
 // Booleans, integers and floats. A page's values are gathered as they are, and encoded when it ends.
+#include "codecs/protobuf.h"
 #include "kernels/pages.h"
 #include "parquet/integer_encodings.h"
 #include "parquet/value_encoder.h"
@@ -56,13 +57,30 @@ class NumberEncoder final : public DirectEncoder {
   }
 
   /// For integers whose encoding was left to us, and that are too varied for a dictionary. Packed deltas leave the
-  /// compressor less to do, but also less to find, so they must be clearly smaller.
+  /// compressor less to do, but also less to find, so they must be clearly smaller. Nor may a few outliers, such as a
+  /// -1 among ids, have made them much wider than most need: a compressor deals with those better.
   bool try_deltas(Vector<std::byte>& out) const {
+    constexpr uint64_t kMostWastedBits = 12;
     const size_t start = out.size();
     encode_deltas(page_.data(), page_size(), leaf_.width, out);
-    if (4 * (out.size() - start) <= 3 * page_.size()) return true;
+    const uint64_t bytes = out.size() - start;
+    if (4 * bytes <= 3 * page_.size() && 8 * bytes <= (typical_delta_bits() + kMostWastedBits) * page_size()) return true;
     out.resize(start);
     return false;
+  }
+
+  /// The mean over a sample from all of the page.
+  uint64_t typical_delta_bits() const {
+    constexpr uint64_t kSamples = 256;
+    const auto value_at = [&](uint64_t i) -> uint64_t {
+      return leaf_.width == 4 ? load<int32_t>(&page_[4 * i]) : load<int64_t>(&page_[8 * i]);
+    };
+    uint64_t bits = 0;
+    uint64_t count = 0;
+    for (uint64_t i = 1; i < page_size(); i += page_size() / kSamples | 1, ++count) {
+      bits += std::bit_width(zigzag_encode(static_cast<int64_t>(value_at(i) - value_at(i - 1))));
+    }
+    return count == 0 ? 0 : bits / count;
   }
 
   const Leaf& leaf_;

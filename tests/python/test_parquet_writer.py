@@ -214,13 +214,15 @@ def test_a_dictionary_is_used_while_it_pays(tmp_path):
     columns = {
         "few": (number % 100, {"dictionary"}),
         "rising": (number, {"delta_binary_packed"}),
+        "outliers": (np.where(number % 19 == 0, -1, number + 10**12), {"plain"}),
         "random": (np.frombuffer(noise(8 * rows, 1), np.int64), {"plain"}),
         "late": ([f"{i * (i > 20_000):040}" for i in range(rows)], {"dictionary", "plain"}),
         "after_nulls": (pa.array(number % 3, mask=number < 25_000), {"plain", "dictionary"}),
     }
     table = pa.table({name: values for name, (values, _) in columns.items()})
     tailrace.write(table, path)
-    assert [chunks(path.read_bytes(), leaf)[0].encodings for leaf in range(5)] == [e for _, e in columns.values()]
+    for leaf, (name, (_, encodings)) in enumerate(columns.items()):
+        assert chunks(path.read_bytes(), leaf)[0].encodings == encodings, name
     assert dumps(rebatched(table, 999)) == path.read_bytes()
     for found in (pq.read_table(path), read_with_duckdb(path), pl.read_parquet(path).to_arrow()):
         assert found.cast(table.schema) == table
@@ -292,8 +294,10 @@ def test_floats_count_their_nans_and_give_zeros_both_signs(kind, dictionary):
     assert (nans.statistics, nans.index) == ({3: 0, 9: 50}, None)
 
 
-def test_wide_decimals_are_bounded_by_value():
-    values = [Decimal(n) for n in (-(10**30), -1, 255, 10**25, 0)]
-    data = dumps(pa.table({"d": pa.array(values, pa.decimal128(38, 0))}))
+@pytest.mark.parametrize("kind", [pa.decimal128(20, 0), pa.decimal128(38, 0), pa.decimal256(50, 0)], ids=str)
+@pytest.mark.parametrize("numbers", [(-1, -(10**19), 255, 10**19, 0), (128, 127, 2**63, 2**63 - 1), (-128, -129, -1)])
+def test_wide_decimals_are_bounded_by_value(kind, numbers):
+    values = [Decimal(number) for number in numbers]
+    data = dumps(pa.table({"d": pa.array(values, kind)}))
     found = pq.read_metadata(io.BytesIO(data)).row_group(0).column(0).statistics
     assert (found.min, found.max) == (min(values), max(values))
