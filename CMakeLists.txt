@@ -8,6 +8,7 @@ option(TAILRACE_PYTHON "Build the Python package" OFF)
 option(TAILRACE_TESTS "Build the C++ tests" OFF)
 option(TAILRACE_BENCH "Build the native benchmarks" OFF)
 option(TAILRACE_FUZZ "Build the libFuzzer program; needs Clang and TAILRACE_TESTS" OFF)
+option(TAILRACE_UNITY "Compile each folder as one file: quicker from scratch, slower after an edit" ON)
 option(TAILRACE_WERROR "Treat warnings as errors" OFF)
 set(TAILRACE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

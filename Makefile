@@ -147,4 +147,4 @@ lint: $(VENV)/has-lint ## Check formatting, and run ruff and mypy
 
 # The build comes first for its generated headers.
 tidy: build $(VENV)/has-lint ## Run clang-tidy
-	$(BIN)/python $(BIN)/run-clang-tidy.py -quiet -hide-progress -j $(JOBS) -p build/release '^$(CURDIR)/(?!\.venv|build)'
+	$(BIN)/python $(BIN)/run-clang-tidy.py -quiet -hide-progress -j $(JOBS) -p build/release '^$(CURDIR)/(?!\.venv|build)|/Unity/'

@@ -7,6 +7,7 @@ list(FILTER sources EXCLUDE REGEX "/(main|arrow_parquet)\\.cpp$")
 add_library(tailrace_command STATIC ${sources})
 target_include_directories(tailrace_command PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tailrace_command PUBLIC tailrace_core PRIVATE CLI11::CLI11)
+set_target_properties(tailrace_command PROPERTIES UNITY_BUILD ${TAILRACE_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(tailrace_command PRIVATE -Os)  # Nothing here is hot.
 
 if(NOT TAILRACE_CLI)

@@ -11,7 +11,7 @@ namespace tailrace::cli {
 namespace {
 
 constexpr double kSecondsBetweenDraws = 0.1;
-constexpr size_t kBarWidth = 20;
+constexpr size_t kProgressBarWidth = 20;
 constexpr std::string_view kEraseLine = "\r\x1b[K";
 
 std::string describe(const Progress& progress, double seconds) {
@@ -21,7 +21,7 @@ std::string describe(const Progress& progress, double seconds) {
     return format("{}  {}  {}", counted(progress.rows_scanned, "row"), rate, readable_seconds(seconds));
   }
   const double share = std::min(1.0, rows / static_cast<double>(*progress.rows_to_scan));
-  return format("▕{}▏{:3.0f}%  {}  {} left", bar(share, kBarWidth), share * 100, rate,
+  return format("▕{}▏{:3.0f}%  {}  {} left", bar(share, kProgressBarWidth), share * 100, rate,
                 readable_seconds(seconds / share - seconds));
 }
 

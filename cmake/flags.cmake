@@ -18,3 +18,8 @@ if(TAILRACE_SANITIZE)
   target_link_options(tailrace_flags INTERFACE -fsanitize=${TAILRACE_SANITIZE})
   target_compile_definitions(tailrace_flags INTERFACE TAILRACE_SANITIZED)
 endif()
+
+if(TAILRACE_UNITY)
+  # g++ takes the files of a unity build for headers.
+  target_compile_options(tailrace_flags INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endif()

@@ -11,12 +11,25 @@ foreach(schema IN LISTS schemas)
   set(header ${generated}/${folder}/${name}_generated.h)
   add_custom_command(OUTPUT ${header} DEPENDS ${PROJECT_SOURCE_DIR}/src/${schema}
     COMMAND ${TAILRACE_FLATC} --cpp --scoped-enums -o ${generated}/${folder} ${PROJECT_SOURCE_DIR}/src/${schema})
-  list(APPEND sources ${header})
+  list(APPEND generated_headers ${header})
 endforeach()
 
-add_library(tailrace_core STATIC ${sources})
+add_library(tailrace_core STATIC ${sources} ${generated_headers})
 target_include_directories(tailrace_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(tailrace_core SYSTEM PUBLIC ${generated})
 target_link_libraries(tailrace_core PUBLIC tailrace_deps tailrace_flags)
 set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/base/version.cpp
              PROPERTY COMPILE_DEFINITIONS TAILRACE_VERSION="${PROJECT_VERSION}")
+
+# With TAILRACE_UNITY, each folder is compiled as one file, which takes under half the time. So a name that is local
+# to a file must not be used by another in its folder.
+set_target_properties(tailrace_core PROPERTIES UNITY_BUILD ${TAILRACE_UNITY} UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/src)
+  file(STRINGS ${source} includes_itself REGEX "^#define HWY_TARGET_INCLUDE" LIMIT_COUNT 1)
+  if(NOT includes_itself)  # As a vector kernel does, once for each family of instructions.
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${group})
+  endif()
+endforeach()

@@ -17,7 +17,7 @@ constexpr size_t kMaxQuantiles = 256;
 constexpr size_t kValuesPerQuantile = 16;
 
 /// A table of this many states fits the decoder's L1 cache several times, and loses under 1% to rounding.
-constexpr unsigned kMaxStateBits = 10;
+constexpr unsigned kMaxChosenStateBits = 10;
 
 /// A single bin needs no tANS and decodes several times faster, which is worth this much.
 constexpr double kSingleBinAllowance = 1.01;
@@ -68,7 +68,7 @@ struct Merged {
 
 /// Merges cells, none of them empty, each of whose values stands for `scale` values.
 Merged merge_cells(std::span<const Cell> cells, float scale, unsigned latent_bits) {
-  const auto bin_bits = static_cast<float>(kMaxStateBits + latent_bits + std::bit_width(latent_bits));
+  const auto bin_bits = static_cast<float>(kMaxChosenStateBits + latent_bits + std::bit_width(latent_bits));
   std::vector<float> counts_before(cells.size() + 1);
   for (size_t i = 0; i < cells.size(); ++i) counts_before[i + 1] = counts_before[i] + cells[i].count;
   const float log_total = approximate_log2(counts_before.back());
@@ -163,7 +163,7 @@ std::vector<Cell> tally_sparse(std::span<const uint64_t> residuals, std::span<co
 /// Shares the states among the bins in proportion to their counts, with at least one for each.
 void assign_weights(std::span<const Cell> bins, uint64_t total, Variable& variable) {
   // A few values cannot repay the bits that fine weights take in the metadata.
-  const unsigned useful_bits = std::min<unsigned>(std::bit_width(total / 4), kMaxStateBits);
+  const unsigned useful_bits = std::min<unsigned>(std::bit_width(total / 4), kMaxChosenStateBits);
   variable.state_bits = bins.size() == 1 ? 0 : std::max<unsigned>(useful_bits, std::bit_width(bins.size() - 1));
   const uint64_t states = uint64_t{1} << variable.state_bits;
 

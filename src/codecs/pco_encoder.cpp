@@ -11,7 +11,7 @@
 namespace tailrace::pco {
 namespace {
 
-constexpr size_t kBatch = kernels::kPcoBatchValues;
+constexpr size_t kEncodeBatch = kernels::kPcoBatchValues;
 
 /// The decoder's tANS steps, run backwards. Its states are counted from the table's size here, not from 0.
 class AnsEncoder {
@@ -113,7 +113,7 @@ class VariableEncoder {
   /// The writer is passed by value, so that it can stay in registers while bytes are stored.
   BitWriter write_batch(size_t begin, BitWriter writer) const {
     if (begin >= page_size_) return writer;
-    const size_t count = std::min(kBatch, page_size_ - begin);
+    const size_t count = std::min(kEncodeBatch, page_size_ - begin);
     if (variable_.bins.size() > 1) {
       for (const auto& group : std::span(&groups_[begin / 4], ceil_div(count, 4)))
         writer.put_short(group.bits, group.count);
@@ -159,7 +159,7 @@ Page write_page(std::span<VariableEncoder> encoders, size_t page, uint32_t value
   BitWriter writer(scratch.data());
   for (VariableEncoder& encoder : encoders) encoder.begin_page(page, writer);
   writer.align();
-  for (size_t begin = 0; begin < value_count; begin += kBatch) {
+  for (size_t begin = 0; begin < value_count; begin += kEncodeBatch) {
     for (const VariableEncoder& encoder : encoders) writer = encoder.write_batch(begin, writer);
   }
   return {Buffer::copy_of({scratch.data(), writer.align()}), value_count};

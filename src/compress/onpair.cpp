@@ -17,7 +17,7 @@ constexpr unsigned kMaxCodeBits = 15;
 constexpr uint64_t kOffsetBytes = 2;
 
 /// Tokens can double in length with each round, so four reach the longest. The others improve the choice.
-constexpr unsigned kRounds = 9;
+constexpr unsigned kPairingRounds = 9;
 
 /// The last sample is this share of the strings, within bounds, and each is this much larger than the one before.
 constexpr double kLastSampleShare = 0.12;
@@ -43,10 +43,10 @@ class Trainer {
     StringSampler sampler(strings);
     double sample_bytes =
         std::clamp(kLastSampleShare * sampler.total_bytes(), kMinLastSampleBytes, kMaxLastSampleBytes);
-    for (unsigned round = 1; round < kRounds; ++round) sample_bytes /= kSampleGrowth;
-    for (unsigned round = 1; round <= kRounds; ++round, sample_bytes *= kSampleGrowth) {
+    for (unsigned round = 1; round < kPairingRounds; ++round) sample_bytes /= kSampleGrowth;
+    for (unsigned round = 1; round <= kPairingRounds; ++round, sample_bytes *= kSampleGrowth) {
       const StringSample sample = sampler.draw(std::max(static_cast<uint64_t>(sample_bytes), kMinSampleBytes));
-      learn(sample, round == kRounds);
+      learn(sample, round == kPairingRounds);
     }
     return std::move(tokens_);
   }

@@ -14,7 +14,7 @@ constexpr uint64_t kFsstLeastBytes = 2 * kKiB;
 constexpr uint64_t kOnPairLeastBytes = 32 * kKiB;
 
 /// Plain strings are read in place, so others have to be this much smaller.
-constexpr double kLeastGain = 1.1;
+constexpr double kLeastStringGain = 1.1;
 
 /// A table is kept for later chunks until it does this much worse than on the strings that it learnt from.
 constexpr double kMostDrift = 1.07;
@@ -55,7 +55,7 @@ class StringCompressor {
     const double offsets_bytes = (is_compact ? 0.4 : 2.0) * strings_.size;
 
     StringChoice best{StringChoice::Plain()};
-    double best_bytes = (bytes_ + offsets_bytes) / kLeastGain;
+    double best_bytes = (bytes_ + offsets_bytes) / kLeastStringGain;
     if (is_compact) {
       if (const double bytes = estimate_zstd(); bytes < best_bytes) {
         best = {StringChoice::Zstd()};

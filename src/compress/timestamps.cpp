@@ -8,7 +8,7 @@ namespace tailrace {
 namespace {
 
 /// Three arrays take longer to decode than one, so they have to be this much smaller.
-constexpr double kLeastGain = 1.08;
+constexpr double kLeastTimestampGain = 1.08;
 
 /// Splitting saves nothing unless it brings out a factor that the ticks have in common.
 bool is_coarse(const Numbers& ticks, TimeUnit unit) {
@@ -64,7 +64,7 @@ StoredNode compress_timestamps(const Numbers& ticks, TimeUnit unit, Cascade casc
   if (!cascade.allows(Scheme::kDateTimeParts) || !is_coarse(ticks, unit)) return whole;
 
   StoredNode parts = store_parts(ticks, unit, cascade);
-  splits = kLeastGain * stored_bytes(parts) < whole_bytes;
+  splits = kLeastTimestampGain * stored_bytes(parts) < whole_bytes;
   return *splits ? std::move(parts) : std::move(whole);
 }
 

@@ -34,7 +34,7 @@ class WideDecimalParts final : public RowwiseArray {
   std::vector<ArrayPtr> lower_;
 };
 
-ArrayPtr parse(const Node& node) {
+ArrayPtr parse_decimal_parts_v2(const Node& node) {
   node.expect_type(node.type()->kind == Kind::kDecimal, "a decimal type");
   const TypePtr highest = node.integer_type(1, node.type()->nullable);
   if (!is_signed_integer(highest->number)) node.reject("the highest part is {}, not signed", highest->to_string());
@@ -53,6 +53,6 @@ ArrayPtr parse(const Node& node) {
 
 }  // namespace
 
-extern const Encoding kDecimalPartsV2Encoding{"vortex.decimal_byte_parts.v2", parse};
+extern const Encoding kDecimalPartsV2Encoding{"vortex.decimal_byte_parts.v2", parse_decimal_parts_v2};
 
 }  // namespace tailrace

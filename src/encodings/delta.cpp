@@ -72,7 +72,7 @@ class DeltaArray final : public FixedArray {
   ArrayPtr deltas_;
 };
 
-ArrayPtr parse(const Node& node) {
+ArrayPtr parse_delta(const Node& node) {
   node.expect_type(node.type()->has_integer(), "an integer type");
   if (node.metadata().integer(3) != 0) node.expect(0, 3);
   return std::make_shared<DeltaArray>(node, node.expect_with_validity(0, 2));
@@ -80,6 +80,6 @@ ArrayPtr parse(const Node& node) {
 
 }  // namespace
 
-extern const Encoding kDeltaEncoding{"fastlanes.delta", parse};
+extern const Encoding kDeltaEncoding{"fastlanes.delta", parse_delta};
 
 }  // namespace tailrace

@@ -53,7 +53,7 @@ class EliasFanoArray final : public RowwiseArray {
   Lazy<Vector<uint64_t>> ends_;
 };
 
-ArrayPtr parse(const Node& node) {
+ArrayPtr parse_elias_fano(const Node& node) {
   const Type& type = *node.type();
   node.expect_type(type.has_integer() && is_unsigned(type.number) && !type.nullable, "an unsigned type without nulls");
   node.expect(0, 2);
@@ -62,6 +62,6 @@ ArrayPtr parse(const Node& node) {
 
 }  // namespace
 
-extern const Encoding kEliasFanoEncoding{"vortex.elias_fano", parse};
+extern const Encoding kEliasFanoEncoding{"vortex.elias_fano", parse_elias_fano};
 
 }  // namespace tailrace

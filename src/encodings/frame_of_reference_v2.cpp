@@ -31,7 +31,7 @@ class BlockReferenceArray final : public RowwiseArray {
   ArrayPtr references_;
 };
 
-ArrayPtr parse(const Node& node) {
+ArrayPtr parse_frame_of_reference_v2(const Node& node) {
   node.expect_type(node.type()->has_integer(), "an integer type");
   node.expect(0, 2);
   return std::make_shared<BlockReferenceArray>(node);
@@ -39,6 +39,6 @@ ArrayPtr parse(const Node& node) {
 
 }  // namespace
 
-extern const Encoding kFrameOfReferenceV2Encoding{"fastlanes.for.v2", parse};
+extern const Encoding kFrameOfReferenceV2Encoding{"fastlanes.for.v2", parse_frame_of_reference_v2};
 
 }  // namespace tailrace

@@ -66,7 +66,7 @@ class PatchedArray final : public FixedArray {
   ArrayPtr patches_;
 };
 
-ArrayPtr parse(const Node& node) {
+ArrayPtr parse_patched(const Node& node) {
   node.expect_type(node.type()->has_number(), "a number type");
   node.expect(0, 4);
   return std::make_shared<PatchedArray>(node);
@@ -74,6 +74,6 @@ ArrayPtr parse(const Node& node) {
 
 }  // namespace
 
-extern const Encoding kPatchedEncoding{"vortex.patched", parse};
+extern const Encoding kPatchedEncoding{"vortex.patched", parse_patched};
 
 }  // namespace tailrace

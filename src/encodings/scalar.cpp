@@ -10,18 +10,18 @@ namespace tailrace {
 namespace {
 
 enum ScalarField : uint64_t {
-  kNull = 1,
-  kBool,
-  kSigned,
-  kUnsigned,
-  kF32,
-  kF64,
-  kText,
-  kBytes,
-  kItems,
-  kF16,
-  kVariant,
-  kUnion
+  kNullField = 1,
+  kBoolField,
+  kSignedField,
+  kUnsignedField,
+  kF32Field,
+  kF64Field,
+  kTextField,
+  kBytesField,
+  kItemsField,
+  kF16Field,
+  kVariantField,
+  kUnionField
 };
 
 /// The last of the known fields, as in any oneof.
@@ -31,7 +31,7 @@ ProtoField only_field(ByteSpan message) {
                                  WireType::kBytes,   WireType::kVarint,  WireType::kBytes,  WireType::kBytes};
   ProtoField found;
   ProtoReader(message).for_each([&](const ProtoField& field) {
-    if (field.number >= kNull && field.number <= kUnion) found = field;
+    if (field.number >= kNullField && field.number <= kUnionField) found = field;
   });
   if (found.number == 0) fail_corrupt("a scalar has no value");
   if (found.wire != kWires[found.number - 1]) fail_corrupt("a scalar's field {} has the wrong wire type", found.number);
@@ -39,9 +39,9 @@ ProtoField only_field(ByteSpan message) {
 }
 
 Int128 integer_of(const ProtoField& field) {
-  if (field.number != kSigned && field.number != kUnsigned)
+  if (field.number != kSignedField && field.number != kUnsignedField)
     fail_corrupt("expected an integer scalar, found field {}", field.number);
-  return field.number == kSigned ? Int128{zigzag_decode(field.value)} : Int128{field.value};
+  return field.number == kSignedField ? Int128{zigzag_decode(field.value)} : Int128{field.value};
 }
 
 /// The bits of a fixed-width value, if the field suits the type.
@@ -51,14 +51,14 @@ std::optional<Int256> fixed_bits(const ProtoField& field, const Type& type, bool
     return wrap || holds(type.number, value) ? std::optional<Int256>(value) : std::nullopt;
   }
   if (type.has_float()) {
-    const bool suits = type.number == NumberType::kF64 ? field.number == kF64
+    const bool suits = type.number == NumberType::kF64 ? field.number == kF64Field
                        : type.number == NumberType::kF32
-                           ? field.number == kF32
-                           : (field.number == kF16 || field.number == kUnsigned) && field.value <= UINT16_MAX;
+                           ? field.number == kF32Field
+                           : (field.number == kF16Field || field.number == kUnsignedField) && field.value <= UINT16_MAX;
     return suits ? std::optional<Int256>(field.value) : std::nullopt;
   }
   const size_t width = field.bytes.size();
-  if (type.kind != Kind::kDecimal || field.number != kBytes || !std::has_single_bit(width) || width > 32)
+  if (type.kind != Kind::kDecimal || field.number != kBytesField || !std::has_single_bit(width) || width > 32)
     return std::nullopt;
   const Int256 value = Int256::from_bytes(field.bytes.data(), width);
   return value.fits(type.width()) ? std::optional(value) : std::nullopt;
@@ -87,16 +87,16 @@ bool append_items(const std::vector<ProtoReader>& items, Builder& out) {
 /// Returns whether the field suits the type.
 bool append_value(const ProtoField& field, bool wrap, Builder& out) {
   const Type& type = *out.field().type;
-  if (field.number == kNull) {
+  if (field.number == kNullField) {
     if (fixed_bytes_per_row(type) > limits::kValueBytes) fail(ErrorCode::kLimit, "a scalar takes over 4 GiB");
     out.mark_nulls(Bitmap(1, false).view());
     out.append_placeholders(1);
     return type.nullable;
   }
-  if (field.number == kVariant || field.number == kUnion)
+  if (field.number == kVariantField || field.number == kUnionField)
     fail(ErrorCode::kUnsupported, "variant and union scalars are not supported");
   switch (type.shape()) {
-    case Shape::kBits: out.as<BitsBuilder>().append(Bitmap(1, field.value != 0)); return field.number == kBool;
+    case Shape::kBits: out.as<BitsBuilder>().append(Bitmap(1, field.value != 0)); return field.number == kBoolField;
     case Shape::kFixed: {
       const std::optional<Int256> bits = fixed_bits(field, type, wrap);
       if (bits) std::memcpy(out.as<FixedBuilder>().extend(1).data, bits->words.data(), type.width());
@@ -104,8 +104,8 @@ bool append_value(const ProtoField& field, bool wrap, Builder& out) {
     }
     case Shape::kBytes:
       out.as<BytesBuilder>().append(text_of(field.bytes));
-      return field.number == kText || field.number == kBytes;
-    default: return field.number == kItems && append_items(ProtoReader(field.bytes).messages(1), out);
+      return field.number == kTextField || field.number == kBytesField;
+    default: return field.number == kItemsField && append_items(ProtoReader(field.bytes).messages(1), out);
   }
 }
 
@@ -123,18 +123,18 @@ std::string serialize_fixed(const std::byte* value, const Field& field) {
     const Int256 number = Int256::from_bytes(value, field.width());
     unsigned width = 1;
     while (!number.fits(width)) width *= 2;
-    return ProtoWriter().bytes(kBytes, {reinterpret_cast<const char*>(number.words.data()), width}).finish();
+    return ProtoWriter().bytes(kBytesField, {reinterpret_cast<const char*>(number.words.data()), width}).finish();
   }
   std::memcpy(&bits, value, std::min<size_t>(type.width(), sizeof(bits)));
   switch (type.number) {
-    case NumberType::kF16: return ProtoWriter().present_integer(kF16, bits).finish();
-    case NumberType::kF32: return ProtoWriter().fixed32(kF32, bits).finish();
-    case NumberType::kF64: return ProtoWriter().fixed64(kF64, bits).finish();
+    case NumberType::kF16: return ProtoWriter().present_integer(kF16Field, bits).finish();
+    case NumberType::kF32: return ProtoWriter().fixed32(kF32Field, bits).finish();
+    case NumberType::kF64: return ProtoWriter().fixed64(kF64Field, bits).finish();
     default: return serialize_integer(type.number, bits);
   }
 }
 
-bool is_null(ByteSpan message, const Type& type) { return type.nullable && only_field(message).number == kNull; }
+bool is_null(ByteSpan message, const Type& type) { return type.nullable && only_field(message).number == kNullField; }
 
 ArrayPtr parse_value(ByteSpan message, const TypePtr& type, bool wrap) {
   const Field as = transform_fields({.type = type}, [](Field& part) { part.form = {}; });
@@ -164,19 +164,21 @@ bool holds(NumberType type, const Int256& value) {
 
 std::string serialize_integer(NumberType type, uint64_t bits) {
   const unsigned spare = 64 - 8 * width_of(type);
-  if (is_unsigned(type)) return ProtoWriter().present_integer(kUnsigned, bits << spare >> spare).finish();
-  return ProtoWriter().present_integer(kSigned, zigzag_encode(static_cast<int64_t>(bits << spare) >> spare)).finish();
+  if (is_unsigned(type)) return ProtoWriter().present_integer(kUnsignedField, bits << spare >> spare).finish();
+  return ProtoWriter()
+      .present_integer(kSignedField, zigzag_encode(static_cast<int64_t>(bits << spare) >> spare))
+      .finish();
 }
 
 std::string serialize_scalar(const Column& column, uint64_t row, const Field& field) {
   const Type& type = *field.type;
-  if (!column.is_valid(row)) return ProtoWriter().present_integer(kNull, 0).finish();
+  if (!column.is_valid(row)) return ProtoWriter().present_integer(kNullField, 0).finish();
   ProtoWriter items;
   switch (type.shape()) {
-    case Shape::kBits: return ProtoWriter().present_integer(kBool, column.bits()[row]).finish();
+    case Shape::kBits: return ProtoWriter().present_integer(kBoolField, column.bits()[row]).finish();
     case Shape::kFixed: return serialize_fixed(column.values.data() + row * field.width(), field);
     case Shape::kBytes:
-      return ProtoWriter().bytes(type.kind == Kind::kUtf8 ? kText : kBytes, column.string_at(row)).finish();
+      return ProtoWriter().bytes(type.kind == Kind::kUtf8 ? kTextField : kBytesField, column.string_at(row)).finish();
     case Shape::kStruct:
       for (size_t i = 0; i < type.fields.size(); ++i)
         items.bytes(1, serialize_scalar(column.children[i], row, type.fields[i]));
@@ -189,7 +191,7 @@ std::string serialize_scalar(const Column& column, uint64_t row, const Field& fi
       }
     }
   }
-  return ProtoWriter().bytes(kItems, items.finish()).finish();
+  return ProtoWriter().bytes(kItemsField, items.finish()).finish();
 }
 
 }  // namespace tailrace

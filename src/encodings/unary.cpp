@@ -8,7 +8,7 @@ namespace tailrace {
 namespace {
 
 // No row can be found without reading those before it, and there are fewer rows than bits, so all are decoded at once.
-ArrayPtr parse(const Node& node) {
+ArrayPtr parse_unary(const Node& node) {
   node.expect_type(node.type()->has_integer(), "an integer type");
   node.expect(1, 0);
   const uint64_t offset = node.count(2);
@@ -36,6 +36,6 @@ ArrayPtr parse(const Node& node) {
 
 }  // namespace
 
-extern const Encoding kUnaryEncoding{"vortex.unary", parse};
+extern const Encoding kUnaryEncoding{"vortex.unary", parse_unary};
 
 }  // namespace tailrace

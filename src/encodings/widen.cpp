@@ -18,7 +18,7 @@ bool holds_all_of(NumberType wide, NumberType narrow) {
   return is_unsigned(narrow) && width_of(wide) > width_of(narrow);
 }
 
-ArrayPtr parse(const Node& node) {
+ArrayPtr parse_widen(const Node& node) {
   node.expect_type(node.type()->has_integer(), "an integer type");
   node.expect(0, 1);
   if (!node.metadata().optional_integer(1)) node.reject("the child's type is missing");
@@ -31,6 +31,6 @@ ArrayPtr parse(const Node& node) {
 
 }  // namespace
 
-extern const Encoding kWidenEncoding{"vortex.widen", parse};
+extern const Encoding kWidenEncoding{"vortex.widen", parse_widen};
 
 }  // namespace tailrace

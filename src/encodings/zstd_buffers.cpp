@@ -24,7 +24,7 @@ std::vector<StoredBytes> inflate_buffers(const Node& node) {
   return buffers;
 }
 
-ArrayPtr parse(const Node& node) {
+ArrayPtr parse_zstd_buffers(const Node& node) {
   const ProtoReader metadata = node.metadata();
   const uint64_t inner_children = metadata.optional_integer(7).value_or(node.child_count());
   const std::optional<uint64_t> validity = metadata.optional_integer(8);
@@ -42,6 +42,6 @@ ArrayPtr parse(const Node& node) {
 
 }  // namespace
 
-extern const Encoding kZstdBuffersEncoding{"vortex.zstd_buffers", parse};
+extern const Encoding kZstdBuffersEncoding{"vortex.zstd_buffers", parse_zstd_buffers};
 
 }  // namespace tailrace

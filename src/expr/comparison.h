@@ -10,9 +10,7 @@ struct Comparison {
   bool equal = false;
   bool greater = false;
 
-  bool accepts(std::strong_ordering order) const {
-    return (less & (order < 0)) | (equal & (order == 0)) | (greater & (order > 0));
-  }
+  bool accepts(std::strong_ordering order) const { return order < 0 ? less : order == 0 ? equal : greater; }
 
   /// True wherever this is false. Values have a total order, so that holds for NaN too.
   Comparison negated() const { return {!less, !equal, !greater}; }
