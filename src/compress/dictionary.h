@@ -8,6 +8,9 @@
 
 namespace tailrace {
 
+/// The charge for decoding each row that is looked up by a code, in bits.
+constexpr double kLookupCharge = 0.3;
+
 struct DictionaryCosts {
   double row_bits;    ///< What a row takes without a dictionary.
   double entry_bits;  ///< What an entry takes.

@@ -30,6 +30,12 @@ struct NumberProfile {
   double cost_to_beat = 0;
 };
 
+/// Of `count` values within the profile's range: plain, or packed if they fill enough of a block.
+inline double cost_of_some_values(const NumberProfile& profile, double count) {
+  const double packed = std::bit_width(profile.max - profile.min) * std::max<double>(count, kBlockRows);
+  return std::min(8.0 * profile.numbers.width() * count, packed);
+}
+
 // Schemes that make each value smaller.
 std::optional<Candidate> consider_sequence(const NumberProfile& profile, Cascade cascade);
 std::optional<Candidate> consider_packing(const NumberProfile& profile, Cascade cascade);

@@ -32,6 +32,11 @@ struct Packing {
   double cost = 0;
 };
 
+double cost_of_patches(const NumberProfile& profile, double count) {
+  const double position_bits = profile.size <= 65'536 ? 16 : 32;
+  return 2 * kNodeBits + count * (position_bits + kPatchCharge) + cost_of_some_values(profile, count);
+}
+
 /// The best width for the residuals of a frame.
 Packing plan_packing(const NumberProfile& profile, Frame frame, bool allows_patches) {
   const unsigned type_bits = 8 * profile.numbers.width();
@@ -48,13 +53,11 @@ Packing plan_packing(const NumberProfile& profile, Frame frame, bool allows_patc
 
   std::array<uint32_t, 65> histogram{};
   for (const uint64_t value : profile.sample) ++histogram[bits_of(value)];
-  const double patch_bits =
-      (profile.size <= 65'536 ? 16 : 32) + std::bit_width(profile.max - profile.min) + kPatchCharge;
   const double rows_per_sample = static_cast<double>(profile.size) / profile.sample.size();
   uint64_t too_wide = 0;
   for (unsigned bits = all_bits; bits-- > 0;) {
     too_wide += histogram[bits + 1];
-    const double cost = frame_cost + bits * padded_rows + 2 * kNodeBits + too_wide * rows_per_sample * patch_bits;
+    const double cost = frame_cost + bits * padded_rows + cost_of_patches(profile, too_wide * rows_per_sample);
     if (cost < best.cost) best = {frame, bits, true, cost};
   }
   return best;

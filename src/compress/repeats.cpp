@@ -12,9 +12,8 @@
 namespace tailrace {
 namespace {
 
-/// The charges for decoding, in bits: of each run or exception, and of each row that is looked up by a code.
+/// The charge for decoding each run or exception, in bits.
 constexpr double kPositionCharge = 8;
-constexpr double kLookupCharge = 0.3;
 
 constexpr uint64_t kRleBlock = kernels::kPackedBlockValues;
 constexpr uint64_t kMostRleEntries = 256;
@@ -171,9 +170,8 @@ std::optional<Candidate> consider_sparse(const NumberProfile& profile, Cascade c
 
   // What packing made of the common value says nothing of the others.
   const double exceptions = static_cast<double>(others) * profile.size / profile.sample.size();
-  const double exception_bits =
-      std::bit_width(profile.size) + std::bit_width(profile.max - profile.min) + kPositionCharge;
-  return Candidate{exceptions * exception_bits + 2 * kNodeBits,
+  return Candidate{exceptions * (std::bit_width(profile.size) + kPositionCharge) +
+                       cost_of_some_values(profile, exceptions) + 2 * kNodeBits,
                    [&profile, common, cascade] { return store_exceptions(profile.numbers, common, cascade); }};
 }
 

@@ -24,6 +24,28 @@ constexpr int kZstdLevel = 3;
 /// A reader inflates a whole frame for any one of its values.
 constexpr uint64_t kFrameValues = 8192;
 
+Cascade for_offsets(Cascade cascade) { return cascade.without({Scheme::kDictionary, Scheme::kRle}); }
+
+/// Offsets can take a third of a column of short strings. Each piece counts from its own start, which makes them
+/// narrower, and costs a scan little: it finds the rows by their lengths.
+StoredIntegers compress_code_offsets(Vector<uint32_t> code_offsets, Cascade cascade) {
+  constexpr uint64_t kPieceRows = 4096;
+  const uint64_t size = code_offsets.size();
+  if (size < 4 * kPieceRows || code_offsets.back() < size || cascade.allows(Scheme::kPco)) {
+    return compress_indices(std::move(code_offsets), for_offsets(cascade));
+  }
+  const Buffer offsets = code_offsets.finish();
+  std::vector<StoredNode> pieces;
+  Vector<uint64_t> ends(1, 0);
+  while (ends.back() < size) {
+    const uint64_t begin = ends.back();
+    ends.push_back(std::min(begin + kPieceRows, size));
+    const Buffer piece = offsets.slice(begin * sizeof(uint32_t), (ends.back() - begin) * sizeof(uint32_t));
+    pieces.push_back(compress_numbers({NumberType::kU32, piece}, cascade.only({Scheme::kSequence, Scheme::kPacking})));
+  }
+  return {NumberType::kU32, store_chunked(ends.finish(), std::move(pieces))};
+}
+
 class StringCompressor {
  public:
   StringCompressor(const Column& strings, bool nullable, Cascade cascade)
@@ -127,14 +149,16 @@ class StringCompressor {
         offsets[row + 1] = offsets[row] + value.size();
       }
     });
-    return store_varbin(bytes.finish(), compress_offsets(std::move(offsets), cascade_.part(0)), validity());
+    return store_varbin(bytes.finish(), compress_indices(std::move(offsets), for_offsets(cascade_.part(0))),
+                        validity());
   }
 
   StoredNode store(const FsstTable& table) const {
     CodedStrings<uint8_t> coded = table.compress(strings_);
     return store_fsst(table.symbols(), table.symbol_lengths(), coded.codes.finish(),
                       compress_lengths(std::move(coded.lengths), cascade_.below(Scheme::kFsst, 0)),
-                      compress_offsets(std::move(coded.code_offsets), cascade_.below(Scheme::kFsst, 1)), validity());
+                      compress_code_offsets(std::move(coded.code_offsets), cascade_.below(Scheme::kFsst, 1)),
+                      validity());
   }
 
   StoredNode store(const OnPairTable& table) const {
@@ -149,13 +173,9 @@ class StringCompressor {
                          .token_offsets = compress_narrowed(token_offsets, below(0).only(kPositionSchemes)),
                          .code_count = codes.size(),
                          .codes = compress_narrowed(codes, below(1).only(for_codes)),
-                         .code_offsets = compress_offsets(std::move(coded.code_offsets), below(2)),
+                         .code_offsets = compress_code_offsets(std::move(coded.code_offsets), below(2)),
                          .lengths = compress_lengths(std::move(coded.lengths), below(3))},
                         validity());
-  }
-
-  static StoredIntegers compress_offsets(Vector<uint32_t> offsets, Cascade cascade) {
-    return compress_indices(std::move(offsets), cascade.without({Scheme::kDictionary, Scheme::kRle}));
   }
 
   static StoredIntegers compress_lengths(Vector<uint32_t> lengths, Cascade cascade) {

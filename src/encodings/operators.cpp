@@ -63,6 +63,11 @@ extern const Encoding kMaskedEncoding{"vortex.masked", parse_masked};
 extern const Encoding kDictEncoding{"vortex.dict", parse_dict};
 extern const Encoding kRunEndEncoding{"vortex.runend", parse_run_end};
 
+StoredNode store_chunked(Buffer offsets, std::vector<StoredNode> chunks) {
+  chunks.insert(chunks.begin(), store_primitive(std::move(offsets), sizeof(uint64_t)));
+  return {.id = kChunkedEncoding.id, .children = std::move(chunks)};
+}
+
 StoredNode store_constant(std::string_view scalar) {
   return NodeWriter(kConstantEncoding.id).buffer(Buffer::copy_of(bytes_of(scalar))).finish();
 }

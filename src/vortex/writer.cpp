@@ -5,7 +5,7 @@
 #include <unordered_set>
 
 #include "array/operators.h"
-#include "array/scalar.h"
+#include "array/summarize.h"
 #include "compress/compressor.h"
 #include "scan/row_grouper.h"
 #include "vortex/arrow_schema.h"
@@ -89,7 +89,7 @@ class VortexOutput final : public Output {
         file_(sink),
         windows_(schema, limits_, [this](const Batch& window) { submit(window); }),
         writing_(scheduler),
-        compressing_(scheduler) {
+        compressing_(scheduler, count_leaves(*stored_.type) - 1) {
     for (size_t column = 0; column < columns().size(); ++column) add_leaves(columns()[column], {column, {}}, false);
   }
 
@@ -129,7 +129,7 @@ class VortexOutput final : public Output {
     const Type& type = *field.type;
     if (!is_split(type)) {
       // Under a struct's nulls, a field that has none of its own stores values that no summary has seen.
-      const bool has_zones = has_order(type) && (type.nullable || !under_nulls);
+      const bool has_zones = has_bounds(type) && (type.nullable || !under_nulls);
       return add_leaf(field, std::move(source), has_zones);
     }
     if (type.nullable) add_leaf({.type = bool_type()}, {source.column, source.path, true}, false);

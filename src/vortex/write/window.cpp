@@ -109,7 +109,7 @@ class WindowCompressor {
     if (width == DistinctValues::kStrings) return string_dictionary_costs(first);
     window_.chunks.push_back({first.size, compressor_.compress(first)});
     const double row_bits = 8.0 * stored_bytes(window_.chunks.front().array) / first.size;
-    return {.row_bits = row_bits / kLeastGain, .entry_bits = std::min(8.0 * width, 2 * row_bits)};
+    return {.row_bits = row_bits / kLeastGain - kLookupCharge, .entry_bits = std::min(8.0 * width, 2 * row_bits)};
   }
 
   bool try_dictionary(const Column& first, std::span<const RowRange> chunks) {
