@@ -70,7 +70,7 @@ def test_a_file_of_the_first_release_keeps_its_declared_types():
 def test_files_of_earlier_releases_open_whole(name):
     table = read(DATA / name)
     assert table.shape == (4096, 18)
-    assert_same_table(table, vortex.open(str(DATA / name)).to_arrow().read_all())
+    assert_same_table(vortex.open(str(DATA / name)).to_arrow().read_all(), table)
 
 
 def test_a_schema_that_the_dtype_tells_in_full_is_not_stored_again():

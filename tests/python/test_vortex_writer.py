@@ -157,12 +157,10 @@ def test_bytes_depend_on_the_values_alone(compact, path):
         same = path.read_bytes() == expected
         assert same
 
-    program = (
-        "import sys, tailrace; tailrace.write(tailrace.open(sys.argv[1]), sys.argv[1], compact=sys.argv[2] == '1')"
-    )
+    program = f"import sys, tailrace; tailrace.write(tailrace.open(sys.argv[1]), sys.argv[1], compact={compact})"
     for level in ("avx2", "baseline"):
         environment = os.environ | {"TAILRACE_SIMD": level}
-        subprocess.run([sys.executable, "-c", program, path, str(int(compact))], env=environment, check=True)
+        subprocess.run([sys.executable, "-c", program, path], env=environment, check=True)
         same = path.read_bytes() == expected
         assert same, level
 
