@@ -12,11 +12,14 @@ export CTEST_PARALLEL_LEVEL := $(JOBS)
 
 CXX_FILES = $(shell git ls-files '*.cpp' '*.c' '*.h')
 
-.PHONY: help demo build test test-big test-scale test-cube-client test-asan test-tsan test-trust test-neon fuzz test-install test-vendored test-packages bench yardstick bench-chart bench-conditions bench-parts lint tidy format clean
+.PHONY: help clean demo build format lint tidy fuzz
+.PHONY: test test-big test-scale test-cube-client test-asan test-tsan test-trust test-neon
+.PHONY: test-install test-vendored test-packages
+.PHONY: bench yardstick bench-chart bench-conditions bench-parts
 .NOTPARALLEL:
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 # Set-up
 
@@ -137,6 +140,7 @@ bench-parts: build $(VENV)/has-bench
 
 format: $(VENV)/has-lint ## Format all code
 	$(BIN)/clang-format -i $(CXX_FILES)
+	$(BIN)/ruff check --fix-only --quiet
 	$(BIN)/ruff format
 
 lint: $(VENV)/has-lint ## Check formatting, and run ruff and mypy
