@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 
+#include "base/radix_sort.h"
 #include "base/sampling.h"
 #include "kernels/integers.h"
 
@@ -201,18 +201,7 @@ Vector<uint64_t> sample_latents(std::span<const uint64_t> values, size_t count) 
 void sort_latents(std::span<uint64_t> values) {
   if (values.empty()) return;
   const kernels::Extremes range = kernels::find_extremes(values.data(), values.size(), sizeof(uint64_t), false);
-  Vector<uint64_t> scratch(values.size());
-  std::span<uint64_t> from = values;
-  std::span<uint64_t> to = scratch;
-  for (unsigned shift = 0; shift < std::bit_width(range.max - range.min); shift += 8) {
-    const auto digit = [&](uint64_t value) { return static_cast<uint8_t>((value - range.min) >> shift); };
-    std::array<uint32_t, 256> starts{};
-    for (const uint64_t value : from) ++starts[digit(value)];
-    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
-    for (const uint64_t value : from) to[starts[digit(value)]++] = value;
-    std::swap(from, to);
-  }
-  if (from.data() != values.data()) std::ranges::copy(from, values.begin());
+  radix_sort(values, std::bit_width(range.max - range.min), [&](uint64_t value) { return value - range.min; });
 }
 
 Vector<uint16_t> assign_bins(std::span<const uint64_t> residuals, Variable& variable) {

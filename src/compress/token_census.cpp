@@ -4,6 +4,7 @@
 #include <iterator>
 #include <numeric>
 
+#include "base/radix_sort.h"
 #include "compress/token_trie.h"
 
 namespace tailrace {
@@ -76,8 +77,13 @@ std::vector<Token> with_single_bytes(std::span<const Token> tokens) {
   table.reserve(256 + tokens.size());
   for (unsigned byte = 0; byte < 256; ++byte) table.emplace_back(static_cast<uint8_t>(byte));
   std::ranges::copy_if(tokens, std::back_inserter(table), [](const Token& token) { return token.length() > 1; });
-  std::sort(table.begin() + 256, table.end());
-  std::inplace_merge(table.begin(), table.begin() + 256, table.end());
+  // The first bytes are sorted without comparing, which leaves only short runs.
+  const auto head = [](const Token& token) { return __builtin_bswap32(static_cast<uint32_t>(token.word())); };
+  radix_sort<Token>(table, 32, head);
+  for (auto run = table.begin(); run != table.end();) {
+    const auto end = std::find_if(run, table.end(), [&](const Token& token) { return head(token) != head(*run); });
+    std::sort(std::exchange(run, end), end);
+  }
   return table;
 }
 
@@ -96,7 +102,10 @@ Census take_census(std::span<const Token> table, const Column& sample, Growth gr
 }
 
 void sort_by_worth(std::span<RankedCandidate> ranking) {
-  std::ranges::stable_sort(ranking, std::greater(), &RankedCandidate::worth);
+  // The high bits of a positive float sort as it does, and these tell apart worths that differ by 1%.
+  radix_sort(ranking, 16, [](const RankedCandidate& ranked) {
+    return ~std::bit_cast<uint32_t>(static_cast<float>(ranked.worth)) >> 15;
+  });
 }
 
 }  // namespace tailrace

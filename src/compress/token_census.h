@@ -42,7 +42,7 @@ struct RankedCandidate {
   const TokenCandidate* candidate;
 };
 
-/// Puts the best first. Equals keep their order, so that every standard library gives the same table.
+/// Puts the best first. Worths are positive, and those that are nearly equal keep their order.
 void sort_by_worth(std::span<RankedCandidate> ranking);
 
 }  // namespace tailrace

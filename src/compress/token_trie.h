@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "compress/greedy_parse.h"
+#include "kernels/trie.h"
 
 namespace tailrace {
 
@@ -21,42 +22,33 @@ class TokenTrie final : public TokenMatcher<uint16_t> {
   void advance(const uint8_t* text, std::span<ParseCursor> cursors, uint16_t* codes) const override;
 
  private:
-  /// A node's index times 16, plus its depth less one.
-  using NodeRef = uint32_t;
-
-  struct Edge {
-    uint64_t label;
-    NodeRef from;
-    NodeRef to;
-  };
-
-  /// The edges of one length, under a perfect hash: an edge's hash picks a multiplier, which was chosen to send it to a
-  /// slot of its own.
-  class EdgeTable {
-   public:
-    void assign(std::span<const Edge> edges);
-
-    /// Moves each node along its edge of sizeof(Label) bytes, if it has the one that the text goes on with.
-    template <class Label>
-    void descend(const uint8_t* text, std::span<const ParseCursor> cursors, NodeRef* nodes) const;
-
-   private:
-    bool try_placing(std::span<const Edge> edges);
-
-    uint64_t seed_ = 0;
-    unsigned shift_ = 0;
-    Vector<uint32_t> multipliers_;
-    Vector<Edge> slots_;
-  };
-
   struct Match {
     uint16_t code;
     uint16_t length;
   };
 
-  std::array<EdgeTable, 4> edges_;  // Of 1, 2, 4 and 8 bytes.
-  std::vector<Match> matches_;      // By node.
-  std::vector<Match> shorter_;      // By code: the longest other token that it starts with.
+  /// An edge, and the node that it leads to, as they are found. Nodes are numbered in that order, after the 256 bytes.
+  struct Edge {
+    uint64_t label;  // Starts with its bytes.
+    uint32_t from;
+    uint32_t to;
+    Match match;
+  };
+
+  /// What a kernels::TrieLevel points into. It numbers the nodes anew, by their edges' slots.
+  struct Level {
+    PerfectHash hash;
+    Vector<uint64_t> words;
+    Vector<uint16_t> tags;
+  };
+
+  std::array<std::vector<Edge>, 4> find_edges(std::span<const Token> tokens);
+  void add_level(size_t index, std::span<const Edge> edges, std::span<uint32_t> final_nodes);
+
+  std::array<Level, 4> storage_;
+  std::array<kernels::TrieLevel, 4> levels_;
+  Vector<Match> matches_;  // By node.
+  Vector<Match> shorter_;  // By code: the longest other token that it starts with.
 };
 
 }  // namespace tailrace

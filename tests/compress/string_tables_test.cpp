@@ -12,6 +12,7 @@
 
 #include "compress/fsst.h"
 #include "compress/onpair.h"
+#include "support/simd.h"
 
 namespace tailrace {
 namespace {
@@ -153,7 +154,7 @@ Table check_table(const Sample& sample) {
 
   const Column views = column_of(sample.rows, BytesLayout::kViews);
   CHECK(entries_of(Kind::train(views)) == entries);
-  CHECK(std::ranges::equal(table.compress(views).codes, coded.codes));
+  testing::for_each_simd_level([&] { CHECK(std::ranges::equal(table.compress(views).codes, coded.codes)); });
 
   const Rows unseen = {"nothing like the training text", std::string("\0\xff\0", 3), "", "the wheel"};
   check_greedy(unseen, entries, table.compress(column_of(unseen)));
