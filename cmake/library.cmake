@@ -33,3 +33,5 @@ foreach(source IN LISTS sources)
     set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${group})
   endif()
 endforeach()
+# It completes fmt's formatters, which cannot be done after another file has used them.
+set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/base/format.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)

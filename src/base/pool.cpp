@@ -22,9 +22,27 @@ constexpr size_t kArenaBytes = 32 * kMiB;
 constexpr auto kIdleLimit = std::chrono::seconds(10);
 
 #ifdef TAILRACE_SANITIZED
-constexpr size_t kLeastPooledBytes = SIZE_MAX;  // Sanitizers see only what malloc gives.
+
+// Sanitizers see only what malloc gives, and only its exact bounds.
+constexpr size_t kLeastPooledBytes = SIZE_MAX;
+void* allocate_small(size_t size) { return std::aligned_alloc(64, round_up(size, 64)); }
+void free_small(void* data) { std::free(data); }
+
 #else
+
 constexpr size_t kLeastPooledBytes = 8 * kKiB;  // Below this, malloc recycles memory well.
+
+/// Aligned by hand, because aligned_alloc passes by malloc's per-thread cache. The byte before the data says how far.
+void* allocate_small(size_t size) {
+  auto* block = static_cast<uint8_t*>(std::malloc(size + 64));
+  if (!block) return nullptr;
+  const uint8_t shift = 64 - reinterpret_cast<uintptr_t>(block) % 64;
+  block[shift - 1] = shift;
+  return block + shift;
+}
+
+void free_small(void* data) { std::free(static_cast<uint8_t*>(data) - static_cast<uint8_t*>(data)[-1]); }
+
 #endif
 
 /// A mapping that is handed out in runs of pages, lowest first, which keeps the resident part small and warm.
@@ -111,7 +129,7 @@ class Arena {
 class Pool final : public Allocator {
  public:
   void* allocate(size_t size) override {
-    if (size < kLeastPooledBytes) return std::aligned_alloc(64, round_up(size, 64));
+    if (size < kLeastPooledBytes) return allocate_small(size);
     const size_t pages = ceil_div(size, kPageBytes);
     const std::lock_guard lock(mutex_);
     void* data = take(pages);
@@ -120,7 +138,7 @@ class Pool final : public Allocator {
   }
 
   void deallocate(void* data, size_t size) noexcept override {
-    if (size < kLeastPooledBytes) return std::free(data);
+    if (size < kLeastPooledBytes) return free_small(data);
     const std::lock_guard lock(mutex_);
     const auto arena = std::ranges::find_if(arenas_, [&](const auto& candidate) { return candidate->holds(data); });
     // The first arena empties after every small query, where the system call would show.
