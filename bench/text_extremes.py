@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 import timeit
 from collections.abc import Callable
 from pathlib import Path
@@ -33,7 +34,7 @@ def options_for(format: str, table: pa.Table) -> dict[str, str]:
 
 
 def microseconds(run: Callable[[], object]) -> float:
-    return min(timeit.repeat(run, number=200, repeat=15)) / 200 * 1e6
+    return min(timeit.repeat(run, timer=time.process_time, number=100, repeat=15)) / 100 * 1e6
 
 
 def time_tiny_response() -> None:
@@ -47,9 +48,9 @@ def time_tiny_response() -> None:
         return lambda: tailrace.dumps(tailrace.open(ipc), format, threads=1, **options)
 
     runs: dict[str, Callable[[], object]] = {f"tailrace {format}, from IPC": respond(format) for format in FORMATS}
-    runs["polars ndjson, from IPC"] = lambda: pl.read_ipc_stream(ipc).write_ndjson(io.BytesIO())
-    runs["polars ndjson, from its own frame"] = lambda: frame.write_ndjson(io.BytesIO())
-    print("10 rows of 16 columns")
+    runs["polars ndjson, from IPC"] = lambda: pl.read_ipc_stream(ipc).write_ndjson()
+    runs["polars ndjson, from its own frame"] = lambda: frame.write_ndjson()
+    print("CPU time for 10 rows of 16 columns")
     for name, run in runs.items():
         print(f"  {name:36}{microseconds(run):8.1f} µs")
 

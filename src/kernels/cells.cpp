@@ -14,21 +14,37 @@ HWY_BEFORE_NAMESPACE();
 namespace tailrace::kernels::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-// Most cells are short, so wider vectors would only cross more cache lines.
-constexpr hn::CappedTag<uint8_t, kCellStep> kBytes;
+constexpr hn::CappedTag<uint8_t, kCellSlack> kBytes;
 constexpr size_t kLanes = hn::MaxLanes(kBytes);
 using Chars = hn::Vec<decltype(kBytes)>;
 
 HWY_INLINE Chars load_chars(const char* from) { return hn::LoadU(kBytes, reinterpret_cast<const uint8_t*>(from)); }
-HWY_INLINE void store_chars(Chars chars, char* to) { hn::StoreU(chars, kBytes, reinterpret_cast<uint8_t*>(to)); }
 HWY_INLINE auto equals(Chars chars, char wanted) { return chars == hn::Set(kBytes, wanted); }
 
-/// The first step is taken whatever the size, so that a short cell costs no branch that could be mispredicted.
-HWY_INLINE char* copy_cell(Cell cell, char* out) {
-  for (size_t i = 0; i < kCellStep; i += kLanes) store_chars(load_chars(cell.data + i), out + i);
-  if (HWY_UNLIKELY(cell.size > kCellStep)) {
-    for (size_t i = kCellStep; i < cell.size; i += kLanes) store_chars(load_chars(cell.data + i), out + i);
+template <size_t kSize>
+HWY_INLINE void copy_fixed(const char* from, char* to) {
+  const hn::CappedTag<uint8_t, kSize> d;
+  HWY_UNROLL(4)
+  for (size_t i = 0; i < kSize; i += hn::Lanes(d)) {
+    hn::StoreU(hn::LoadU(d, reinterpret_cast<const uint8_t*>(from + i)), d, reinterpret_cast<uint8_t*>(to + i));
   }
+}
+
+/// A mispredicted branch on a cell's size costs more than several copies. So a short cell takes one whatever its size,
+/// and a long one takes several at a time, repeating the last rather than reading on.
+HWY_INLINE char* copy_cell(Cell cell, char* out, size_t short_below = kShortCell + 1) {
+  constexpr size_t kBytesAtATime = 128;
+  if (HWY_LIKELY(cell.size < short_below)) {
+    copy_fixed<kShortCell>(cell.data, out);
+    return out + cell.size;
+  }
+  size_t done = 0;
+  do {
+    HWY_UNROLL(4)
+    for (size_t step = 0; step < kBytesAtATime / kLanes; ++step, done = std::min(done + kLanes, cell.size)) {
+      copy_fixed<kLanes>(cell.data + done, out + done);
+    }
+  } while (done < cell.size);
   return out + cell.size;
 }
 
@@ -37,7 +53,7 @@ char* weave(std::span<const Strand> strands, Cell after, size_t count, char* out
     const char* start = out;
     for (const Strand& strand : strands) {
       const Cell cell = strand.cells[row];
-      out = copy_cell(cell, copy_cell(strand.before, out));
+      out = copy_cell(cell, copy_cell(strand.before, out), strand.short_below);
     }
     out = copy_cell(after, out);
     if (rows != nullptr) rows[row] = {start, static_cast<size_t>(out - start)};
@@ -45,21 +61,26 @@ char* weave(std::span<const Strand> strands, Cell after, size_t count, char* out
   return out;
 }
 
+struct Escape {
+  char text[7];
+  uint8_t size;
+};
+
+constexpr auto kJsonEscapes = [] {
+  std::array<Escape, '\\' + 1> escapes{};
+  for (size_t i = 0; i < 0x20; ++i) escapes[i] = {{'\\', 'u', '0', '0', "01"[i / 16], "0123456789abcdef"[i % 16]}, 6};
+  for (const char* pair : {"\"\"", "\\\\", "\bb", "\ff", "\nn", "\rr", "\tt"}) escapes[pair[0]] = {{'\\', pair[1]}, 2};
+  return escapes;
+}();
+
 struct JsonSpecials {
   static auto find(Chars chars) {
     return hn::Or(hn::Or(equals(chars, '"'), equals(chars, '\\')), chars < hn::Set(kBytes, 0x20));
   }
 
   static char* escape(char special, char* out) {
-    static constexpr auto kLetterOf = [] {
-      std::array<char, 128> letters{};
-      for (const char* pair : {"\"\"", "\\\\", "\bb", "\ff", "\nn", "\rr", "\tt"}) letters[pair[0]] = pair[1];
-      return letters;
-    }();
-    *out++ = '\\';
-    if (const char letter = kLetterOf[special]) return std::fill_n(out, 1, letter);
-    out = std::copy_n(special < 16 ? "u000" : "u001", 4, out);
-    return std::fill_n(out, 1, "0123456789abcdef"[special % 16]);
+    store(out, kJsonEscapes[special]);
+    return out + kJsonEscapes[special].size;
   }
 };
 
@@ -84,24 +105,24 @@ HWY_INLINE uint64_t count_in(Cell text) {
   return count + hn::CountTrue(kBytes, last);
 }
 
-/// Copies a vector at a time, and starts again after each special byte.
+/// Copies a vector at a time, and its rest again after each special byte.
 template <class Specials>
 HWY_INLINE char* quote(Cell& cell, char* out) {
   const char* start = out;
   *out++ = '"';
-  const char* end = cell.data + cell.size;
-  for (const char* next = cell.data; next < end;) {
-    const Chars chars = load_chars(next);
-    store_chars(chars, out);
-    const size_t available = std::min<size_t>(kLanes, end - next);
-    const size_t plain = std::countr_zero(hn::BitsFromMask(kBytes, Specials::find(chars)) | uint64_t{1} << kLanes);
-    if (plain >= available) {
-      next += available;
-      out += available;
-    } else {
-      out = Specials::escape(next[plain], out + plain);
-      next += plain + 1;
+  for (Cell rest = cell; rest.size != 0;) {
+    const size_t size = std::min(kLanes, rest.size);
+    const auto found = hn::And(Specials::find(load_chars(rest.data)), hn::FirstN(kBytes, size));
+    size_t done = 0;
+    for (uint64_t specials = hn::BitsFromMask(kBytes, found); specials != 0; specials &= specials - 1) {
+      const size_t at = std::countr_zero(specials);
+      copy_fixed<kLanes>(rest.data + done, out);
+      out = Specials::escape(rest.data[at], out + (at - done));
+      done = at + 1;
     }
+    copy_fixed<kLanes>(rest.data + done, out);
+    out += size - done;
+    rest = {rest.data + size, rest.size - size};
   }
   *out++ = '"';
   cell = {start, static_cast<size_t>(out - start)};

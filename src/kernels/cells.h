@@ -8,10 +8,13 @@
 
 namespace tailrace::kernels {
 
-/// Cells are read, and output is written, in steps of this size. Both need that many spare bytes after them.
-constexpr size_t kCellStep = 32;
+/// Cells are read, and output is written, in whole vectors. Both need this many spare bytes after them.
+constexpr size_t kCellSlack = 64;
 
-/// Borrowed text, which is followed by kCellStep readable bytes.
+/// A cell of up to this size is copied in one step.
+constexpr size_t kShortCell = 32;
+
+/// Borrowed text, which is followed by kCellSlack readable bytes.
 struct Cell {
   const char* data;
   size_t size;
@@ -19,10 +22,14 @@ struct Cell {
   std::string_view view() const { return {data, size}; }
 };
 
+/// Where many cells are likely not to be short, none is treated so, which spares a branch that would be a guess.
+constexpr size_t short_below_for(uint64_t bytes, size_t count) { return bytes > 20 * count ? 0 : kShortCell + 1; }
+
 /// What one column adds to each row: fixed text, and then its cell.
 struct Strand {
   Cell before;
   const Cell* cells;
+  size_t short_below = 0;  ///< From short_below_for().
 };
 
 /// Writes `count` rows, each of them the strands in turn and then `after`, and returns their end.

@@ -15,7 +15,7 @@ HWY_BEFORE_NAMESPACE();
 namespace tailrace::kernels::HWY_NAMESPACE {
 using namespace digits;
 
-constexpr char kPattern[kMomentBytes + 1] = "\"0000-00-00T00:00:00.000000000  ";
+constexpr char kPattern[] = "\"0000-00-00T00:00:00.000000000  ";
 constexpr uint64_t kDateEnd = 11;
 constexpr uint64_t kSecondsEnd = 20;
 constexpr uint64_t kMillisecondsEnd = 24;
@@ -82,7 +82,7 @@ HWY_INLINE Words print_with_times(Words first, Words second, Doubles rest, bool 
 
 bool print_moments(std::span<const int64_t> ticks, MomentFormat format, char* text, Cell* cells) {
   using Detail = MomentFormat::Detail;
-  const size_t slot_bytes = format.detail == Detail::kDate ? kMomentBytes / 2 : kMomentBytes;
+  const size_t slot_bytes = format.slot_bytes();
   const uint64_t skipped = format.quoted ? 0 : 1;
   Words starts = hn::Iota(kWords, 0) * words(slot_bytes) + words(reinterpret_cast<uintptr_t>(text) + skipped);
 

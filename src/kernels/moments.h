@@ -8,9 +8,8 @@
 
 namespace tailrace::kernels {
 
-/// The outputs need room for the count of values rounded up to a multiple of kMomentLanes, and kMomentBytes for each.
+/// The outputs need room for the count of values rounded up to a multiple of kMomentLanes, and a slot for each.
 constexpr size_t kMomentLanes = 8;
-constexpr size_t kMomentBytes = 32;
 
 struct MomentFormat {
   enum class Detail : uint8_t {
@@ -23,6 +22,8 @@ struct MomentFormat {
   Detail detail;
   bool quoted;
   bool utc;  ///< Adds a "Z".
+
+  size_t slot_bytes() const { return detail == Detail::kDate ? 16 : 32; }
 };
 
 /// Prints ticks since 1970 into `text`, and points a cell at each. Gives up, and returns false, unless all lie in the

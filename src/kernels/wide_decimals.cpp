@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/numbers.h"
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/wide_decimals.cpp"
 #include <hwy/foreach_target.h>  // Includes this file again for each target.
@@ -36,29 +34,28 @@ constexpr auto kPieceWeights = [] {
 template <size_t kValueWords>
 class WideBlock {
  public:
-  WideBlock(const uint64_t* values, size_t count) : values_(values), count_(count) {
+  WideBlock(const void* values, size_t count, bool is_signed)
+      : values_(static_cast<const uint64_t*>(values)), count_(count), sign_mask_(is_signed ? UINT64_MAX : 0) {
     take_magnitudes();
     for (size_t i = 0; i < count; i += kLanes) find_digits(i);
   }
 
-  char* print(WideDecimals format, char* out, Cell* cells) const {
-    for (size_t i = 0; i < count_; ++i) {
-      const char* start = out;
-      const char* fraction = digits_[i] + kDigits - format.scale;
-      const size_t whole_size = std::max<size_t>(digit_counts_[i], format.scale + 1) - format.scale;
-      size_t fraction_size = format.scale;
-      while (fraction_size > format.least_fraction && fraction[fraction_size - 1] == '0') --fraction_size;
+  HWY_INLINE char* print(size_t index, size_t scale, size_t least_fraction, char* out, Cell& cell) const {
+    const char* start = out;
+    const char* fraction = digits_[index] + kDigits - scale;
+    const size_t whole_size = std::max<size_t>(digit_counts_[index], scale + 1) - scale;
+    size_t fraction_size = scale;
+    while (fraction_size > least_fraction && fraction[fraction_size - 1] == '0') --fraction_size;
 
-      // Copies of a fixed size leave nothing to mispredict.
-      *out = '-';
-      out += sign_of(i) & 1;
-      std::memcpy(out, fraction - whole_size, kDigits);
-      out += whole_size;
-      *out = '.';
-      std::memcpy(out + 1, fraction, kDigits);
-      out += fraction_size + (fraction_size != 0);
-      cells[i] = {start, static_cast<size_t>(out - start)};
-    }
+    // Copies of a fixed size leave nothing to mispredict.
+    *out = '-';
+    out += sign_of(index) & 1;
+    std::memcpy(out, fraction - whole_size, kDigits);
+    out += whole_size;
+    *out = '.';
+    std::memcpy(out + 1, fraction, kDigits);
+    out += fraction_size + (fraction_size != 0);
+    cell = {start, static_cast<size_t>(out - start)};
     return out;
   }
 
@@ -68,7 +65,7 @@ class WideBlock {
   static constexpr size_t kGroups = kDigits / 8;
 
   /// All ones if the value is negative.
-  uint64_t sign_of(size_t index) const { return 0 - (values_[(index + 1) * kValueWords - 1] >> 63); }
+  uint64_t sign_of(size_t index) const { return sign_mask_ & (0 - (values_[(index + 1) * kValueWords - 1] >> 63)); }
 
   void take_magnitudes() {
     for (auto& word : magnitudes_) std::fill(word + count_, word + round_up(count_, kLanes), 0);
@@ -121,15 +118,23 @@ class WideBlock {
 
   const uint64_t* values_;
   size_t count_;
+  uint64_t sign_mask_;
   uint64_t magnitudes_[kValueWords][kWideDecimalBlock];
   uint64_t digit_counts_[kWideDecimalBlock];
   char digits_[kWideDecimalBlock + 1][kDigits];  // With leading zeros. The spare row is for the last one's copies.
 };
 
-char* print_wide_decimals(const void* values, size_t count, WideDecimals format, char* out, Cell* cells) {
-  const auto* value_words = static_cast<const uint64_t*>(values);
-  if (format.width == 16) return WideBlock<2>(value_words, count).print(format, out, cells);
-  return WideBlock<4>(value_words, count).print(format, out, cells);
+template <size_t kValueWords>
+char* print_at_one_scale(const void* values, size_t count, WideDecimals format, char* out, Cell* cells) {
+  const WideBlock<kValueWords> block(values, count, format.is_signed);
+  for (size_t i = 0; i < count; ++i) out = block.print(i, format.scale, format.least_fraction, out, cells[i]);
+  return out;
+}
+
+char* print_with_scales(std::span<const int64_t> values, const uint8_t* scales, char* out, Cell* cells) {
+  const WideBlock<1> block(values.data(), values.size(), true);
+  for (size_t i = 0; i < values.size(); ++i) out = block.print(i, scales[i], scales[i], out, cells[i]);
+  return out;
 }
 
 }  // namespace tailrace::kernels::HWY_NAMESPACE
@@ -141,7 +146,13 @@ HWY_AFTER_NAMESPACE();
 namespace tailrace::kernels {
 
 char* print_wide_decimals(const void* values, size_t count, WideDecimals format, char* out, Cell* cells) {
-  return TAILRACE_CALL(print_wide_decimals, values, count, format, out, cells);
+  if (format.width == 8) return TAILRACE_CALL(print_at_one_scale<1>, values, count, format, out, cells);
+  if (format.width == 16) return TAILRACE_CALL(print_at_one_scale<2>, values, count, format, out, cells);
+  return TAILRACE_CALL(print_at_one_scale<4>, values, count, format, out, cells);
+}
+
+char* print_with_scales(std::span<const int64_t> values, const uint8_t* scales, char* out, Cell* cells) {
+  return TAILRACE_CALL(print_with_scales, values, scales, out, cells);
 }
 
 }  // namespace tailrace::kernels

@@ -9,6 +9,7 @@
 #include "text/printers.h"
 #include "values/digits.h"
 #include "values/print.h"
+#include "values/shortest.h"
 
 namespace tailrace::text {
 namespace {
@@ -19,6 +20,8 @@ class NumberPrinter : public Printer {
       : Printer(style), brackets_(is_cube() || (style.quote_big_numbers && is_big) ? kQuotes : Brackets()) {}
 
   bool is_cube() const { return style().dialect == Dialect::kCube; }
+
+  Cells blank_cells(uint64_t count) { return {{reuse(cells_, count), count}, 0, brackets_}; }
 
   Cells print_units(std::span<const int64_t> units, kernels::FixedPoint format) {
     const size_t room = round_up(units.size(), kernels::kFixedPointLanes);
@@ -66,9 +69,7 @@ class IntegerPrinter final : public NumberPrinter {
     const auto [min, max] = kernels::find_extremes(values, rows.size(), width, is_signed);
     const uint64_t greatest = is_signed ? std::max(magnitude_of(min), magnitude_of(max)) : max;
     if (greatest < kernels::kFixedPointLimit) return print_units(units, {.greatest = greatest});
-    return print_singly(rows.size(), kMaxIntegerBytes, [&](char* out, uint64_t i) {
-      return is_signed ? print_signed(out, units[i]) : print_unsigned(out, units[i]);
-    });
+    return print_wide(units.data(), units.size(), {.width = 8, .is_signed = is_signed});
   }
 
   NumberType type_;
@@ -93,11 +94,8 @@ class DecimalPrinter final : public NumberPrinter {
         return print_units({units, rows.size()}, {greatest, scale, least_fraction});
       }
     }
-    if (const kernels::WideDecimals format{std::max(width_, 16U), scale, least_fraction}; scale < format.digits()) {
-      Int128 widened[kBlockCells];
-      if (width_ >= 16) return print_wide(values, rows.size(), format);
-      kernels::resize_integers(values, width_, true, rows.size(), widened, 16);
-      return print_wide(widened, rows.size(), format);
+    if (const kernels::WideDecimals format{width_, scale, least_fraction}; width_ >= 8 && scale < format.digits()) {
+      return print_wide(values, rows.size(), format);
     }
     const auto print = is_cube() ? print_cube_decimal : print_decimal;
     return print_singly(rows.size(), max_decimal_bytes(scale_), [&](char* out, uint64_t i) {
@@ -109,33 +107,29 @@ class DecimalPrinter final : public NumberPrinter {
   int scale_;
 };
 
-char* print_null(char* out) { return std::copy_n("null", 4, out); }
-
-/// Doubles, and the floats that Cube widens to them.
-class DoublePrinter final : public NumberPrinter {
+/// Each value takes the first of three ways that suits it. A double that is a short decimal needs no search for its
+/// digits; other values of a usual size have the digits that were found printed together; and the rest are rare.
+class FloatPrinter final : public NumberPrinter {
  public:
-  DoublePrinter(NumberType type, const Style& style) : NumberPrinter(style, false), type_(type) {}
+  FloatPrinter(NumberType type, const Style& style)
+      : NumberPrinter(style, false), type_(type), precision_(is_cube() ? NumberType::kF64 : type) {}
 
  private:
   Cells print_values(const Column& column, RowRange rows) override {
     double widened[kBlockCells];
     const std::span<const double> values = as_doubles(column, rows, widened);
-    int64_t units[kBlockCells];
     uint64_t missed_words[ceil_div(kBlockCells, 64)];
-    kernels::FixedPoint format = kernels::doubles_as_units(values, units, missed_words);
-    format.least_fraction = is_cube() ? 0 : 1;
-    Cells cells = print_units({units, rows.size()}, format);
+    std::ranges::fill(missed_words, UINT64_MAX);
+    const BitView missed(missed_words, 0, values.size());
 
-    const BitView missed(missed_words, 0, rows.size());
+    int64_t units[kBlockCells];
+    kernels::FixedPoint format{};
+    if (precision_ == NumberType::kF64) format = kernels::doubles_as_units(values, units, missed_words);
+    format.least_fraction = least_fraction();
     const uint64_t missed_count = missed.count_set();
-    if (missed_count == 0) return cells;
-    char* out = reuse(missed_text_, missed_count * (is_cube() ? kMaxValueBytes : kMaxFloatBytes));
-    missed.for_each(true, [&](uint64_t i) {
-      char* end = print_one(out, values[i]);
-      cells.cells[i] = {out, static_cast<size_t>(end - out)};
-      out = end;
-    });
-    cells.bytes += out - missed_text_.data();
+    Cells cells =
+        missed_count < values.size() ? print_units({units, values.size()}, format) : blank_cells(values.size());
+    if (missed_count != 0) cells.bytes += print_missed(values, missed, cells.cells);
     return cells;
   }
 
@@ -146,36 +140,53 @@ class DoublePrinter final : public NumberPrinter {
     return {widened, std::ranges::transform(part(uint16_t()), widened, half_to_float).out};
   }
 
+  /// Returns the size of their text.
+  uint64_t print_missed(std::span<const double> values, BitView missed, std::span<Cell> cells) {
+    int64_t units[kBlockCells];
+    uint8_t scales[kBlockCells];
+    uint32_t rows[kBlockCells];
+    size_t count = 0;
+    char* out = reuse(missed_text_, values.size() * (is_cube() ? kMaxValueBytes : kMaxFloatBytes));
+    missed.for_each(true, [&](uint64_t row) {
+      const double magnitude = std::abs(values[row]);
+      if (!(magnitude >= 1e-5 && magnitude < 1e15)) {
+        char* end = print_one(out, values[row]);
+        cells[row] = {out, static_cast<size_t>(end - out)};
+        out = end;
+        return;
+      }
+      const ShortestDecimal number = shortest(magnitude);
+      const int scale = std::max<int>(-number.exponent, least_fraction());
+      const auto unsigned_units = static_cast<int64_t>(number.digits * kPowersOfTen[scale + number.exponent]);
+      units[count] = unsigned_units * (1 - 2 * int64_t{std::signbit(values[row])});
+      scales[count] = scale;
+      rows[count++] = row;
+    });
+    Cell printed[kBlockCells];
+    out = kernels::print_with_scales({units, count}, scales, out, printed);
+    for (size_t i = 0; i < count; ++i) cells[rows[i]] = printed[i];
+    return out - missed_text_.data();
+  }
+
+  unsigned least_fraction() const { return is_cube() ? 0 : 1; }
+
+  ShortestDecimal shortest(double value) const {
+    if (precision_ == NumberType::kF64) return shortest_double(value, is_cube() ? Tie::kLarger : Tie::kEven);
+    const auto single = static_cast<float>(value);
+    return precision_ == NumberType::kF32 ? shortest_float(single) : shortest_half(float_to_half(single));
+  }
+
   char* print_one(char* out, double value) const {
     if (is_cube()) return print_cube_double(out, value);
-    return style().is_json() && !std::isfinite(value) ? print_null(out) : print_double(out, value);
+    if (style().is_json() && !std::isfinite(value)) return std::copy_n("null", 4, out);
+    if (precision_ == NumberType::kF64) return print_double(out, value);
+    const auto single = static_cast<float>(value);
+    return precision_ == NumberType::kF32 ? print_float(out, single) : print_half(out, float_to_half(single));
   }
 
   NumberType type_;
+  NumberType precision_;  // The type whose values the digits must tell apart. Cube widens all to doubles.
   Vector<char> missed_text_;
-};
-
-/// Floats of 16 and 32 bits, with only the digits that their own precision needs.
-class ShortFloatPrinter final : public NumberPrinter {
- public:
-  ShortFloatPrinter(NumberType type, const Style& style) : NumberPrinter(style, false), type_(type) {}
-
- private:
-  Cells print_values(const Column& column, RowRange rows) override {
-    const auto is_null = [json = style().is_json()](float value) { return json && !std::isfinite(value); };
-    if (type_ == NumberType::kF32) {
-      const float* values = &column.values.as<float>()[rows.begin];
-      return print_singly(rows.size(), kMaxFloatBytes, [&](char* out, uint64_t i) {
-        return is_null(values[i]) ? print_null(out) : print_float(out, values[i]);
-      });
-    }
-    const uint16_t* halves = &column.values.as<uint16_t>()[rows.begin];
-    return print_singly(rows.size(), kMaxFloatBytes, [&](char* out, uint64_t i) {
-      return is_null(half_to_float(halves[i])) ? print_null(out) : print_half(out, halves[i]);
-    });
-  }
-
-  NumberType type_;
 };
 
 }  // namespace
@@ -184,8 +195,7 @@ PrinterPtr number_printer(const Field& field, const Style& style) {
   if (field.type->kind == Kind::kDecimal) return std::make_unique<DecimalPrinter>(field, style);
   const NumberType type = field.type->number;
   if (is_integer(type)) return std::make_unique<IntegerPrinter>(type, style);
-  if (type == NumberType::kF64 || style.dialect == Dialect::kCube) return std::make_unique<DoublePrinter>(type, style);
-  return std::make_unique<ShortFloatPrinter>(type, style);
+  return std::make_unique<FloatPrinter>(type, style);
 }
 
 }  // namespace tailrace::text

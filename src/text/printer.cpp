@@ -25,19 +25,21 @@ Cells Printer::print(const Column& column, RowRange rows) {
   Cells cells = print_values(column, rows);
   if (column.validity.empty()) return cells;
   const BitView valid = column.valid_bits().slice(rows.begin, rows.size());
-  if (cells.brackets && valid.count_set() < rows.size()) cells = apply_brackets(cells, bracketed_);
+  if (cells.brackets && valid.count_set() < rows.size()) cells = gather(cells, bracketed_);
   const Cell null = null_cell(style_);
   valid.for_each(false, [&](uint64_t row) { cells.cells[row] = null; });
   cells.bytes += rows.size() * null.size;
   return cells;
 }
 
-Cells apply_brackets(Cells cells, Vector<char>& text) {
-  if (!cells.brackets) return cells;
-  const char brackets[2 + kernels::kCellStep] = {cells.brackets.open, cells.brackets.close};
-  const kernels::Strand strand{{brackets, 1}, cells.cells.data()};
+Cells gather(Cells cells, Vector<char>& text) {
+  const size_t each_side = cells.brackets ? 1 : 0;
+  const char brackets[2 + kernels::kCellSlack] = {cells.brackets.open, cells.brackets.close};
+  kernels::Strand strand = cells.strand();
+  strand.before = {brackets, each_side};
   char* out = reuse(text, cells.bytes + 2 * cells.cells.size());
-  const char* end = kernels::weave({&strand, 1}, {brackets + 1, 1}, cells.cells.size(), out, cells.cells.data());
+  const char* end =
+      kernels::weave({&strand, 1}, {brackets + 1, each_side}, cells.cells.size(), out, cells.cells.data());
   return {cells.cells, static_cast<uint64_t>(end - out)};
 }
 

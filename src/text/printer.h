@@ -14,6 +14,8 @@ namespace tailrace::text {
 
 using kernels::Cell;
 
+static_assert(kernels::kCellSlack <= kSlackBytes, "a Cell may lie anywhere in a Vector");
+
 /// The most rows that are printed at once.
 constexpr uint64_t kBlockCells = 128;
 
@@ -48,16 +50,18 @@ struct Cells {
   std::span<Cell> cells;
   uint64_t bytes = 0;  ///< At least the sum of their sizes.
   Brackets brackets = {};
+
+  kernels::Strand strand() const { return {{}, cells.data(), kernels::short_below_for(bytes, cells.size())}; }
 };
 
-/// Short text that a Cell can point to for good.
+/// Up to eight bytes of text that a Cell can point to for good.
 class ConstantText {
  public:
   constexpr explicit ConstantText(std::string_view text) : size_(text.size()) { std::ranges::copy(text, text_); }
   Cell cell() const { return {text_, size_}; }
 
  private:
-  char text_[2 * kernels::kCellStep] = {};
+  char text_[8 + kernels::kCellSlack] = {};
   size_t size_;
 };
 
@@ -96,8 +100,10 @@ T* reuse(Vector<T>& buffer, uint64_t count) {
   return buffer.room_for(count);
 }
 
-/// Copies the cells into `text` with their brackets, if they have any.
-Cells apply_brackets(Cells cells, Vector<char>& text);
+/// Copies the cells end to end into `text`, with their brackets.
+Cells gather(Cells cells, Vector<char>& text);
+
+inline Cells apply_brackets(Cells cells, Vector<char>& text) { return cells.brackets ? gather(cells, text) : cells; }
 
 /// Makes `count` cells with `print(out, index)`, which returns the end of its text. `bytes` is enough for all of them.
 template <class Print>

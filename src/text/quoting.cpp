@@ -16,7 +16,7 @@ bool looks_like_formula(Cell cell) {
 /// With the spare bytes that a Cell needs.
 std::string padded_name(std::string_view text) {
   if (!kernels::is_utf8(text)) fail(ErrorCode::kInvalidArgument, "a name of {} bytes is not valid UTF-8", text.size());
-  std::string padded(text.size() + kernels::kCellStep, ' ');
+  std::string padded(text.size() + kernels::kCellSlack, ' ');
   std::ranges::copy(text, padded.begin());
   return padded;
 }
@@ -55,9 +55,14 @@ Cells Quoter::to_json(std::span<Cell> cells, Cell all) {
 }
 
 Cells Quoter::to_csv(std::span<Cell> cells, Cell all, bool guard_formulas) {
-  const bool has_empty = std::ranges::count(cells, 0, &Cell::size) != 0;
-  if (has_empty || kernels::count_csv_specials(all) != 0) return to_csv({cells, all.size}, guard_formulas);
-  return guard_formulas ? guard({cells, all.size}) : Cells{cells, all.size};
+  if (kernels::count_csv_specials(all) != 0) return to_csv({cells, all.size}, guard_formulas);
+  static constexpr ConstantText kEmptyField("\"\"");
+  for (Cell& cell : cells) {
+    const Cell choices[] = {cell, kEmptyField.cell()};  // Nulls are mostly empty, which would defeat a branch.
+    cell = choices[cell.size == 0];
+  }
+  const Cells fields{cells, all.size + 2 * cells.size()};
+  return guard_formulas ? guard(fields) : fields;
 }
 
 Cells Quoter::to_csv(Cells cells, bool guard_formulas) {

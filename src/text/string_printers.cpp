@@ -35,7 +35,7 @@ class StringPrinter final : public Printer {
     const uint64_t count = rows.size();
     const uint64_t bytes = offsets[count] - offsets[0];
     const char* first = strings.data + offsets[0];
-    if (column.data[0].size() - offsets[count] < kernels::kCellStep) {
+    if (column.data[0].size() - offsets[count] < kernels::kCellSlack) {
       copy_bytes(reuse(text_, bytes), first, bytes);
       first = text_.data();
     }
@@ -47,16 +47,25 @@ class StringPrinter final : public Printer {
     return {{cells, count}, bytes};
   }
 
-  Cells end_to_end(const ViewStrings& strings, const Column&, RowRange rows) {
-    return print_each(rows.size(), total_length(strings, rows), cells_, text_, [&](char* out, uint64_t i) {
-      const StringView& view = strings.views[rows.begin + i];
-      if (view.length <= StringView::kInlineBytes) {
-        std::memcpy(out, view.inline_data(), StringView::kInlineBytes);  // A fixed size needs no call.
-      } else {
-        std::memcpy(out, strings[rows.begin + i].data(), view.length);
-      }
-      return out + view.length;
-    });
+  Cells end_to_end(const ViewStrings& strings, const Column& column, RowRange rows) {
+    const std::span cells(reuse(cells_, rows.size()), rows.size());
+    const ByteSpan inline_bytes = column.values.span();
+    uint64_t bytes = 0;
+    bool has_slack = true;
+    for (uint64_t row = rows.begin; row < rows.end; ++row) {
+      // Selected without a branch, since short and long strings mix.
+      const StringView& view = strings.views[row];
+      const bool is_long = view.length > StringView::kInlineBytes;
+      const uint64_t offsets[] = {row * sizeof(view) + sizeof(view.length), view.offset};
+      const ByteSpan sources[] = {inline_bytes,
+                                  column.data.empty() ? ByteSpan() : column.data[view.buffer * is_long].span()};
+      cells[row - rows.begin] = {text_of(sources[is_long]).data() + offsets[is_long], view.length};
+      has_slack &= offsets[is_long] + view.length + kernels::kCellSlack <= sources[is_long].size();
+      bytes += view.length;
+    }
+    if (has_slack) return gather({cells, bytes}, text_);
+    return print_each(rows.size(), bytes, cells_, text_,
+                      [&](char* out, uint64_t i) { return std::ranges::copy(strings[rows.begin + i], out).out; });
   }
 
   template <class Strings>

@@ -46,10 +46,10 @@ class TemporalPrinter final : public Printer {
     const std::span ticks(width_ < 8 ? widened : reinterpret_cast<const int64_t*>(values), count);
     const uint64_t room = round_up(count, kernels::kMomentLanes);
     Cell* cells = reuse(cells_, room);
-    if (!kernels::print_moments(ticks, *moments_, reuse(text_, room * kernels::kMomentBytes), cells)) {
+    if (!kernels::print_moments(ticks, *moments_, reuse(text_, room * moments_->slot_bytes()), cells)) {
       return print_singly(values, count);
     }
-    return {{cells, count}, count * kernels::kMomentBytes};
+    return {{cells, count}, count * moments_->slot_bytes()};
   }
 
   Cells print_singly(const std::byte* values, uint64_t count) {

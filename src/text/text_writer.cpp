@@ -41,7 +41,7 @@ uint64_t RowSequence::estimate_bytes(const Batch& batch) const {
   }
   for (const RowLayout::Value& value : layout_.values) {
     const Array& array = *batch.columns[value.column];
-    bytes = saturating_add(bytes, decoded_bytes(array, array.all_rows(), Measure::kAtMost));
+    bytes = saturating_add(bytes, decoded_bytes(array, array.all_rows(), Measure::kExact));
   }
   return bytes;
 }

@@ -23,7 +23,7 @@ Cell Weaver::Gap::with_brackets() const {
 }
 
 void Weaver::set(size_t position, const Cells& cells) {
-  strands_[position].cells = cells.cells.data();
+  strands_[position] = cells.strand();
   gaps_[position].open_after = cells.brackets.open;
   gaps_[position + 1].close_before = cells.brackets.close;
   cell_bytes_ += cells.bytes;

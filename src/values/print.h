@@ -17,7 +17,6 @@ namespace tailrace {
 constexpr size_t kMaxValueBytes = 327;
 
 // Closer bounds, for printing many values into one buffer.
-constexpr size_t kMaxIntegerBytes = 20;
 constexpr size_t kMaxFloatBytes = 24;
 constexpr size_t kMaxTemporalBytes = 56;
 constexpr size_t kUuidBytes = 36;
