@@ -15,6 +15,7 @@ os.environ["POLARS_MAX_THREADS"] = "1"
 
 import polars as pl
 import pyarrow as pa
+
 import tailrace
 
 FORMATS = ["cube-compact", "cube-columnar", "cube-default", "ndjson"]

@@ -13,6 +13,7 @@ import arro3.io
 import numpy as np
 import polars as pl
 import pyarrow as pa
+
 import tailrace
 
 ROWS = 200_000

@@ -30,10 +30,10 @@ const rows = [
   "Trips.fare": fare,
 }));
 
-for (const resType of ["default", "compact", "columnar"]) {
-  test(`the ${resType} format gives the rows`, async () => {
-    const result = await cube("token", { apiUrl, resType }).load(query);
-    assert.equal(result.query().responseFormat ?? "default", resType);
+for (const format of ["default", "compact", "columnar"]) {
+  test(`the ${format} format gives the rows`, async () => {
+    const result = await cube("token", { apiUrl }).load(query, {}, undefined, format);
+    assert.equal(result.query().responseFormat ?? "default", format);
     assert.deepEqual(result.rawData(), rows);
     assert.deepEqual(result.tablePivot().map((row) => row["Trips.fare"]), ["12.5", "7", "-0.04"]);
   });

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import pytest
+
 import tailrace
 
 VECTORS = Path(__file__).parent / "cube_vectors"

@@ -2,6 +2,7 @@
 
 import csv
 import datetime as dt
+import doctest
 import io
 import json
 import struct
@@ -11,6 +12,8 @@ from decimal import Decimal
 import numpy as np
 import pyarrow as pa
 import pytest
+from guides import examples
+
 import tailrace
 import vortex
 
@@ -111,3 +114,8 @@ def test_text_that_is_not_utf8_names_its_column_and_leaves_no_file(format, tmp_p
     with pytest.raises(tailrace.Error, match='column "word".*UTF-8'):
         tailrace.write(pa.table({"word": halves}), tmp_path / "out", format=format)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_guide_runs_as_written():
+    guide = doctest.DocTestParser().get_doctest("".join(examples("json.md", "pycon")), {}, "json.md", None, 0)
+    assert doctest.DocTestRunner().run(guide).failed == 0
