@@ -15,7 +15,7 @@ CXX_FILES = $(shell git ls-files '*.cpp' '*.c' '*.h')
 .PHONY: help clean demo build format lint tidy fuzz
 .PHONY: test test-big test-scale test-cube-client test-asan test-tsan test-trust test-neon
 .PHONY: test-install test-vendored test-packages
-.PHONY: bench yardstick bench-chart bench-conditions bench-parts
+.PHONY: bench yardstick bench-chart bench-conditions bench-growth bench-parts
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -131,6 +131,9 @@ bench-conditions: build $(VENV)/has-bench
 	export TAILRACE_SIMD=avx2 && $(YARDSTICK)
 	$(YARDSTICK) --no-memory-map strings scan
 	$(YARDSTICK) --first-run
+
+bench-growth: build $(VENV)/has-bench ## Measure time and memory at ten times the rows, columns, chunks and IN list
+	$(BIN)/python bench/growth.py
 
 bench-parts: build $(VENV)/has-bench
 	set -ex; for name in $(basename $(notdir $(wildcard bench/*.cpp))); do build/release/bench/bench_$$name; done

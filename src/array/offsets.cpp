@@ -1,5 +1,6 @@
 #include "array/offsets.h"
 
+#include "base/limits.h"
 #include "kernels/integers.h"
 #include "kernels/strings.h"
 
@@ -34,8 +35,11 @@ void Offsets::read_as(const Selection& rows, uint64_t least, T* starts, Block& b
             std::equal(ends, ends + count - 1, starts + 1, std::less_equal());
   }
   if (!sound || !kernels::subtract(ends, starts, count, block.sizes) || starts[0] < least || ends[count - 1] > limit_) {
-    owner_.reject("the offsets of rows {} to {} should ascend, by under 4 GiB a row, to at most {}", bounds.begin,
-                  bounds.end, limit_);
+    for (uint64_t i = 0; i < count; ++i) {
+      if (starts[i] > ends[i] || ends[i] > limit_ || ends[i] - starts[i] <= limits::kValueBytes) continue;
+      fail(ErrorCode::kLimit, "row {} decodes to over 4 GiB, which is the limit", rows[i]);
+    }
+    owner_.reject("the offsets of rows {} to {} should ascend to at most {}", bounds.begin, bounds.end, limit_);
   }
   while (count > 1 && ends[count - 1] - starts[0] > INT32_MAX) count /= 2;
   block.count = count;

@@ -169,8 +169,9 @@ Field decimal_outline(int precision, int scale, int bits, bool nullable) {
   return field;
 }
 
-void FieldCounter::add(unsigned depth) {
-  if (depth > limits::kTypeDepth) {
+void FieldCounter::add(const Field& outline, unsigned depth) {
+  // The table is a level, and so are the bytes of a fixed-size binary, as they are in a Vortex file.
+  if (depth + (outline.type->kind == Kind::kFixedBinary ? 2 : 1) > limits::kTypeDepth) {
     fail(ErrorCode::kLimit, "an Arrow type is nested deeper than the limit of {} levels", limits::kTypeDepth);
   }
   if (++count_ > limits::kFields) {

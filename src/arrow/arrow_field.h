@@ -67,7 +67,8 @@ Field decimal_outline(int precision, int scale, int bits, bool nullable);
 /// Counts the fields of a schema as they are read, and throws kLimit past the limits on their number and depth.
 class FieldCounter {
  public:
-  void add(unsigned depth);
+  /// `depth` is 0 for a column.
+  void add(const Field& outline, unsigned depth);
 
  private:
   uint64_t count_ = 0;

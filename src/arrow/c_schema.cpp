@@ -25,13 +25,13 @@ class SchemaImporter {
   }
 
   ArrowField field_of(const ArrowSchema* schema, unsigned depth) {
-    counter_.add(depth);
     check_node(schema);
     const std::string_view text = schema->format;
     const bool is_run_ends = text == "+r";
     const bool nullable = (schema->flags & ARROW_FLAG_NULLABLE) != 0;
     Field outline = is_run_ends ? Field{.type = bool_type(nullable)}
                                 : parse_c_format(text, nullable, (schema->flags & ARROW_FLAG_MAP_KEYS_SORTED) != 0);
+    counter_.add(outline, depth);
     outline.name = schema->name != nullptr ? schema->name : "";
     outline.metadata = parse_c_metadata(schema->metadata);
     if (schema->dictionary == nullptr) {

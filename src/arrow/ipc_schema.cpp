@@ -61,8 +61,8 @@ class SchemaReader {
 
  private:
   ArrowField read_field(const fb::Field& field, unsigned depth) {
-    counter_.add(depth);
     Field outline = read_outline(field);
+    counter_.add(outline, depth);
     outline.name = read_text(field.name());
     outline.metadata = read_metadata(field.metadata());
     const fb::DictionaryEncoding* dictionary = field.dictionary();
