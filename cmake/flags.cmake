@@ -9,6 +9,8 @@ target_compile_options(tailrace_flags INTERFACE
 # g++ 12 reports these inside the standard library, for correct code.
 target_compile_options(tailrace_flags INTERFACE
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overflow -Wno-array-bounds -Wno-psabi>)
+# Clang 19 reports one inside the std::stable_sort of libstdc++ 12.
+target_compile_options(tailrace_flags INTERFACE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 # At -O2, g++ would otherwise vectorise only loops of a known length.
 target_compile_options(tailrace_flags INTERFACE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
 target_link_options(tailrace_flags INTERFACE LINKER:--gc-sections)

@@ -11,6 +11,10 @@ constexpr unsigned kTypeDepth = 64;
 /// Levels in a tree of layouts, or in a tree of array encodings.
 constexpr unsigned kTreeDepth = 128;
 
+/// Of those levels, the ones over values that are no lists or structs. An encoding may ask its child more than once for
+/// each question, so the work could multiply at every level. Writers stay below ten.
+constexpr unsigned kCascadeDepth = 16;
+
 /// Levels of parentheses and NOT in a filter.
 constexpr unsigned kFilterDepth = 1000;
 

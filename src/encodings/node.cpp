@@ -3,8 +3,19 @@
 #include "base/limits.h"
 
 namespace tailrace {
+namespace {
+
+void check_cascade(const StoredNode& node, unsigned depth) {
+  if (depth > limits::kCascadeDepth) {
+    fail(ErrorCode::kLimit, "the encodings of flat values nest over {} deep", limits::kCascadeDepth);
+  }
+  for (const StoredNode& child : node.children) check_cascade(child, depth + 1);
+}
+
+}  // namespace
 
 ArrayPtr parse_array(const StoredNode& node, TypePtr type, uint64_t size) {
+  if (type->fields.empty()) check_cascade(node, 1);
   return Node(node, std::move(type), size).parse();
 }
 
@@ -56,6 +67,7 @@ const StoredBytes& Node::buffer(size_t index) const {
 
 Node Node::child_node(size_t index, TypePtr type, uint64_t size) const {
   if (index >= child_count()) reject("expected at least {} children, found {}", index + 1, child_count());
+  if (type->fields.empty() && !type_->fields.empty()) check_cascade(stored_.children[index], 1);
   Node child(stored_.children[index], std::move(type), size, depth_ + 1);
   child.wraps_ = wraps_;
   return child;

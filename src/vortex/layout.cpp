@@ -20,6 +20,13 @@ LayoutKind kind_of(std::string_view id) {
   fail(ErrorCode::kUnsupported, "the layout {} is unknown", id);
 }
 
+void check_cascade(const fb::Layout& codes, unsigned depth) {
+  if (depth > limits::kCascadeDepth) {
+    fail(ErrorCode::kLimit, "the layouts of a dictionary's codes nest over {} deep", limits::kCascadeDepth);
+  }
+  for (size_t i = 0; i < size_of(codes.children()); ++i) check_cascade(*codes.children()->Get(i), depth + 1);
+}
+
 }  // namespace
 
 std::unique_ptr<const Layout> Layout::root(const Footer& footer, TypePtr type) {
@@ -108,6 +115,7 @@ std::unique_ptr<const Layout> Layout::make_child(size_t index) const {
     type = index < first_field ? bool_type() : type_->fields[index - first_field].type;
     declares_dictionary = index >= first_field && type_->fields[index - first_field].form.dictionary;
   } else if (kind_ == LayoutKind::kDict) {
+    check_cascade(*stored_.children()->Get(index), 1);
     // Before release 0.55, the codes were as nullable as the column.
     type = integer_type(ProtoReader(metadata()).optional_integer(2).value_or(type_->nullable) != 0);
   } else if (kind_ == LayoutKind::kZoned && index == 1) {

@@ -97,6 +97,14 @@ TEST_CASE("every encoding refuses surplus buffers and children") {
   }
 }
 
+TEST_CASE("a cascade is refused before its work can multiply without end") {
+  Sample sample = samples().front();
+  for (int depth = 2; depth < 16; ++depth) sample.node = {"vortex.ext", "", {}, {sample.node}};
+  CHECK(failure_of(sample) == "no error");
+  sample.node = {"vortex.ext", "", {}, {sample.node}};
+  CHECK(failure_of(sample) == "the encodings of flat values nest over 16 deep");
+}
+
 TEST_CASE("the checks of each encoding name it and the fault") {
   using Damage = std::function<void(StoredNode&)>;
   // Of a repeated field, the last counts.
