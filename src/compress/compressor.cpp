@@ -75,10 +75,14 @@ StoredNode compress_booleans(const Column& column, const Field& field, Cascade c
 std::optional<Buffer> narrow_exactly(const Buffer& values, unsigned width, unsigned to_width) {
   const uint64_t count = values.size() / width;
   Vector<std::byte> narrow(count * to_width);
-  Vector<std::byte> restored(values.size());
-  kernels::resize_integers(values.data(), width, true, count, narrow.data(), to_width);
-  kernels::resize_integers(narrow.data(), to_width, true, count, restored.data(), width);
-  if (text_of(restored.bytes()) != text_of(values.span())) return std::nullopt;
+  Vector<std::byte> restored(std::min(count, kBlockRows) * width);
+  for (uint64_t begin = 0; begin < count; begin += kBlockRows) {
+    const uint64_t rows = std::min(kBlockRows, count - begin);
+    const std::byte* wide = values.data() + begin * width;
+    kernels::resize_integers(wide, width, true, rows, &narrow[begin * to_width], to_width);
+    kernels::resize_integers(&narrow[begin * to_width], to_width, true, rows, restored.data(), width);
+    if (std::memcmp(wide, restored.data(), rows * width) != 0) return std::nullopt;
+  }
   return narrow.finish();
 }
 

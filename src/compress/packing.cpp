@@ -43,9 +43,7 @@ Packing plan_packing(const NumberProfile& profile, Frame frame, bool allows_patc
   const auto bits_of = [&](uint64_t value) -> unsigned {
     return std::bit_width(frame.residual(value) & low_bits(type_bits));
   };
-  // A base above the least value makes those below it wrap around.
-  const bool wraps = !frame.zigzag && frame.base - profile.min - 1 < profile.max - profile.min;
-  const unsigned all_bits = wraps ? type_bits : std::max(bits_of(profile.min), bits_of(profile.max));
+  const unsigned all_bits = std::max(bits_of(profile.min), bits_of(profile.max));
   const double frame_cost = frame.zigzag || frame.base != 0 ? kNodeBits + kPassCharge * profile.size : 0;
   const double padded_rows = round_up(profile.size, kBlock);
   Packing best{frame, all_bits, false, frame_cost + all_bits * padded_rows};
@@ -61,21 +59,6 @@ Packing plan_packing(const NumberProfile& profile, Frame frame, bool allows_patc
     if (cost < best.cost) best = {frame, bits, true, cost};
   }
   return best;
-}
-
-/// A base just below the bulk of the values, which leaves low outliers, such as a stand-in for "unknown", to patches.
-uint64_t base_below_bulk(const NumberProfile& profile) {
-  constexpr size_t kMost = 128;
-  std::array<uint64_t, kMost> heights;
-  const size_t count = std::min(kMost, profile.sample.size());
-  for (size_t i = 0; i < count; ++i) heights[i] = profile.sample[i * profile.sample.size() / count] - profile.min;
-  const auto quantile = [&](size_t percent) {
-    std::nth_element(heights.begin(), heights.begin() + count * percent / 100, heights.begin() + count);
-    return heights[count * percent / 100];
-  };
-  const uint64_t low = quantile(5);
-  const uint64_t margin = (quantile(95) - low) / 8;
-  return profile.min + (low - std::min(low, margin));
 }
 
 Buffer residuals_of(const Numbers& numbers, Frame frame) {
@@ -140,15 +123,12 @@ std::optional<Candidate> consider_packing(const NumberProfile& profile, Cascade 
   const bool has_negatives = is_signed && static_cast<int64_t>(profile.min) < 0;
   const bool allows_patches = cascade.allows(Scheme::kPatches);
 
-  Packing best = plan_packing(profile, {.base = profile.min}, allows_patches);
-  const auto consider = [&](Frame frame) {
-    const Packing packing = plan_packing(profile, frame, allows_patches);
-    if (packing.cost < best.cost) best = packing;
-  };
-  if (profile.min != 0) consider({.zigzag = has_negatives});
-  // Only a signed residual tells every reader that it lies below its base.
-  if (is_signed && allows_patches) {
-    if (const uint64_t base = base_below_bulk(profile); base != profile.min) consider({.base = base});
+  Packing best = plan_packing(profile, {.zigzag = has_negatives}, allows_patches);
+  // The reference implementation compares residuals in place of values, and its filters lose rows unless they are in
+  // the same order. So the base is the least value, even if that is an outlier, and no residual may wrap.
+  if (profile.min != 0 && profile.max - profile.min <= low_bits(8 * profile.numbers.width() - is_signed)) {
+    const Packing framed = plan_packing(profile, {.base = profile.min}, allows_patches);
+    if (framed.cost <= best.cost) best = framed;
   }
   return Candidate{best.cost, [&profile, best, cascade] { return store_packed(profile.numbers, best, cascade); }};
 }

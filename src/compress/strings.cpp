@@ -26,20 +26,30 @@ constexpr uint64_t kFrameValues = 8192;
 
 Cascade for_offsets(Cascade cascade) { return cascade.without({Scheme::kDictionary, Scheme::kRle}); }
 
+/// Whole blocks, as many as make the offsets within a piece come just short of a power of two.
+uint64_t piece_rows(uint64_t rows, uint64_t codes) {
+  constexpr double kSpread = 1.05;
+  const auto bits_per_row = [&](uint64_t piece) {
+    return std::bit_width(static_cast<uint64_t>(kSpread * codes * piece / rows)) + 4 * kNodeBits / piece;
+  };
+  return std::ranges::min({3 * kBlockRows, 4 * kBlockRows, 5 * kBlockRows}, {}, bits_per_row);
+}
+
 /// Offsets can take a third of a column of short strings. Each piece counts from its own start, which makes them
 /// narrower, and costs a scan little: it finds the rows by their lengths.
 StoredIntegers compress_code_offsets(Vector<uint32_t> code_offsets, Cascade cascade) {
-  constexpr uint64_t kPieceRows = 4096;
+  constexpr uint64_t kLeastRows = 16 * kBlockRows;
   const uint64_t size = code_offsets.size();
-  if (size < 4 * kPieceRows || code_offsets.back() < size || cascade.allows(Scheme::kPco)) {
+  if (size < kLeastRows || code_offsets.back() < size || cascade.allows(Scheme::kPco)) {
     return compress_indices(std::move(code_offsets), for_offsets(cascade));
   }
+  const uint64_t most_rows = piece_rows(size, code_offsets.back());
   const Buffer offsets = code_offsets.finish();
   std::vector<StoredNode> pieces;
   Vector<uint64_t> ends(1, 0);
   while (ends.back() < size) {
     const uint64_t begin = ends.back();
-    ends.push_back(std::min(begin + kPieceRows, size));
+    ends.push_back(std::min(begin + most_rows, size));
     const Buffer piece = offsets.slice(begin * sizeof(uint32_t), (ends.back() - begin) * sizeof(uint32_t));
     pieces.push_back(compress_numbers({NumberType::kU32, piece}, cascade.only({Scheme::kSequence, Scheme::kPacking})));
   }

@@ -14,7 +14,7 @@
 namespace tailrace::vortex {
 namespace {
 
-constexpr uint64_t kWindowRows = 4 * kChunkRows;
+constexpr uint64_t kWindowChunks = 4;
 constexpr uint64_t kWindowBytes = 32 * kMiB;
 
 /// Without a memory limit, a window of a very wide table grows up to this, so that its chunks fill a zone.
@@ -39,9 +39,15 @@ GroupLimits window_limits(const Field& schema, uint64_t memory_limit) {
   const uint64_t row_bytes = fixed_bytes_per_row(*schema.type);
   uint64_t bytes = std::clamp(saturating_multiply(row_bytes, kZoneRows), kWindowBytes, kWideWindowBytes);
   if (memory_limit != 0) bytes = std::min(bytes, memory_limit / kWindowsPerLimit);
+  // A window that its bytes end has to wait for, and hold, the rows that do not fit. A guess at its rows spares that.
+  constexpr uint64_t kUsualValueBytes = 16;
+  const auto is_variable = [](const Field& column) { return has_variable_bytes(*column.type); };
+  const uint64_t usual_row_bytes =
+      row_bytes + kUsualValueBytes * std::ranges::count_if(schema.type->fields, is_variable);
+  const uint64_t chunks = std::min(bytes / kChunkRows / std::max<uint64_t>(usual_row_bytes, 1), kWindowChunks);
   // Whole chunks if they fit, and otherwise whole blocks of bit-packing.
-  return {
-      .rows = kWindowRows, .bytes = bytes, .row_multiple = row_bytes <= bytes / kChunkRows ? kChunkRows : kBlockRows};
+  if (chunks == 0) return {.rows = kChunkRows, .bytes = bytes, .row_multiple = kBlockRows};
+  return {.rows = chunks * kChunkRows, .bytes = bytes, .row_multiple = kChunkRows};
 }
 
 /// Whether the fields get layouts of their own, in which readers find them by name.

@@ -93,7 +93,7 @@ SCHEMES = [
     ("vortex.sequence", np.arange(ROWS) * -3, 0.6),
     ("fastlanes.bitpacked", NOISE, 11),
     ("fastlanes.for", NOISE + 10**15, 11),
-    ("fastlanes.for", np.where(NOISE < 2, -9999, NOISE % 200 + 10**9), 9.5),
+    ("fastlanes.for", np.where(NOISE < 2, 10**12, NOISE % 200 + 10**9), 9.5),
     ("vortex.zigzag", RNG.integers(-128, 128, ROWS) * np.where(NOISE < 3, 1000, 1), 9.5),
     ("vortex.runend", np.repeat(RNG.integers(0, 2**60, ROWS // 100), 100), 1.5),
     ("fastlanes.rle", (np.arange(ROWS) // 100 + NOISE % 20) * 10**7, 7.5),
@@ -117,6 +117,16 @@ def test_values_get_the_encoding_that_suits_them(encoding, values, bits, path):
     data = round_trip(pa.table({"x": values}), path)
     assert encoding.encode() in data
     assert 8 * len(data) / len(values) <= bits
+
+
+@pytest.mark.parametrize("bulk, outlier", [(10**4, -9999), (120, -128), (-128, 127)])
+def test_the_reference_orders_outliers_rightly(bulk, outlier, path):
+    """It would not if a frame of reference lay above them, or so far below that they wrapped around."""
+    values = np.where(NOISE < 2, outlier, bulk + NOISE % 8)
+    table = pa.table({"x": values.astype(np.int8 if bulk < 128 else np.int64)})
+    round_trip(table, path)
+    for row in (0, int(NOISE.argmin())):
+        assert_filters_alike(path, table, "x", row)
 
 
 def test_compact_adds_pco_and_zstd(path):
