@@ -40,6 +40,19 @@ std::string unescaped(std::string_view text) {
   return kernels::is_utf8(result) ? result : std::string(text);
 }
 
+/// Null unless all are timestamps as we spell them, with a zone or all without, and to the microsecond at most.
+TypePtr timestamp_type(std::span<const std::string> texts) {
+  const bool is_utc = texts.front().ends_with('Z');
+  const auto is_timestamp = [&](const std::string& text) {
+    const std::optional<ParsedTimestamp> at = ascii::is_digit(text[0]) ? parse_timestamp(text) : std::nullopt;
+    if (!at) return false;
+    const int64_t ticks = at->seconds * ticks_per_second(TimeUnit::kMicro) + at->nanoseconds / 1000;
+    return printed(print_timestamp, ticks, TimeUnit::kMicro) + (is_utc ? "Z" : "") == text;
+  };
+  if (!std::ranges::all_of(texts, is_timestamp)) return nullptr;
+  return temporal_type(Kind::kTimestamp, TimeUnit::kMicro, true, is_utc ? "UTC" : "");
+}
+
 }  // namespace
 
 std::string partition_folder(const PartitionValue& value) {
@@ -77,7 +90,8 @@ TypePtr partition_type(std::span<const std::string> texts) {
   if (std::ranges::all_of(texts, is_boolean)) return bool_type(true);
   if (std::ranges::all_of(texts, is_integer_text)) return number_type(NumberType::kI64, true);
   if (std::ranges::all_of(texts, is_date)) return temporal_type(Kind::kDate, TimeUnit::kDay, true);
-  return utf8_type(true);
+  const TypePtr timestamp = timestamp_type(texts);
+  return timestamp ? timestamp : utf8_type(true);
 }
 
 }  // namespace tailrace

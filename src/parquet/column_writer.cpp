@@ -36,13 +36,14 @@ void ColumnWriter::append(const Array& array) {
   uint64_t most_rows = kWindowRows;
   for (uint64_t begin = 0; begin < array.size();) {
     scheduler_.check_cancelled();
-    const uint64_t rows = at_place(column_named(field_.name), [&] {
-      if (!std::exchange(has_rows_, true)) return sample_rows(array);
+    uint64_t rows = 0;
+    at_place(column_named(field_.name), [&] {
       // Within one chunk, buffers can be borrowed and codes have one dictionary.
       const RowRange wanted{begin, std::min(array.chunk_end(begin), begin + most_rows)};
-return rows_within(window_bytes_, array, wanted, Measure::kAtMost);
+      rows = has_rows_ ? rows_within(window_bytes_, array, wanted, Measure::kAtMost) : sample_rows(array);
+      append_window(read_window(array, {begin, begin + rows}));
     });
-    append_window(array, {begin, begin + rows});
+    has_rows_ = true;
     begin += rows;
     most_rows = std::min(kWindowRows, 4 * rows);
   }
@@ -87,13 +88,9 @@ Column ColumnWriter::read_window(const Array& array, RowRange rows) const {
   return decode(array, rows, field_);
 }
 
-void ColumnWriter::append_window(const Array& array, RowRange rows) {
-  const Column window = at_place(column_named(field_.name), [&] { return read_window(array, rows); });
-  size_t index = 0;
-  for_each_leaf(field_, window, [&](const Entries& entries, const Column& column) {
-    at_place(column_named(leaves_[index].name), [&] { chunks_[index].append(entries, column); });
-    ++index;
-  });
+void ColumnWriter::append_window(const Column& window) {
+  auto chunk = chunks_.begin();
+  for_each_leaf(field_, window, [&](const Entries& entries, const Column& leaf) { (chunk++)->append(entries, leaf); });
 }
 
 }  // namespace tailrace::parquet

@@ -25,7 +25,7 @@ class ColumnWriter {
  private:
   uint64_t sample_rows(const Array& array) const;
   Column read_window(const Array& array, RowRange rows) const;
-  void append_window(const Array& array, RowRange rows);
+  void append_window(const Column& window);
 
   const Field& field_;
   std::span<const Leaf> leaves_;

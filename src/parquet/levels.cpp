@@ -1,5 +1,6 @@
 #include "parquet/levels.h"
 
+#include "base/error.h"
 #include "kernels/pages.h"
 
 namespace tailrace::parquet {
@@ -83,10 +84,20 @@ void descend_lists(const Field& element, const Column& elements, const Entries& 
   descend(element, elements, inner, visit);
 }
 
+bool has_null_at(BitView present, const Column& column) {
+  if (column.null_count == 0 || !present) return column.null_count != 0;
+  return both_valid(Bitmap(present), column.valid_bits()).view().count_set() != present.count_set();
+}
+
 /// For entries that already tell of the node's own nulls.
 void descend_children(const Field& field, const Column& column, const Entries& entries, const VisitLeaf& visit) {
   const Type& type = *field.type;
-  if (type.shape() == Shape::kStruct) {
+  if (type.kind == Kind::kVariant) {
+    for (const Column& part : column.children) {
+      if (has_null_at(entries.present, part)) fail(ErrorCode::kUnsupported, "a variant that is not null has no value");
+      visit(entries, part);
+    }
+  } else if (type.shape() == Shape::kStruct) {
     for (size_t i = 0; i < type.fields.size(); ++i) descend(type.fields[i], column.children[i], entries, visit);
   } else if (type.shape() == Shape::kList) {
     const auto start_of = [offsets = column.offsets.as<uint64_t>().data()](uint64_t slot) { return offsets[slot]; };

@@ -38,6 +38,7 @@ struct Entries {
 };
 
 /// Calls `visit` for each leaf of `column` in turn. `field` is its form, in which lists have 64-bit offsets.
+/// Both parts of a variant count as required, and a null in one is kUnsupported.
 void for_each_leaf(const Field& field, const Column& column,
                    const std::function<void(const Entries& entries, const Column& leaf)>& visit);
 

@@ -210,7 +210,8 @@ class SchemaBuilder {
       case Kind::kStruct: decoded.type = add_group(field.type, Logical::kNone, place); break;
       case Kind::kVariant:
         place.is_in_variant = true;
-        decoded.type = add_group(field.type, Logical::kVariant, place);
+        add_group(struct_type({{"metadata", binary_type()}, {"value", binary_type()}}), Logical::kVariant, place);
+        decoded = working_form(decoded);
         break;
       case Kind::kList:
       case Kind::kFixedList: decoded.type = with_fields(field.type, {add_elements(type.element(), place)}); break;

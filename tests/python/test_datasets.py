@@ -209,6 +209,13 @@ def test_no_partition_value_leaves_the_folder_and_other_readers_agree(tmp_path):
     assert [other.sort_by("n")["k"].to_pylist() for other in found] == [keys] * 4
 
 
+@pytest.mark.parametrize("kind", [pa.date32(), pa.timestamp("us"), pa.timestamp("us", "UTC")], ids=str)
+def test_dates_and_timestamps_come_back_from_their_folders(kind, tmp_path):
+    table = pa.table({"n": [1, 2, 3], "k": pa.array([-1, 0, 20_000], kind)})
+    tailrace.write(table, tmp_path, format="arrow", partition_by="k")
+    assert read(tmp_path).sort_by("n") == table
+
+
 def test_empty_text_and_the_mark_for_null_stay_text(tmp_path):
     table = pa.table({"n": [1, 2, 3], ".k": ["", "__HIVE_DEFAULT_PARTITION__", None]})
     tailrace.write(table, tmp_path, format="vortex", partition_by=".k")

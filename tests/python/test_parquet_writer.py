@@ -137,6 +137,17 @@ def test_metadata_and_field_ids_are_kept():
     assert footer(data)[2][1][9] == 12
 
 
+def test_variants_are_stored_whole_and_must_have_a_value(tmp_path):
+    kind = pa.struct([pa.field("metadata", pa.binary(), nullable=False), ("value", pa.binary())])
+    schema = pa.schema([pa.field("v", kind, metadata={"ARROW:extension:name": "arrow.parquet.variant"})])
+    no_keys, path = b"\x01\x00\x00", tmp_path / "variant.parquet"
+    tailrace.write(pa.table([[{"metadata": no_keys, "value": b"\x0c\x07"}, None]], schema), path)
+    assert duckdb.read_parquet(str(path)).fetchall() == [(7,), (None,)]
+    assert [element[3] for element in footer(path.read_bytes())[2][1:]] == [1, 0, 0]  # Optional, with required parts.
+    with pytest.raises(tailrace.Error, match="has no value"):
+        dumps(pa.table([[{"metadata": no_keys, "value": None}, None]], schema))
+
+
 def test_a_table_without_rows_has_its_schema_and_no_row_group():
     table = pa.table({"n": pa.array([], pa.int16())})
     assert read(dumps(table)) == table
