@@ -10,6 +10,7 @@ import time
 import timeit
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 os.environ["POLARS_MAX_THREADS"] = "1"
 
@@ -27,7 +28,7 @@ def sales(rows: int) -> pa.Table:
     return pa.table(dimensions | {f"sales__measure{j}": [i * (j + 1) / 2 for i in range(rows)] for j in range(7)})
 
 
-def options_for(format: str, table: pa.Table) -> dict[str, str]:
+def options_for(format: str, table: pa.Table) -> dict[str, Any]:
     members = {alias: alias.replace("sales__", "Sales.") for alias in table.column_names}
     annotation = {name: {"type": "string" if "dim" in name else "number"} for name in members.values()}
     request = {"aliasToMemberNameMap": members, "annotation": annotation, "query": {}}
