@@ -78,8 +78,16 @@ class Frames {
     const uint64_t count = index_.values_in(index);
     uint32_t* starts = inflated.starts.extend(count);
     uint32_t* lengths = inflated.lengths.extend(count);
-    uint64_t at = 0;
+    // Each length says where the next is, so the walk waits for one load after another. Strings of one length, such as
+    // keys, need no walk: for as long as their lengths are the average, their places are known.
+    const uint64_t stride = count == 0 ? 0 : frame.size / count;
     uint64_t found = 0;
+    for (; found < count && sizeof(uint32_t) + load<uint32_t>(inflated.bytes.data() + found * stride) == stride;
+         ++found) {
+      starts[found] = found * stride + sizeof(uint32_t);
+      lengths[found] = stride - sizeof(uint32_t);
+    }
+    uint64_t at = found * stride;
     for (; found < count && at + sizeof(uint32_t) <= frame.size; ++found) {
       const auto length = load<uint32_t>(inflated.bytes.data() + at);
       starts[found] = at + sizeof(uint32_t);
