@@ -170,30 +170,45 @@ class ZstdStringsArray final : public Array {
     return bytes;
   }
 
+  /// Writes the start and the length of each of the frame's `values` at its row of a block.
+  static void locate_strings(const Inflated& frame, const Selection& values, const Selection& rows, uint32_t* starts,
+                             uint32_t* lengths) {
+    if (rows.is_range()) {
+      pick_values(frame.starts.data(), sizeof(uint32_t), values, starts + rows[0]);
+      return pick_values(frame.lengths.data(), sizeof(uint32_t), values, lengths + rows[0]);
+    }
+    const uint32_t* frame_starts = frame.starts.data();
+    const uint32_t* frame_lengths = frame.lengths.data();
+    const auto scatter = [&, base = rows.base(), offsets = rows.offsets()](const auto& value_at) {
+      for (size_t i = 0; i < offsets.size(); ++i) {
+        const uint64_t row = base + offsets[i];
+        const uint64_t value = value_at(i);
+        starts[row] = frame_starts[value];
+        lengths[row] = frame_lengths[value];
+      }
+    };
+    if (values.is_range()) return scatter([first = values[0]](size_t i) { return first + i; });
+    scatter([&](size_t i) { return values[i]; });
+  }
+
   /// Appends `row_count` rows, of which those at `positions` are the frame's `values`, and the others are null.
   static void append_from_frame(const Inflated& frame, const Selection& values, const Selection& positions,
                                 uint64_t row_count, BytesBuilder& out) {
     const bool known_valid = frame.is_ascii || !out.checks_utf8();
     const bool shares = known_valid && out.can_share(frame.bytes.size()) && values.size() >= frame.lengths.size() / 4;
     if (!shares) out.expect_bytes(sum_lengths(frame, values), row_count);
+    uint64_t position = 0;
     for (uint64_t first = 0; first < row_count; first += kBlockRows) {
       const uint64_t count = std::min(kBlockRows, row_count - first);
-      const uint64_t position = positions.rank(first);
       const Selection valid = positions.within({first, first + count}).minus(first);
-      const auto spread = [&](const Vector<uint32_t>& of_frame, uint32_t* of_rows) {
-        if (valid.size() < count) std::fill_n(of_rows, count, 0);
-        if (valid.empty()) return;
-        if (valid.is_range())
-          return pick_values(of_frame.data(), sizeof(uint32_t), values.slice(position, valid.size()),
-                             of_rows + valid[0]);
-        uint32_t packed[kBlockRows];
-        pick_values(of_frame.data(), sizeof(uint32_t), values.slice(position, valid.size()), packed);
-        for (uint64_t i = 0; i < valid.size(); ++i) of_rows[valid[i]] = packed[i];
-      };
       uint32_t starts[kBlockRows];
       uint32_t lengths[kBlockRows];
-      spread(frame.starts, starts);
-      spread(frame.lengths, lengths);
+      if (valid.size() < count) {
+        std::fill_n(starts, count, 0);
+        std::fill_n(lengths, count, 0);
+      }
+      if (!valid.empty()) locate_strings(frame, values.slice(position, valid.size()), valid, starts, lengths);
+      position += valid.size();
       shares ? out.append_shared(frame.bytes, starts, {lengths, count})
              : out.append_scattered(frame.bytes.span(), starts, {lengths, count}, known_valid);
     }
