@@ -117,8 +117,6 @@ bool is_below(const Scalar& a, const Scalar& b) {
 
 }  // namespace
 
-bool has_bounds(const Type& type) { return has_order(type) && type.shape() != Shape::kFixedList; }
-
 Statistics summarize(const Column& column, const Field& field, RowRange rows) {
   const Type& type = *field.type;
   if (type.shape() == Shape::kNull) return {.null_count = rows.size()};
@@ -126,7 +124,7 @@ Statistics summarize(const Column& column, const Field& field, RowRange rows) {
   const Selection valid = valid_bits ? Selection::from_mask(valid_bits, rows.begin) : Selection(rows);
   Statistics summary{.null_count = rows.size() - valid.size()};
   if (type.has_float()) summary.nan_count = 0;
-  if (valid.empty() || !has_bounds(type)) return summary;
+  if (valid.empty() || !has_order(type)) return summary;
 
   if (type.shape() == Shape::kBits) {
     bound_bits(column.bits().slice(rows.begin, rows.size()), valid_bits, valid.size(), summary);

@@ -10,9 +10,6 @@ namespace tailrace {
 /// String bounds are cut to this many bytes: one more than any format stores, which tells that the value was longer.
 constexpr size_t kSummaryBytes = 65;
 
-/// Whether summarize() finds bounds for the type: booleans, numbers, decimals, dates, times and strings.
-bool has_bounds(const Type& type);
-
 /// The null count of some rows of a column that is no dictionary and, where the type has them, their NaN count and
 /// their least and greatest values. -0.0 is below 0.0.
 Statistics summarize(const Column& column, const Field& field, RowRange rows);

@@ -155,8 +155,11 @@ class ScanStream final : public BatchStream {
     current_ = {};
   }
 
+  /// Without a filter, a split's task does little, so large splits are not worth holding far ahead.
+  bool is_far_enough_ahead() const { return !plan_->spec.where && bytes_ahead_ >= 8 * kMiB * scheduler_.threads(); }
+
   void submit_splits() {
-    while (walker_ && rows_to_submit_ > 0 && queue_->has_room(0)) {
+    while (walker_ && rows_to_submit_ > 0 && queue_->has_room(0) && !is_far_enough_ahead()) {
       try {
         if (!upcoming_) upcoming_ = walker_->next();
       } catch (...) {
@@ -173,8 +176,10 @@ class ScanStream final : public BatchStream {
         upcoming_->rows = upcoming_->rows.slice(0, std::min(upcoming_->rows.size(), rows_to_submit_));
         rows_to_submit_ -= upcoming_->rows.size();
       }
-      queue_->submit(bytes, [this, selected = *std::exchange(upcoming_, std::nullopt)]() -> TaskQueue::Commit {
-        return [this, filtered = share_result(filter_split(selected)), rows = selected.split.rows] {
+      bytes_ahead_ += bytes;
+      queue_->submit(bytes, [this, bytes, selected = *std::exchange(upcoming_, std::nullopt)]() -> TaskQueue::Commit {
+        return [this, bytes, filtered = share_result(filter_split(selected)), rows = selected.split.rows] {
+          bytes_ahead_ -= bytes;
           current_ = std::move(*filtered);
           count_split(rows);
         };
@@ -222,6 +227,7 @@ class ScanStream final : public BatchStream {
   uint64_t target_bytes_;
   uint64_t rows_to_submit_;  // Of the limit. With a filter, only rows_to_deliver_ can be counted down.
   uint64_t rows_to_deliver_;
+  uint64_t bytes_ahead_ = 0;  // Of the splits in the queue.
   std::optional<uint64_t> scanned_to_;
   Filtered current_;
   std::optional<SplitWalker> walker_;

@@ -5,10 +5,10 @@
 #include <unordered_set>
 
 #include "array/operators.h"
-#include "array/summarize.h"
 #include "compress/compressor.h"
 #include "scan/row_grouper.h"
 #include "vortex/arrow_schema.h"
+#include "vortex/write/bounds.h"
 #include "vortex/write/leaf_writer.h"
 
 namespace tailrace::vortex {
@@ -92,10 +92,11 @@ class VortexOutput final : public Output {
         options_(options),
         limits_(window_limits(schema, scheduler.memory_limit())),
         most_zones_(std::max<size_t>(kMostHeldZones / count_leaves(*stored_.type), 64)),
+        threads_(scheduler.threads()),
         file_(sink),
         windows_(schema, limits_, [this](const Batch& window) { submit(window); }),
         writing_(scheduler),
-        compressing_(scheduler, count_leaves(*stored_.type) - 1) {
+        compressing_(scheduler, 2 * (count_leaves(*stored_.type) - 1)) {
     for (size_t column = 0; column < columns().size(); ++column) add_leaves(columns()[column], {column, {}}, false);
   }
 
@@ -135,7 +136,7 @@ class VortexOutput final : public Output {
     const Type& type = *field.type;
     if (!is_split(type)) {
       // Under a struct's nulls, a field that has none of its own stores values that no summary has seen.
-      const bool has_zones = has_bounds(type) && (type.nullable || !under_nulls);
+      const bool has_zones = has_stored_bounds(type) && (type.nullable || !under_nulls);
       return add_leaf(field, std::move(source), has_zones);
     }
     if (type.nullable) add_leaf({.type = bool_type()}, {source.column, source.path, true}, false);
@@ -170,12 +171,19 @@ class VortexOutput final : public Output {
     for (size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
       const uint64_t bytes = window.bytes / leaves_.size();
       unwritten_bytes_ += bytes;
+      ++compressing_count_;
       compressing_.submit(bytes, [this, leaf, first_row, bytes, column = window.columns[sources_[leaf].column]] {
         auto work = share_result(
             at_leaf(leaf, [&] { return leaves_[leaf].compress(*sources_[leaf].within(column), first_row); }));
-        return [this, leaf, work, bytes] { hand_on(leaf, work, bytes); };
+        return [this, leaf, work, bytes] {
+          --compressing_count_;
+          hand_on(leaf, work, bytes);
+        };
       });
     }
+    // Any one task may hold all of its window's input. So the window before is finished before another is gathered,
+    // unless that would leave threads idle.
+    while (compressing_count_ > std::max(leaves_.size(), 2 * threads_)) compressing_.commit_oldest();
   }
 
   /// All work passes through both queues, even if it has nothing to do in the second. So segments reach the file in one
@@ -201,10 +209,12 @@ class VortexOutput final : public Output {
   const WriteOptions options_;
   const GroupLimits limits_;
   const size_t most_zones_;
+  const size_t threads_;
 
   std::deque<LeafWriter> leaves_;
   std::vector<LeafSource> sources_;
   uint64_t rows_ = 0;
+  size_t compressing_count_ = 0;
   uint64_t unwritten_bytes_ = 0;
   uint64_t dictionary_bytes_ = 0;
 

@@ -1,5 +1,6 @@
 #include "vortex/write/bounds.h"
 
+#include "array/scalar.h"
 #include "values/calendar.h"
 
 namespace tailrace::vortex {
@@ -57,6 +58,8 @@ void store_fixed(const Scalar& scalar, unsigned width, std::byte* out) {
 }
 
 }  // namespace
+
+bool has_stored_bounds(const Type& type) { return has_order(type) && type.kind != Kind::kFixedBinary; }
 
 Bound lower_bound_for(const Scalar& min, const Type& type) {
   if (const std::string* value = long_string(min)) return {cut(*value, type), false};

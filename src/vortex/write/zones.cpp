@@ -164,7 +164,7 @@ LayoutNode ZoneWriter::finish(LayoutNode data, EnvelopeWriter& file) {
 
 StoredStatistics ZoneWriter::total() const {
   StoredStatistics stored{.null_count = total_.null_count.value_or(0), .nan_count = total_.nan_count};
-  if (!is_known(total_.min)) return stored;
+  if (!has_stored_bounds(*field_.type)) return stored;
   const Field field = nullable_like(field_);
   const Bound min = lower_bound_for(total_.min, *field.type);
   const Bound max = upper_bound_for(total_.max, *field.type);
