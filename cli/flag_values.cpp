@@ -18,8 +18,8 @@ std::string unquote(std::string_view item) {
   if (!item.starts_with('"')) return std::string(item);
   std::string plain;
   for (size_t i = 1; i < item.size(); ++i) {
-    if (item[i] == '"' && ++i == item.size()) break;
-    plain += item[i];
+    if (item[i] == '"') ++i;
+    if (i < item.size()) plain += item[i];
   }
   return plain;
 }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <clocale>
 #include <cmath>
 #include <cstdio>
@@ -136,10 +137,8 @@ std::string counted(uint64_t count, std::string_view noun) {
 std::string readable_bytes(uint64_t bytes) {
   if (bytes < 1024) return format("{} B", bytes);
   constexpr std::string_view kPrefixes = "KMGTPE";
-  size_t prefix = 0;
-  double size = static_cast<double>(bytes) / 1024;
-  for (; size >= 1024; size /= 1024) ++prefix;
-  return format("{:.1f} {}iB", size, kPrefixes[prefix]);
+  const auto power = static_cast<int>(std::bit_width(bytes) - 1) / 10;
+  return format("{:.1f} {}iB", std::ldexp(static_cast<double>(bytes), -10 * power), kPrefixes[power - 1]);
 }
 
 std::string readable_seconds(double seconds) {
