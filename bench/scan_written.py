@@ -12,10 +12,10 @@ from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
-import vortex
 from yardstick import data
 
 import tailrace
+import vortex
 
 TABLES = ["lineitem-small", "orders", "flights", "urls"]
 RUNS = 11

@@ -9,6 +9,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 import pytest
+
 import tailrace
 
 ROWS = 25_000

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+
 import tailrace
 
 NATIVE_COMMAND = Path(tailrace.__file__).parents[2] / "cli" / "tailrace"

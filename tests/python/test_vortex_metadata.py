@@ -8,10 +8,10 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 import pytest
-import vortex
 from random_tables import assert_same_table
 
 import tailrace
+import vortex
 
 DATA = Path(__file__).parents[1] / "data/written"
 LEVELS = pa.array(["low", "middle", "high", "never used"])

@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
-import vortex
 from random_tables import assert_same_table, random_table, strings
 
 import tailrace
+import vortex
 
 SEEDS = range(int(os.environ.get("TAILRACE_TEST_SEEDS", "16")))
 OLDEST_READER = Path(__file__).parents[2] / "build/oldest-reader/bin/python"
