@@ -78,11 +78,11 @@ class Opener {
 
   File open(const FileBytes& bytes) const { return finish(open_part(bytes)); }
 
-  File open(ReadSome read, std::string name) const {
+  File open(ReadSome read, const std::string& name) const {
     const std::string head = read_head(read);
     const ReadSome whole = replay(head, std::move(read));
     const bool may_stream = format_ == nullptr || format_->id == FormatId::kArrows || format_->id == FormatId::kArrow;
-    if (!may_stream || detect_ipc(bytes_of(head)) != IpcFormat::kStream) return open(spool(whole, std::move(name)));
+    if (!may_stream || detect_ipc(bytes_of(head)) != IpcFormat::kStream) return open(spool(whole, name));
     return finish({.input = open_ipc_pipe(whole, name), .format = &format_of(FormatId::kArrows), .name = name});
   }
 
@@ -223,8 +223,9 @@ File open_bytes(const FileBytes& bytes, const Options& options, const std::optio
   return Opener(options, importers).open(bytes);
 }
 
-File open_pipe(ReadSome read, std::string name, const Options& options, const std::optional<Importers>& importers) {
-  return Opener(options, importers).open(std::move(read), std::move(name));
+File open_pipe(ReadSome read, const std::string& name, const Options& options,
+               const std::optional<Importers>& importers) {
+  return Opener(options, importers).open(std::move(read), name);
 }
 
 File open_standard_input(const Options& options, const std::optional<Importers>& importers) {

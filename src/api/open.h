@@ -41,7 +41,8 @@ File open_files(std::vector<ListedFile> files, OpenBytes open, std::string name,
 File open_bytes(const FileBytes& bytes, const Options& options, const std::optional<Importers>& importers);
 
 /// Bytes that can be read only once. An Arrow IPC stream is read as it comes, and any other format is first spooled.
-File open_pipe(ReadSome read, std::string name, const Options& options, const std::optional<Importers>& importers);
+File open_pipe(ReadSome read, const std::string& name, const Options& options,
+               const std::optional<Importers>& importers);
 
 /// Standard input, whether it is a pipe or a file.
 File open_standard_input(const Options& options, const std::optional<Importers>& importers);

@@ -15,13 +15,15 @@ namespace {
 using Ids = std::vector<int64_t>;
 
 /// What only the host knows how to catch.
-struct HostFailure {
+struct HostFailure : std::exception {
+  explicit HostFailure(int number) : detail(number) {}
+
   int detail;
 };
 
 struct CountingAllocator final : Allocator {
   void* allocate(size_t size) override {
-    if (throws) throw HostFailure{7};
+    if (throws) throw HostFailure(7);
     if (refuses) return nullptr;
     live += size;
     total += size;
@@ -272,7 +274,7 @@ TEST_CASE("a host's own error comes back intact, from any thread") {
   for (const unsigned threads : {1, 3}) {
     const auto source = std::make_shared<StringSource>(trips_vortex());
     const File file = File::open(source);
-    source->on_read = [] { throw HostFailure{42}; };
+    source->on_read = [] { throw HostFailure(42); };
     CHECK(host_failure_of([&] { File::open(source); }) == 42);
     Reader reader = file.scan({}, {.threads = threads}).read();
     CHECK(host_failure_of([&] { reader.next(CHandle<ArrowArray>().get()); }) == 42);

@@ -161,7 +161,7 @@ TEST_CASE("a scan of other columns is refused, and the writer goes on") {
 }
 
 TEST_CASE("a sink's own error comes back intact, and ends the output") {
-  struct Full {};
+  struct Full : std::exception {};
   const auto sink = std::make_shared<StringSink>();
   Writer writer(sink, *trips_schema(), "ndjson", {}, {.threads = 3});
   sink->on_write = [] { throw Full(); };
