@@ -106,7 +106,7 @@ std::vector<ListedFile> list_files(std::span<const std::string> locations) {
     const size_t root = is_named_folder && locations.size() == 1 ? location.size() : 0;
     for (const std::string& file : found) files.push_back({file, root});
   }
-  std::ranges::stable_sort(files, {}, &ListedFile::path);
+  std::ranges::sort(files, {}, &ListedFile::path);
   return files;
 }
 

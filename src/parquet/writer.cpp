@@ -22,7 +22,7 @@ constexpr unsigned kMostSlices = 16;
 constexpr uint64_t kMostPageBytes = 1024 * kMiB;
 constexpr int kMostZstdLevel = 22;
 
-const Options& checked(const Options& options) {
+Options checked(const Options& options) {
   if (options.compression_level && options.compression != Codec::kZstd) {
     fail(ErrorCode::kInvalidArgument, "compression_level applies only to zstd");
   }
@@ -43,6 +43,10 @@ GroupLimits slice_limits(const Schema& schema, const Options& options, uint64_t 
   return {.rows = options.row_group_rows.value_or(kDefaultRows), .bytes = bytes};
 }
 
+/// One column often takes half of a row group's time. The thread that submits tasks may be busy with the next row
+/// group's, so the others need the tasks of the one after that.
+size_t lookahead_for(const Schema& schema) { return schema.columns.empty() ? 0 : 2 * (schema.columns.size() - 1); }
+
 /// Rows are gathered into slices, cut by content. Normally each slice is a row group, so that any number can be encoded
 /// at once. Values that share prefixes can shrink to next to nothing, though, and each row group would store the prefix
 /// again. So with that encoding a row group takes in further slices for as long as it stays small.
@@ -57,7 +61,7 @@ class Writer final : public Output {
         out_(sink),
         footer_(schema_, options_.compression),
         grouper_(table, limits_, [this](const Batch& slice) { add_slice(slice); }),
-        tasks_(scheduler, std::max<size_t>(schema_.columns.size(), 1) - 1) {
+        tasks_(scheduler, lookahead_for(schema_)) {
     out_.write(bytes_of(kMagic));
   }
 

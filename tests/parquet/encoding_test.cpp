@@ -111,8 +111,9 @@ TEST_CASE("the kernels agree with plain loops at every length") {
       CHECK(std::ranges::equal(compacted, kept));
 
       const std::string same(count, 'x');
-      CHECK(kernels::common_prefix(same + "a" + same, same + "b" + same) == count);
-      CHECK(kernels::common_prefix(same, same + "b") == count);
+      const std::string longer(2 * count + 1, 'x');
+      CHECK(kernels::common_prefix(std::string(longer).replace(count, 1, "y"), longer) == count);
+      CHECK(kernels::common_prefix(same, longer) == count);
       CHECK(kernels::count_equal(std::vector<uint8_t>(count, 7), 7) == count);
     }
   });
