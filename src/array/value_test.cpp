@@ -12,15 +12,6 @@ IntegerRange range_of(const Type& type, unsigned width) {
   return {-greatest - Int256(1), greatest};
 }
 
-template <class Matches>
-void mark_each(size_t count, uint64_t* words, const Matches& matches) {
-  for (size_t begin = 0; begin < count; begin += 64) {
-    uint64_t word = 0;
-    for (size_t i = 0; i < std::min<size_t>(64, count - begin); ++i) word |= uint64_t{matches(begin + i)} << i;
-    *words++ = word;
-  }
-}
-
 }  // namespace
 
 RangeMatcher::RangeMatcher(const Type& type, unsigned width, const IntegerRange& range) : width_(width) {
@@ -38,9 +29,9 @@ void RangeMatcher::mark(const void* values, size_t count, uint64_t* words) const
   } else if (width_ == 16) {
     const auto low = static_cast<Uint128>(range_.low.low());
     const auto most = static_cast<Uint128>(span.low());
-    mark_each(count, words, [&](size_t i) { return load<Uint128>(bytes + 16 * i) - low <= most; });
+    mark_rows(count, words, [&](size_t i) { return load<Uint128>(bytes + 16 * i) - low <= most; });
   } else {
-    mark_each(count, words, [&](size_t i) {
+    mark_rows(count, words, [&](size_t i) {
       const auto value = load<Int256>(bytes + 32 * i);
       return value >= range_.low && value <= range_.high;
     });

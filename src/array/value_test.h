@@ -36,6 +36,9 @@ class ValueTest {
   /// Present if the test is exactly "the bytes equal these".
   virtual std::optional<std::string_view> as_equality() const { return std::nullopt; }
 
+  /// Bytes that every string which passes contains; empty if there are none.
+  virtual std::string_view required_run() const { return {}; }
+
  private:
   Field field_;
   uint64_t id_;
@@ -52,6 +55,24 @@ class RangeTest final : public ValueTest {
  private:
   IntegerRange range_;
 };
+
+/// Sets bit i of `words` to `passes(i)`, for `count` rows. Writes whole words.
+template <class Passes>
+void mark_rows(uint64_t count, uint64_t* words, const Passes& passes) {
+  for (uint64_t first = 0; first < count; first += 64) {
+    const uint64_t bits = std::min<uint64_t>(64, count - first);
+    uint64_t word = 0;
+    for (uint64_t bit = 0; bit < bits; ++bit) word |= uint64_t{passes(first + bit)} << bit;
+    *words++ = word;
+  }
+}
+
+template <class Passes>
+Bitmap mark_rows(uint64_t count, const Passes& passes) {
+  Bitmap marks = Bitmap::uninitialized(count);
+  mark_rows(count, marks.words(), passes);
+  return marks;
+}
 
 /// A range fitted to the integers or decimals of one type, held at `width` bytes.
 class RangeMatcher {

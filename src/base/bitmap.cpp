@@ -20,7 +20,10 @@ void combine_words(uint64_t* words, uint64_t at, BitView bits, Combine combine) 
 uint64_t count_bits(uint64_t word) {
   word -= (word >> 1) & 0x5555555555555555;
   word = (word & 0x3333333333333333) + ((word >> 2) & 0x3333333333333333);
-  return (((word + (word >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101) >> 56;
+  word = (word + (word >> 4)) & 0x0F0F0F0F0F0F0F0F;
+  word += word >> 8;  // Sums, unlike a product, have a vector form.
+  word += word >> 16;
+  return (word + (word >> 32)) & 0x7F;
 }
 
 }  // namespace
@@ -35,7 +38,13 @@ uint64_t BitView::word_near_end(uint64_t index) const {
 
 uint64_t BitView::count_set() const {
   uint64_t count = 0;
-  for (uint64_t begin = 0; begin < size_; begin += 64) count += count_bits(word_at(begin));
+  uint64_t begin = 0;
+  if (offset_ % 8 == 0) {  // Without shifts, the loop is vectorised.
+    const uint8_t* first = bytes_ + offset_ / 8;
+    for (uint64_t word = 0; word < size_ / 64; ++word) count += count_bits(load<uint64_t>(first + 8 * word));
+    begin = size_ - size_ % 64;
+  }
+  for (; begin < size_; begin += 64) count += count_bits(word_at(begin));
   return count;
 }
 

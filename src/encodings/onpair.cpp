@@ -6,6 +6,7 @@
 #include "base/search.h"
 #include "encodings/serialize.h"
 #include "encodings/symbol_strings.h"
+#include "encodings/token_search.h"
 #include "kernels/integers.h"
 #include "kernels/strings.h"
 #include "kernels/symbols.h"
@@ -114,6 +115,19 @@ class OnPairArray final : public SymbolStringsArray {
     if (kernels::expand_tokens(table.tokens.data(), table.entries.data(), codes.values, out) != out.size())
       reject_lengths();
     return codes.bound < table.ascii_tokens;
+  }
+
+  std::optional<Vector<uint64_t>> find_run(std::string_view run, RowRange span, uint64_t most) const override {
+    const Table& table = table_.get([&] { return make_table(); });
+    TokenSearch search(table.tokens.data(), table.entries, run);
+    Vector<uint64_t> suspects;
+    alignas(64) uint16_t codes[kBlockRows];
+    for_each_aligned_block(span, [&](const Selection& block, uint64_t) {
+      if (suspects.size() > most) return;
+      read_codes(block, codes);
+      search.find({codes, block.size()}, block[0], suspects);
+    });
+    return suspects.size() > most ? std::nullopt : std::optional(std::move(suspects));
   }
 
   uint64_t token_count_;

@@ -3,6 +3,7 @@
 #include "array/fixed_array.h"
 #include "array/validity.h"
 #include "array/value_test.h"
+#include "base/search.h"
 #include "kernels/integers.h"
 
 namespace tailrace {
@@ -50,18 +51,41 @@ uint64_t SymbolStringsArray::variable_bytes(const Selection& rows, Measure measu
   return bytes;
 }
 
-/// Only strings of a literal's length can equal it, so the others are not expanded. Comparing codes would save more,
-/// but is right only if the writer parsed greedily, which a file does not promise.
 Bitmap SymbolStringsArray::test(const ValueTest& test, const Selection& rows) const {
-  const std::optional<std::string_view> literal = test.as_equality();
-  if (!literal) return Array::test(test, rows);
-  const Int256 length(literal->size());
-  Bitmap passed = lengths_->test(RangeTest(lengths_->type(), {length, length}), rows);
-  const Selection candidates = Selection::from_mask(passed.view());
-  const Bitmap equal = Array::test(test, rows.pick(candidates));
-  if (candidates.size() == rows.size()) return Bitmap(equal.view());
-  equal.view().for_each(false, [&](uint64_t i) { passed.set(candidates[i], false); });
-  return passed;
+  std::optional<Bitmap> passed = may_pass(test, rows);
+  if (!passed) return Array::test(test, rows);
+  const Selection candidates = Selection::from_mask(passed->view());
+  Bitmap confirmed = Array::test(test, rows.pick(candidates));
+  if (candidates.size() == rows.size()) return confirmed;
+  confirmed.view().for_each(false, [&](uint64_t i) { passed->set(candidates[i], false); });
+  return *std::move(passed);
+}
+
+/// Rules rows out without expanding them, where that is possible.
+std::optional<Bitmap> SymbolStringsArray::may_pass(const ValueTest& test, const Selection& rows) const {
+  // Only strings of a literal's length can equal it. Comparing codes would save more, but is right only if the writer
+  // parsed greedily, which a file does not promise.
+  if (const std::optional<std::string_view> literal = test.as_equality()) {
+    const Int256 length(literal->size());
+    return lengths_->test(RangeTest(lengths_->type(), {length, length}), rows);
+  }
+  constexpr uint64_t kRowsWorthASearch = 2 * kBlockRows;  // It starts by looking at every symbol.
+  if (test.required_run().empty() || !rows.is_range() || rows.size() < kRowsWorthASearch) return std::nullopt;
+  return may_contain(test.required_run(), rows.bounds());
+}
+
+std::optional<Bitmap> SymbolStringsArray::may_contain(std::string_view run, RowRange rows) const {
+  const std::optional<Vector<uint64_t>> suspects = find_run(run, code_offsets_.span(rows), rows.size() / 2);
+  if (!suspects) return std::nullopt;
+  Bitmap marks(rows.size(), false);
+  const uint64_t* next = suspects->begin();
+  code_offsets_.for_each_block(rows, [&](const Offsets::Block& block) {
+    for (; next != suspects->end() && *next < block.span.end; ++next) {
+      const auto code = static_cast<uint32_t>(*next - block.span.begin);
+      marks.set(block.position + count_below<uint32_t>({block.starts, block.count}, code + 1) - 1, true);
+    }
+  });
+  return marks;
 }
 
 }  // namespace tailrace

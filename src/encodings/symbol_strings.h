@@ -32,9 +32,19 @@ class SymbolStringsArray : public Array {
   virtual bool expand(Offsets::Block& rows, uint64_t count, std::span<std::byte> out,
                       Vector<std::byte>& scratch) const = 0;
 
+  /// Positions among `codes`, in order, of which every occurrence of `run` has one. Nothing if the encoding cannot
+  /// tell, or if there are over `most`.
+  virtual std::optional<Vector<uint64_t>> find_run(std::string_view /*run*/, RowRange /*codes*/,
+                                                   uint64_t /*most*/) const {
+    return std::nullopt;
+  }
+
   [[noreturn]] void reject_lengths() const { reject("the codes do not expand to the stored lengths"); }
 
  private:
+  std::optional<Bitmap> may_pass(const ValueTest& test, const Selection& rows) const;
+  std::optional<Bitmap> may_contain(std::string_view run, RowRange rows) const;
+
   ArrayPtr lengths_;
   Offsets code_offsets_;
   ArrayPtr validity_;

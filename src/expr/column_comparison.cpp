@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "expr/condition.h"
-#include "expr/marking.h"
+#include "expr/tested_form.h"
 #include "kernels/integers.h"
 #include "values/parse.h"
 #include "values/print.h"

@@ -1,6 +1,6 @@
 // Conditions on one column, or on none.
 #include "expr/condition.h"
-#include "expr/set_test.h"
+#include "expr/membership.h"
 
 namespace tailrace {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "base/ascii.h"
 #include "base/error.h"
-#include "expr/marking.h"
+#include "expr/tested_form.h"
 #include "kernels/search.h"
 
 namespace tailrace {
@@ -27,6 +27,8 @@ class LikeTest final : public ValueTest {
   Bitmap matches(const Column& values) const override {
     return visit_strings(values, [&](const auto& strings) { return mark(strings, values.size); });
   }
+
+  std::string_view required_run() const override { return pattern_.longest_run(); }
 
  private:
   template <class Strings>

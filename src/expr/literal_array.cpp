@@ -3,7 +3,7 @@
 #include "array/operators.h"
 #include "array/plain.h"
 #include "expr/keys.h"
-#include "expr/marking.h"
+#include "expr/tested_form.h"
 #include "expr/value_set.h"
 #include "values/calendar.h"
 #include "values/print.h"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
 
 #include "base/ascii.h"
 #include "import/cell_profile.h"
@@ -12,8 +11,8 @@ namespace {
 
 constexpr size_t kSampleRecords = 200;
 
-/// Of two that fit equally well the earlier wins, since a comma is the likeliest to be mere text.
-constexpr std::string_view kDelimiters = "\t;|,";
+/// Of two that make equally good tables the later wins, and any beats the comma, the likeliest to be mere text.
+constexpr std::string_view kOtherDelimiters = "|;\t";
 
 bool is_filled(const Cell& cell) { return !ascii::trim(cell.text).empty(); }
 
@@ -24,6 +23,7 @@ struct Record {
   bool follows_blank = false;
 
   size_t filled() const { return std::ranges::count_if(cells, is_filled); }
+  bool is_note() const { return cells.front().text.starts_with("# "); }
 };
 
 /// The first records that are not blank, as one delimiter cuts them.
@@ -56,31 +56,39 @@ struct Sample {
 
   std::span<const Record> later_half() const { return std::span(records).subspan(records.size() / 2); }
 
-  /// Higher is better: more than one column, few rows out of line once the table has begun, and many in line.
-  auto score() const {
-    int64_t fitting = 0;
-    int64_t misfits = problem != nullptr ? 1 : 0;
+  struct Score {
+    bool is_table = false;
+    int64_t order = 0;  // Less for each row that is out of line once the table has begun.
+    size_t size = 0;
+
+    auto operator<=>(const Score&) const = default;
+  };
+
+  /// Higher is better.
+  Score score() const {
+    size_t fitting = 0;
+    size_t misfits = problem != nullptr ? 1 : 0;
     for (const Record& record : records) {
       fitting += record.cells.size() == width ? 1 : 0;
       misfits += record.cells.size() != width && fitting > 0 ? 1 : 0;
     }
-    // A header that nothing follows, or only a row that was cut short, still shows the delimiter.
     const size_t first_fields = records.empty() ? 0 : records.front().cells.size();
-    return width > 1 ? std::tuple(true, -misfits, fitting)
-                     : std::tuple(false, int64_t{0}, static_cast<int64_t>(first_fields));
+    const bool is_column_of_lists = first_fields == 1 && misfits > 1 + fitting / 4;  // Such as "Action|Drama".
+    if (width > 1 && !is_column_of_lists) return {true, -static_cast<int64_t>(misfits), fitting};
+    return {.size = first_fields};  // A header that only a short row follows still shows the delimiter.
   }
 };
 
 Sample best_sample(const TextSurvey& survey, std::optional<char> delimiter) {
   // With spaces skipped, the quotes of `a, "b, c"` count too.
-  if (delimiter) return {survey, {*delimiter, true}};
-  std::optional<Sample> best;
-  for (const char candidate : kDelimiters) {
+  Sample best(survey, {delimiter.value_or(','), true});
+  if (delimiter) return best;
+  for (const char candidate : kOtherDelimiters) {
     Sample sample(survey, {candidate, true});
-    const bool is_default = candidate == ',' && best && sample.width <= 1 && sample.score() == best->score();
-    if (!best || sample.score() > best->score() || is_default) best = std::move(sample);
+    const Sample::Score score = sample.score();
+    if (score > best.score() || (score == best.score() && score.is_table)) best = std::move(sample);
   }
-  return std::move(*best);
+  return best;
 }
 
 /// Tells names from data by the columns that hold numbers, dates or booleans further down.
@@ -108,15 +116,18 @@ class HeaderFinder {
     const Look look = look_of(*header);
     if (look != Look::kUnknown) return look == Look::kNames ? *header : records.front();
 
-    const bool is_one_cell_each =
-        std::all_of(records.begin(), header, [](auto& record) { return record.filled() == 1; });
-    if (header->follows_blank || (is_one_cell_each && sample_.width > 2)) return *header;
-    if (records.front().cells.size() == 1) {
-      fail(ErrorCode::kInvalidArgument,
-           "{}: this is either a title, or the name of the only column; set `skip_rows` or `delimiter`",
-           window_.place_of(records.front().begin));
+    // All is text, so only the shape of the lines above can tell.
+    const std::span<const Record> above(records.begin(), header);
+    const bool is_one_cell_each = std::ranges::all_of(above, [](const Record& record) { return record.filled() == 1; });
+    const bool are_notes = std::ranges::all_of(above, [](const Record& record) { return record.is_note(); });
+    if (header->follows_blank || are_notes || (is_one_cell_each && sample_.width > 2)) return *header;
+    const Record& first = records.front();
+    if (is_one_cell_each && is_filled(first.cells.front())) {
+      fail(ErrorCode::kInvalidArgument, "{}: this is either a title or a header with one name; set `skip_rows`{}",
+           window_.place_of(first.begin),
+           first.cells.size() == 1 ? ", or the `delimiter` to one that the rows do not have" : " to 1 or 0");
     }
-    return records.front();
+    return first;
   }
 
   bool is_header(const Record& first) const {
@@ -160,7 +171,8 @@ class HeaderFinder {
     const auto is_year = [](int64_t number) { return number >= 1800 && number <= 2200; };
     bool counts_from_zero = true;
     for (size_t i = 0; i < numbers.size(); ++i) counts_from_zero &= numbers[i] == static_cast<int64_t>(i);
-    return numbers.size() > 1 && (counts_from_zero || std::ranges::all_of(numbers, is_year));
+    const bool is_numbering = counts_from_zero && (numbers.size() > 1 || !is_filled(record.cells.front()));
+    return is_numbering || std::ranges::all_of(numbers, is_year);
   }
 
   const Sample& sample_;

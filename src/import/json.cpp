@@ -33,7 +33,8 @@ void for_each_object(const TextBlock& block, JsonSplitter& splitter, const Visit
       json::document document = parser.iterate(padded.data(), text->size(), padded.size());
       if (!visit(document.get_object())) return;
     } catch (const simdjson::simdjson_error& error) {
-      fail_corrupt("{}: this object is not valid JSON ({})", place(), error.what());
+      const std::string_view message = error.what();  // A code, a colon, and a sentence.
+      fail_corrupt("{}: this object is not valid JSON:{}", place(), message.substr(message.find(':') + 1));
     } catch (const Error& error) {
       rethrow_at(error, place());
     }

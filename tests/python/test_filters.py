@@ -198,3 +198,17 @@ def test_long_lists_and_chains():
     wanted = range(0, 30_000, 3)
     assert matches([str(n) for n in range(7)], pa.string(), "x IN ?", [str(n) for n in wanted]) == [0, 3, 6]
     assert matches(list(range(7)), pa.int32(), " OR ".join(f"x = {n}" for n in wanted)) == [0, 3, 6]
+
+
+def test_like_finds_text_that_is_cut_between_tokens(tmp_path):
+    rng = random.Random(4)
+    words = ["".join(rng.choices("abcdeé", k=rng.randint(1, 12))) for _ in range(300)]
+    texts = [" ".join(rng.choices(words, k=rng.randrange(9))) for _ in range(30_000)]
+    path = tmp_path / "texts.vortex"
+    tailrace.write(pa.table({"text": [text or None for text in texts]}), path)
+    assert b"vortex.onpair" in path.read_bytes()
+    file = tailrace.open(path)
+    for _ in range(100):
+        text = rng.choice(texts) or "x"
+        run = text[rng.randrange(len(text)) :][: rng.randint(1, 24)]
+        assert file.scan(where="text LIKE ?", params=[f"%{run}%"]).count() == sum(run in text for text in texts), run

@@ -1,9 +1,9 @@
-#include "expr/set_test.h"
+#include "expr/membership.h"
 
 #include <unordered_set>
 
 #include "array/array.h"
-#include "expr/marking.h"
+#include "expr/tested_form.h"
 #include "kernels/integers.h"
 
 namespace tailrace {

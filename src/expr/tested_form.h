@@ -1,29 +1,9 @@
-// What the tests of decoded values share.
+// How values are decoded for a test.
 #pragma once
 
-#include <algorithm>
-
-#include "array/column.h"
+#include "array/value_test.h"
 
 namespace tailrace {
-
-/// Sets bit i of `words` to `passes(i)`, for `count` rows. Writes whole words.
-template <class Passes>
-void mark_rows(uint64_t count, uint64_t* words, const Passes& passes) {
-  for (uint64_t first = 0; first < count; first += 64) {
-    const uint64_t bits = std::min<uint64_t>(64, count - first);
-    uint64_t word = 0;
-    for (uint64_t bit = 0; bit < bits; ++bit) word |= uint64_t{passes(first + bit)} << bit;
-    *words++ = word;
-  }
-}
-
-template <class Passes>
-Bitmap mark_rows(uint64_t count, const Passes& passes) {
-  Bitmap marks = Bitmap::uninitialized(count);
-  mark_rows(count, marks.words(), passes);
-  return marks;
-}
 
 /// The form in which values are cheapest to decode for a test. Text is taken as binary, since only a result has to be
 /// valid UTF-8, and a decimal as narrow as its digits allow.
