@@ -22,11 +22,16 @@ TokenSearch::TokenSearch(const std::byte* tokens, std::span<const uint32_t> entr
   suits.fill(~(inside << kComparedBytes));
   for (size_t j = 0; j < run.size(); ++j) suits[static_cast<uint8_t>(run[j])] |= 1U << (kComparedBytes + j);
 
+  // One cut is enough to find an occurrence, and those at its edges would also find every common word in it. So only
+  // the token over the middle byte counts: its end or, if it reaches to the end of the run, its start.
+  const auto past_middle = static_cast<unsigned>((run.size() + 1) / 2);
+  const auto late_cuts = static_cast<uint32_t>(~low_bits(past_middle));
+
   for (size_t code = 0; code < entries.size(); ++code) {
     const auto* token = reinterpret_cast<const uint8_t*>(tokens) + (entries[code] >> 8);
     const unsigned length = entries[code] & 0xFF;
-    uint32_t starts = inside;
-    uint32_t ends = inside;
+    uint32_t starts = inside & (late_cuts | ~(inside >> length));
+    uint32_t ends = inside & low_bits(past_middle + length);
     for (unsigned k = 0; k < kComparedBytes; ++k) {
       const unsigned i = std::min(k, length - 1);  // A short token repeats a step, which costs less than a branch.
       starts &= suits[token[i]] >> (kComparedBytes + i);

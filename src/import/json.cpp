@@ -242,6 +242,7 @@ struct JsonTable {
     });
     if (rows != block.rows) fail_text_changed();
     std::vector<ArrayPtr> arrays;
+    arrays.reserve(wanted.size());
     for (const uint32_t index : wanted) arrays.push_back(root.finish_child(index, rows));
     return arrays;
   }

@@ -151,7 +151,7 @@ ReadSome through(ReadSome source, const Args&... args) {
 
 bool is_zstd(std::string_view head) {
   if (head.size() < sizeof(uint32_t)) return false;
-  const auto magic = load<uint32_t>(head.data());
+  const auto magic = load<uint32_t>(bytes_of(head).data());
   return magic == ZSTD_MAGICNUMBER || (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
 }
 

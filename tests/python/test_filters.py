@@ -72,10 +72,10 @@ def make_table():
 
 
 class Predicates:
-    EXACT = ["tiny", "whole", "runs", "huge", "price", "wide", "trip.fare"]
-    FLOATS = ["real", "single"]
-    TEXTS = ["word", "text", "trip.city"]
-    TIMES = ["day", "moment"]
+    EXACT = ("tiny", "whole", "runs", "huge", "price", "wide", "trip.fare")
+    FLOATS = ("real", "single")
+    TEXTS = ("word", "text", "trip.city")
+    TIMES = ("day", "moment")
 
     def __init__(self, seed):
         self.random = random.Random(seed)
