@@ -4,6 +4,7 @@
 #include "array/bytes_builder.h"
 #include "array/operators.h"
 #include "array/plain.h"
+#include "array/scalar.h"
 #include "dataset/widening.h"
 #include "expr/keys.h"
 #include "expr/literal_array.h"
@@ -197,7 +198,8 @@ bool can_cast(const Type& from, const Type& to) {
   if (from.kind == Kind::kUnsupported) return false;
   if (from.kind == Kind::kNull || to.kind == Kind::kUtf8) return true;
   if (from.kind == Kind::kUtf8) return to.kind != Kind::kDuration;
-  if (!has_keys(from) || has_string_keys(from) || has_string_keys(to)) return has_string_keys(from) && has_string_keys(to);
+  if (!has_order(from) || has_string_keys(from) || has_string_keys(to))
+    return has_string_keys(from) && has_string_keys(to);
   if (is_temporal(from) != is_temporal(to)) return is_plain_integer(from) || is_plain_integer(to);
   const auto is_moment = [](const Type& type) { return type.kind == Kind::kDate || type.kind == Kind::kTimestamp; };
   return !is_temporal(from) || from.kind == to.kind || (is_moment(from) && is_moment(to));
@@ -209,7 +211,7 @@ ArrayPtr cast(ArrayPtr array, const TypePtr& to, const std::string& place) {
   if (from.kind == Kind::kNull) return null_array(to, array->size());
   if (same_values(array->type(), to)) return reinterpret(std::move(array), to);
   if (to->kind == Kind::kStruct) return cast_fields(array, to, place);
-  if (!has_keys(*to)) return std::make_shared<CastElements>(std::move(array), to, place);
+  if (!has_order(*to)) return std::make_shared<CastElements>(std::move(array), to, place);
   if (to->kind == Kind::kUtf8 && !has_string_keys(from)) return std::make_shared<PrintedValues>(array, to, place);
   if (WidenedIntegers::suits(from, *to)) return std::make_shared<WidenedIntegers>(std::move(array), to, place);
 

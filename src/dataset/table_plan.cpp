@@ -14,7 +14,8 @@ namespace {
 
 class TablePlanner {
  public:
-  TablePlanner(std::span<const FileDescription> files, const DatasetOptions& options) : files_(files), options_(options) {
+  TablePlanner(std::span<const FileDescription> files, const DatasetOptions& options)
+      : files_(files), options_(options) {
     for (const auto& [name, type] : options.types) requested_[name] = type;
   }
 
@@ -38,7 +39,9 @@ class TablePlanner {
   }
 
  private:
-  bool repeats_schema(size_t file) const { return file > 0 && files_[file].schema.type == files_[file - 1].schema.type; }
+  bool repeats_schema(size_t file) const {
+    return file > 0 && files_[file].schema.type == files_[file - 1].schema.type;
+  }
 
   std::optional<uint32_t> find_column(std::string_view name) const {
     const auto found = std::ranges::find(columns_, name, &Field::name);
@@ -55,8 +58,8 @@ class TablePlanner {
     const auto request = requested_.find(field.name);
     if (request == requested_.end() || same_values(field.type, request->second)) return field;
     if (!can_cast(*field.type, *request->second)) {
-      fail(ErrorCode::kInvalidArgument, "types: column \"{}\" of {} is {}, which cannot be read as {}", field.name, path,
-           field.type->to_string(), request->second->to_string());
+      fail(ErrorCode::kInvalidArgument, "types: column \"{}\" of {} is {}, which cannot be read as {}", field.name,
+           path, field.type->to_string(), request->second->to_string());
     }
     return {field.name, with_nullable(request->second, field.type->nullable)};
   }
@@ -139,14 +142,15 @@ class TablePlanner {
       const uint32_t column = partition_columns_.at(key);
       if (text && !(*plan.positions)[column]) plan.constants.push_back(constant(column, *text, file.path));
     }
-    if (!options_.filename_column.empty()) plan.constants.push_back(constant(columns_.size() - 1, file.path, file.path));
+    if (!options_.filename_column.empty())
+      plan.constants.push_back(constant(columns_.size() - 1, file.path, file.path));
   }
 
   FileConstant constant(uint32_t index, const std::string& text, const std::string& path) const {
     const Field form = working_form(columns_[index]);
     const std::string place = format("the folder \"{}\" of {}", form.name, path);
     const ArrayPtr given = literal_array(Literal(text), {.type = utf8_type()});
-    if (!has_keys(*form.type)) fail(ErrorCode::kInvalidArgument, "{} cannot give a {}", place, form.type->to_string());
+    if (!has_order(*form.type)) fail(ErrorCode::kInvalidArgument, "{} cannot give a {}", place, form.type->to_string());
     const Column value = decode(*cast(given, form.type, place), RowRange{0, 1}, form);
     return {index, column_array(value, form), scalar_at(value, 0, form)};
   }

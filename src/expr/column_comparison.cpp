@@ -1,6 +1,7 @@
 // Comparing two columns with each other.
 #include <algorithm>
 
+#include "array/scalar.h"
 #include "base/error.h"
 #include "expr/condition.h"
 #include "expr/tested_form.h"
@@ -142,7 +143,7 @@ class ColumnComparison final : public Condition {
 }  // namespace
 
 ConditionPtr columns_condition(const FilterColumn& left, Comparison comparison, const FilterColumn& right) {
-  if (!has_keys(*left.field.type) || family_of(*left.field.type) != family_of(*right.field.type)) {
+  if (!has_order(*left.field.type) || family_of(*left.field.type) != family_of(*right.field.type)) {
     fail(ErrorCode::kInvalidArgument, "cannot compare column \"{}\" ({}) with column \"{}\" ({})", left.field.name,
          left.field.type->to_string(), right.field.name, right.field.type->to_string());
   }

@@ -144,10 +144,6 @@ Scalar next_key(const Scalar& key) {
 
 bool has_string_keys(const Type& type) { return type.shape() == Shape::kBytes || type.kind == Kind::kFixedBinary; }
 
-bool has_keys(const Type& type) {
-  return type.has_number() || type.kind == Kind::kBool || type.kind == Kind::kDecimal || has_string_keys(type);
-}
-
 KeyRange key_range(const Type& type) {
   if (type.kind == Kind::kBool) return {0, 1};
   if (type.has_float()) return {float_key(-HUGE_VAL), kNanKey};

@@ -38,9 +38,6 @@ Scalar next_key(const Scalar& key);
 
 bool has_string_keys(const Type& type);
 
-/// Whether values of the type can be compared at all.
-bool has_keys(const Type& type);
-
 struct KeyRange {
   Int256 min;
   Int256 max;

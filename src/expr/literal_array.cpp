@@ -2,6 +2,7 @@
 
 #include "array/operators.h"
 #include "array/plain.h"
+#include "array/scalar.h"
 #include "expr/keys.h"
 #include "expr/tested_form.h"
 #include "expr/value_set.h"
@@ -89,7 +90,7 @@ Literal literal_in(const Column& column, const Field& field, uint64_t row) {
     }
     return list;
   }
-  if (!has_keys(type)) fail(ErrorCode::kInvalidArgument, "a value of {} cannot be a literal", type.to_string());
+  if (!has_order(type)) fail(ErrorCode::kInvalidArgument, "a value of {} cannot be a literal", type.to_string());
 
   const std::byte* value = column.values.data() + row * field.width();
   if (type.has_float()) return float_literal(value, type.number);
