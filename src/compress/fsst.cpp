@@ -7,6 +7,7 @@
 #include <array>
 #include <bitset>
 
+#include "base/radix_sort.h"
 #include "compress/greedy_parse.h"
 #include "compress/string_sample.h"
 #include "compress/token_census.h"
@@ -125,7 +126,7 @@ std::vector<Token> stored_order(std::vector<Token> symbols) {
   for (const Token& symbol : symbols) {
     if (symbol.length() > 2) starts_longer.set(symbol.word() & 0xFFFF);
   }
-  std::ranges::stable_sort(symbols, {}, [&](const Token& symbol) {
+  radix_sort<Token>(symbols, 8, [&](const Token& symbol) {
     if (symbol.length() == 1) return kMaxSymbolLength + 1;
     return symbol.length() == 2 && !starts_longer[symbol.word()] ? 0 : symbol.length();
   });
