@@ -32,10 +32,10 @@ def main() -> int:
     print(ROW.format(*HEADINGS, ""))
     passed = True
     for name in args.names or CASES:
-        results = {result.contender: result for result in measure(CASES[name], args.threads)}
-        print(*map(line, results.values()), sep="\n", flush=True)
-        ours, theirs = results["tailrace"], results["vortex-data"]
-        passed &= ours.status == theirs.status == "ok" and ours.median_ms <= theirs.median_ms
+        results = measure(CASES[name], args.threads)
+        print(*map(line, results), sep="\n", flush=True)
+        ratio = next(result.ratio for result in results if result.contender == "tailrace")
+        passed &= ratio is not None and ratio <= 1
     return 0 if passed else 1
 
 
