@@ -38,9 +38,9 @@ uint64_t piece_rows(uint64_t rows, uint64_t codes) {
 /// Offsets can take a third of a column of short strings. Each piece counts from its own start, which makes them
 /// narrower, and costs a scan little: it finds the rows by their lengths.
 StoredIntegers compress_code_offsets(Vector<uint32_t> code_offsets, Cascade cascade) {
-  constexpr uint64_t kLeastRows = 16 * kBlockRows;
+  constexpr uint64_t kLeastRowsToTry = 16 * kBlockRows;
   const uint64_t size = code_offsets.size();
-  if (size < kLeastRows || code_offsets.back() < size || cascade.allows(Scheme::kPco)) {
+  if (size < kLeastRowsToTry || code_offsets.back() < size || cascade.allows(Scheme::kPco)) {
     return compress_indices(std::move(code_offsets), for_offsets(cascade));
   }
   const uint64_t most_rows = piece_rows(size, code_offsets.back());
