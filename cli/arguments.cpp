@@ -131,7 +131,8 @@ class Parser {
     try {
       app_.parse(flagged);
     } catch (const CLI::CallForHelp&) {
-      return {.help = format("{}\nA switch is turned off by --no-, as in --no-header.\n\nExamples:\n{}", app_.help(), command_.examples)};
+      return {.help = format("{}\nA switch is turned off by --no-, as in --no-header.\n\nExamples:\n{}", app_.help(),
+                             command_.examples)};
     } catch (const CLI::ParseError& error) {
       fail(ErrorCode::kInvalidArgument, "{}", error.what());
     }
@@ -151,7 +152,8 @@ class Parser {
   using Take = std::function<void(const std::string& text, const std::string& flag)>;
 
   /// A flag with one value, which `take` gets each time that it is used.
-  CLI::Option* add(const std::string& names, const std::string& placeholder, const std::string& help, const Take& take) {
+  CLI::Option* add(const std::string& names, const std::string& placeholder, const std::string& help,
+                   const Take& take) {
     const std::string flag = names.substr(0, names.find(','));
     const auto callback = [take, flag](const CLI::results_t& texts) {
       for (const std::string& text : texts) take(text, flag);

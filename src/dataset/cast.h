@@ -12,7 +12,8 @@ bool can_cast(const Type& from, const Type& to);
 /// The values of `array` as another type: one that can_cast() allows, or one from widen(). It is lazy.
 ///
 /// A value that the type cannot hold is kInvalidArgument once it is read, with `place` in front of the message.
-/// Nothing is rounded but a fraction that becomes a float. Text is read as filters read it, and written as CSV spells it.
+/// Nothing is rounded but a fraction that becomes a float. Text is read as filters read it, and written as CSV spells
+/// it.
 ArrayPtr cast(ArrayPtr array, const TypePtr& to, const std::string& place);
 
 }  // namespace tailrace

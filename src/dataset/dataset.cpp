@@ -169,8 +169,8 @@ InputPtr open_dataset(std::vector<ListedFile> files, OpenFile open, const Datase
 
 InputPtr adapt_input(InputPtr input, std::string name, const DatasetOptions& options) {
   const size_t past_folders = name.size();
-  return open_dataset({{std::move(name), past_folders}}, [only = std::move(input)](const std::string&) { return only; },
-                      options);
+  return open_dataset(
+      {{std::move(name), past_folders}}, [only = std::move(input)](const std::string&) { return only; }, options);
 }
 
 }  // namespace tailrace

@@ -28,7 +28,8 @@ std::vector<Zone> known_zones(const FilePlan& plan, uint32_t column, RowRange ro
 /// The table's filter as one of its files sees it. An input only prunes, so rows are left for the table's to judge.
 class FileFilter final : public Filter {
  public:
-  FileFilter(const TableFile& file, std::shared_ptr<const Filter> filter) : plan_(file.plan), filter_(std::move(filter)) {
+  FileFilter(const TableFile& file, std::shared_ptr<const Filter> filter)
+      : plan_(file.plan), filter_(std::move(filter)) {
     for (const ColumnPath& column : filter_->columns()) {
       const std::optional<ColumnPath> path = file.comparable_path(column);
       indices_.push_back(path ? std::optional(columns_.size()) : std::nullopt);
@@ -41,7 +42,8 @@ class FileFilter final : public Filter {
 
   std::vector<RowRange> prune(RowRange rows, const Zones& zones) const override {
     return filter_->prune(rows, [&](size_t column, RowRange part) {
-      return indices_[column] ? zones(*indices_[column], part) : known_zones(plan_, filter_->columns()[column][0], part);
+      return indices_[column] ? zones(*indices_[column], part)
+                              : known_zones(plan_, filter_->columns()[column][0], part);
     });
   }
 
@@ -119,7 +121,9 @@ class FileScan final : public InputScan {
     scan_ = input.scan(std::move(own));
   }
 
-  std::unique_ptr<SplitCursor> cursor() const override { return std::make_unique<FileCursor>(scan_->cursor(), recipes_); }
+  std::unique_ptr<SplitCursor> cursor() const override {
+    return std::make_unique<FileCursor>(scan_->cursor(), recipes_);
+  }
 
  private:
   template <class Read>

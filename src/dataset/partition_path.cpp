@@ -19,8 +19,8 @@ std::string escaped(std::string_view text, bool is_special) {
   std::string result;
   for (const char byte : text) {
     const auto code = static_cast<uint8_t>(byte);
-    const bool is_plain = code >= 0x80 || ascii::is_letter(byte) || ascii::is_digit(byte) || byte == '-' ||
-                          byte == '_' || byte == '.';
+    const bool is_plain =
+        code >= 0x80 || ascii::is_letter(byte) || ascii::is_digit(byte) || byte == '-' || byte == '_' || byte == '.';
     result += is_plain && !(is_special && result.empty()) ? std::string(1, byte) : format("%{:02X}", code);
   }
   return result;

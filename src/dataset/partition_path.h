@@ -22,7 +22,8 @@ std::string partition_folder(const PartitionValue& value);
 /// The `key=value` folders of a file's path, outermost first. Of a key that repeats, the innermost value counts.
 std::vector<PartitionValue> partition_values(std::string_view path);
 
-/// Booleans, 64-bit integers, dates or timestamps if every text is exactly how that type is spelt, and otherwise strings.
+/// Booleans, 64-bit integers, dates or timestamps if every text is exactly how that type is spelt, and otherwise
+/// strings.
 TypePtr partition_type(std::span<const std::string> texts);
 
 }  // namespace tailrace

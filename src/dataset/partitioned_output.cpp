@@ -43,9 +43,11 @@ std::vector<uint32_t> find_keys(const Field& schema, const std::vector<std::stri
     const ColumnPath path = at_place([] { return "partition_by"; }, [&] { return finder.find(name); });
     const Type& type = *schema.type->fields[path[0]].type;
     if (name.empty() || !can_name_folders(type)) {
-      fail(ErrorCode::kInvalidArgument, "partition_by: column \"{}\", of {}, cannot name folders", name, type.to_string());
+      fail(ErrorCode::kInvalidArgument, "partition_by: column \"{}\", of {}, cannot name folders", name,
+           type.to_string());
     }
-    if (std::ranges::count(keys, path[0]) != 0) fail(ErrorCode::kInvalidArgument, "partition_by names \"{}\" twice", name);
+    if (std::ranges::count(keys, path[0]) != 0)
+      fail(ErrorCode::kInvalidArgument, "partition_by names \"{}\" twice", name);
     keys.push_back(path[0]);
   }
   if (keys.size() == schema.type->fields.size()) {

@@ -28,7 +28,8 @@ struct Partitioning {
 };
 
 /// An output that spreads rows over folders. Files gather out of sight until finish() puts each in its folder as
-/// `part-0`, replacing only a file of that name. Destroyed before that, or if that fails, it leaves everything as it was.
+/// `part-0`, replacing only a file of that name. Destroyed before that, or if that fails, it leaves everything as it
+/// was.
 std::unique_ptr<Output> make_partitioned_output(const Field& schema, Partitioning partitioning, Scheduler& scheduler);
 
 }  // namespace tailrace

@@ -51,7 +51,8 @@ TypePtr widen_structs(const Type& a, const Type& b) {
   std::vector<bool> is_matched(b.fields.size());
   const auto matches = match_by_name(a.fields, b.fields);
   for (size_t i = 0; i < a.fields.size(); ++i) {
-    const std::optional<Field> field = matches[i] ? widen(a.fields[i], b.fields[*matches[i]]) : made_nullable(a.fields[i]);
+    const std::optional<Field> field =
+        matches[i] ? widen(a.fields[i], b.fields[*matches[i]]) : made_nullable(a.fields[i]);
     if (!field) return nullptr;
     if (matches[i]) is_matched[*matches[i]] = true;
     fields.push_back(*field);

@@ -28,7 +28,8 @@ ColumnWriter::ColumnWriter(const Schema& schema, const TopColumn& column, const 
                            const Scheduler& scheduler)
     : field_(column.field),
       leaves_(std::span(schema.leaves).subspan(column.first_leaf, column.leaf_count)),
-      scheduler_(scheduler), window_bytes_(std::min(kWindowBytes, kWindowBytesPerLeaf * leaves_.size())) {
+      scheduler_(scheduler),
+      window_bytes_(std::min(kWindowBytes, kWindowBytesPerLeaf * leaves_.size())) {
   for (const Leaf& leaf : leaves_) chunks_.emplace_back(leaf, options);
 }
 
@@ -70,7 +71,8 @@ uint64_t ColumnWriter::sample_rows(const Array& array) const {
   // Rows of several batches would merge their declared dictionaries, and lose the order of the entries.
   const auto is_declared = [](const Leaf& leaf) { return leaf.declared_dictionary.has_value(); };
   if (std::ranges::any_of(leaves_, is_declared) || std::ranges::none_of(leaves_, &Leaf::tries_dictionary)) return 1;
-  return rows_within(window_bytes_ / kSamplesPerWindow, array, {0, std::min(array.size(), kWindowRows)}, Measure::kExact);
+  return rows_within(window_bytes_ / kSamplesPerWindow, array, {0, std::min(array.size(), kWindowRows)},
+                     Measure::kExact);
 }
 
 Column ColumnWriter::read_window(const Array& array, RowRange rows) const {

@@ -97,7 +97,8 @@ Column as_strings(Buffer bytes, uint64_t count, uint64_t width) {
 Column to_physical(const Leaf& leaf, const Column& column, BitView present) {
   const uint64_t count = present ? present.count_set() : column.size;
   if (count == 0) return leaf.holds_strings() ? as_strings({}, 0, 0) : Column();
-  if (leaf.physical == Physical::kFixed) return as_strings(fixed_bytes(leaf, column, present, count), count, leaf.width);
+  if (leaf.physical == Physical::kFixed)
+    return as_strings(fixed_bytes(leaf, column, present, count), count, leaf.width);
   if (!leaf.holds_strings()) return {.size = count, .values = physical_numbers(leaf, column, present, count)};
   Column strings = column;
   strings.null_count = column.size - count;

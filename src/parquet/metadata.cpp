@@ -70,9 +70,8 @@ void write_element(const SchemaElement& element, ThriftWriter& out) {
   }
   if (element.field_id) out.i32(9, *element.field_id);
   if (element.logical == Logical::kNone) return;
-  out.structure(10, [&] {
-    out.structure(static_cast<int>(element.logical), [&] { write_logical_parameters(element, out); });
-  });
+  out.structure(
+      10, [&] { out.structure(static_cast<int>(element.logical), [&] { write_logical_parameters(element, out); }); });
 }
 
 void write_statistics(const Leaf& leaf, const ChunkSummary& chunk, ThriftWriter& out) {
@@ -130,8 +129,10 @@ std::string column_index(const Leaf& leaf, std::span<const PageSummary> pages) {
   if (leaf.order == Order::kNone || std::ranges::any_of(pages, lacks_bounds)) return {};
   ThriftWriter out;
   out.list(1, ThriftType::kBool, pages, [&](const PageSummary& page) { out.boolean(kItem, !page.has_values); });
-  out.list(2, ThriftType::kBytes, pages, [&](const auto& page) { out.bytes(kItem, page.bounds ? page.bounds->min : ""); });
-  out.list(3, ThriftType::kBytes, pages, [&](const auto& page) { out.bytes(kItem, page.bounds ? page.bounds->max : ""); });
+  out.list(2, ThriftType::kBytes, pages,
+           [&](const auto& page) { out.bytes(kItem, page.bounds ? page.bounds->min : ""); });
+  out.list(3, ThriftType::kBytes, pages,
+           [&](const auto& page) { out.bytes(kItem, page.bounds ? page.bounds->max : ""); });
   out.enumeration(4, boundary_order(leaf.order, pages));
   out.list(5, ThriftType::kI64, pages, [&](const PageSummary& page) { out.i64(kItem, page.null_count); });
   if (leaf.order == Order::kFloat) {

@@ -64,7 +64,8 @@ class NumberEncoder final : public DirectEncoder {
     const size_t start = out.size();
     encode_deltas(page_.data(), page_size(), leaf_.width, out);
     const uint64_t bytes = out.size() - start;
-    if (4 * bytes <= 3 * page_.size() && 8 * bytes <= (typical_delta_bits() + kMostWastedBits) * page_size()) return true;
+    if (4 * bytes <= 3 * page_.size() && 8 * bytes <= (typical_delta_bits() + kMostWastedBits) * page_size())
+      return true;
     out.resize(start);
     return false;
   }

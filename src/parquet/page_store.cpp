@@ -12,7 +12,8 @@ constexpr uint64_t kGreatestPage = INT32_MAX - 64;
 
 void check_page_size(uint64_t size, const char* unit) {
   if (size <= kGreatestPage) return;
-  fail(ErrorCode::kLimit, "a row needs a page of {} {}, but a Parquet page holds at most {}", size, unit, kGreatestPage);
+  fail(ErrorCode::kLimit, "a row needs a page of {} {}, but a Parquet page holds at most {}", size, unit,
+       kGreatestPage);
 }
 
 }  // namespace

@@ -49,9 +49,8 @@ Metadata file_metadata(const Field& table, const Options& options) {
   std::erase_if(stored.metadata, [](const auto& entry) { return entry.first == kArrowSchemaKey; });
   Metadata metadata = stored.metadata;
   // Readers fail on keys and values that are not text. Those survive in the Arrow schema.
-  std::erase_if(metadata, [](const auto& entry) {
-    return !kernels::is_utf8(entry.first) || !kernels::is_utf8(entry.second);
-  });
+  std::erase_if(metadata,
+                [](const auto& entry) { return !kernels::is_utf8(entry.first) || !kernels::is_utf8(entry.second); });
   metadata.emplace_back(kArrowSchemaKey, encode_base64(bytes_of(serialize_ipc_schema(stored))));
   return metadata;
 }
@@ -193,7 +192,8 @@ class SchemaBuilder {
   Field add_field(const Field& field, const std::string& node_name, Place place) {
     const Type& type = *field.type;
     if (const char* obstacle = obstacle_to(type)) {
-      fail(ErrorCode::kUnsupported, "column \"{}\": Parquet cannot hold {}: {}", place.name, type.to_string(), obstacle);
+      fail(ErrorCode::kUnsupported, "column \"{}\": Parquet cannot hold {}: {}", place.name, type.to_string(),
+           obstacle);
     }
     if (const auto named = requests_.find(place.name); named != requests_.end()) {
       place.request = &named->second;
