@@ -83,7 +83,7 @@ Bitmap Array::test(const ValueTest& test, const Selection& rows) const {
   Bitmap passed = Bitmap::uninitialized(rows.size());
   if (const auto range = test.as_range(); range && type_->has_integer()) {
     const RangeMatcher matcher(*type_, type_->width(), *range);
-    uint64_t values[kBlockRows];
+    alignas(64) uint64_t values[kBlockRows];
     rows.for_each_block(sizeof(values) / type_->width(), [&](const Selection& block, uint64_t position) {
       read_fixed(block, {reinterpret_cast<std::byte*>(values), type_->width()});
       matcher.mark(values, block.size(), passed.words() + position / 64);
@@ -119,7 +119,7 @@ Bitmap read_bits(const Array& array, const Selection& rows) {
 void read_resized(const Array& array, const Selection& rows, FixedSpan out) {
   const unsigned width = array.type()->width();
   if (width == out.width) return array.read_fixed(rows, out);
-  uint64_t stored[kBlockRows];
+  alignas(64) uint64_t stored[kBlockRows];
   for_each_aligned_block(rows, [&](const Selection& block, uint64_t position) {
     array.read_fixed(block, {reinterpret_cast<std::byte*>(stored), width});
     const bool is_signed = is_signed_integer(array.type()->number);
@@ -133,7 +133,7 @@ void read_indices(const Array& array, const Selection& rows, T* out) {
   const Type& type = *array.type();
   if (rows.empty()) return;
   if (type.width() > sizeof(T)) {
-    uint64_t wide[kBlockRows];
+    alignas(64) uint64_t wide[kBlockRows];
     for_each_aligned_block(rows, [&](const Selection& block, uint64_t position) {
       array.read_fixed(block, wide);
       if (kernels::find_extremes(wide, block.size(), sizeof(uint64_t), false).max > kGreatest) {

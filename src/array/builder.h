@@ -29,6 +29,7 @@ class Builder {
 
   /// Called before the first append. Builders of nested values pass it on.
   virtual void set_use(Use use) { use_ = use; }
+  Use use() const { return use_; }
 
   /// The builder for the field's shape, such as `as<BytesBuilder>()`.
   template <class Derived>
@@ -65,7 +66,6 @@ class Builder {
   virtual void finish_values(Column& column) = 0;
 
   void advance(uint64_t count) { size_ += count; }
-  Use use() const { return use_; }
   uint64_t expected_rows() const { return expected_rows_; }
 
   /// How much of something to make room for, given that the first `rows` rows need `amount` of it.

@@ -174,7 +174,7 @@ void BytesBuilder::append_gathered(const Column& source, std::span<const uint32_
     const auto block = indices.subspan(done, std::min<size_t>(kBlockRows, indices.size() - done));
     const std::span<const uint32_t> block_lengths(&lengths[done], block.size());
     if (!one_buffer) {
-      copy_one_by_one(source, block, block_lengths);
+      append_copies(source, block, block_lengths);
       continue;
     }
     uint32_t starts[kBlockRows];
@@ -186,19 +186,14 @@ void BytesBuilder::append_gathered(const Column& source, std::span<const uint32_
   }
 }
 
-void BytesBuilder::copy_one_by_one(const Column& source, std::span<const uint32_t> indices,
-                                   std::span<const uint32_t> lengths) {
+void BytesBuilder::append_copies(const Column& source, std::span<const uint32_t> indices,
+                                 std::span<const uint32_t> lengths) {
   std::byte* out = room_for(kernels::sum(lengths));
   if (source.layout == BytesLayout::kViews) {
-    const ViewStrings strings{source.values.as<StringView>().data(), source.data.data()};
-    for (size_t i = 0; i < indices.size(); out += lengths[i++]) {
-      const StringView& view = strings.views[indices[i]];
-      if (lengths[i] <= StringView::kInlineBytes) {
-        std::memcpy(out, view.inline_data(), StringView::kInlineBytes);
-      } else {
-        std::memcpy(out, strings.buffers[view.buffer].data() + view.offset, lengths[i]);
-      }
-    }
+    StringView views[kBlockRows];
+    kernels::gather(source.values.data(), source.size, sizeof(StringView), indices, 0, views);
+    for (size_t i = 0; i < indices.size(); ++i) views[i].length = lengths[i];  // Null rows are left empty.
+    kernels::copy_viewed(views, indices.size(), source.data, out);
   } else {
     for (size_t i = 0; i < indices.size(); out += lengths[i++])
       copy_bytes(out, source.string_at(indices[i]).data(), lengths[i]);

@@ -8,6 +8,9 @@
 
 namespace tailrace {
 
+/// Sharing a buffer keeps all of it alive, so it is done only for rows that are a fair part of those that they span.
+inline bool worth_sharing(const Selection& rows) { return rows.size() >= rows.bounds().size() / 8; }
+
 /// Builds strings with offsets or as views. Decoders need not know which: they write the bytes of some rows end to end,
 /// straight into the final buffer, and then give the rows' lengths.
 class BytesBuilder final : public Builder {
@@ -54,7 +57,7 @@ class BytesBuilder final : public Builder {
   void finish_values(Column& column) override;
   void settle_borrowed();
   void commit_from(std::byte* written, std::span<const uint32_t> lengths, bool known_valid);
-  void copy_one_by_one(const Column& source, std::span<const uint32_t> indices, std::span<const uint32_t> lengths);
+  void append_copies(const Column& source, std::span<const uint32_t> indices, std::span<const uint32_t> lengths);
   void append_views(const Column& source, std::span<const uint32_t> indices);
   void validate(std::span<std::byte> bytes, std::span<const uint32_t> lengths);
   template <class T>

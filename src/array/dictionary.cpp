@@ -17,7 +17,14 @@ Field fixed_form(const TypePtr& type, unsigned width) {
 }
 
 bool ascend(std::span<const uint32_t> codes) {
-  return std::ranges::adjacent_find(codes, std::greater_equal()) == codes.end();
+  // A block has no early exit, so that it becomes a vector loop.
+  for (size_t begin = 1; begin < codes.size(); begin += 256) {
+    const size_t end = std::min(begin + 256, codes.size());
+    uint32_t wrong = 0;
+    for (size_t i = begin; i < end; ++i) wrong |= codes[i - 1] >= codes[i];
+    if (wrong != 0) return false;
+  }
+  return true;
 }
 
 /// Returns the distinct entries among the codes, and turns each code into a position among those.
@@ -37,14 +44,24 @@ Selection renumber(Vector<uint32_t>& codes) {
 /// Looks codes up in a bitmap that has a bit for each entry.
 class BitLookup {
  public:
-  explicit BitLookup(const Bitmap& bits) : bits_(bits) {
+  BitLookup(const Bitmap& bits, uint64_t rows) : bits_(bits) {
     // One entry that stands out, such as the null or the one that equals a literal, is found by comparing codes.
     const uint64_t set = bits.view().count_set();
     inverted_ = set != 1;
     if (set == 1 || set + 1 == bits.size()) bits.view().for_each(!inverted_, [&](uint64_t entry) { odd_one_ = entry; });
+    if (odd_one_ || rows < bits.size()) return;
+    // Otherwise, for many rows, gathering bytes is about three times as quick as gathering bits.
+    bytes_ = Vector<uint8_t>(bits.size(), 0);
+    bits.view().for_each(true, [&](uint64_t entry) { bytes_[entry] = 1; });
   }
 
+  /// For at most kBlockRows codes.
   void look_up(std::span<const uint32_t> codes, uint64_t* words) const {
+    if (!bytes_.empty()) {
+      uint8_t found[kBlockRows];
+      kernels::gather(bytes_.data(), bytes_.size(), 1, codes, 0, found);
+      return kernels::mark_in_range(found, codes.size(), 1, 1, 0, words);
+    }
     if (!odd_one_) return kernels::gather_bits(bits_.words(), 0, codes, words);
     const uint64_t low = inverted_ ? *odd_one_ + 1 : *odd_one_;
     kernels::mark_in_range(codes.data(), codes.size(), sizeof(uint32_t), low, inverted_ ? UINT32_MAX - 1 : 0, words);
@@ -54,6 +71,7 @@ class BitLookup {
   const Bitmap& bits_;
   std::optional<uint64_t> odd_one_;
   bool inverted_;
+  Vector<uint8_t> bytes_;
 };
 
 class DictionaryArray final : public Array {
@@ -79,24 +97,22 @@ class DictionaryArray final : public Array {
   }
 
   void append_values(const Selection& rows, Builder& out) const override {
-    if (type()->shape() == Shape::kFixed) return Array::append_values(rows, out);
-    append_by_codes(read_codes(rows), out);
+    if (type()->shape() != Shape::kFixed || !values_->pays_for(rows.size()))
+      return append_by_codes(read_codes(rows), out);
+    // The entries are fetched once, since taking their lock waits for all streamed stores.
+    const auto dictionary = values_->decoded(fixed_form(type(), out.as<FixedBuilder>().width()));
+    fill_for(out.use(), out.as<FixedBuilder>().extend(rows.size()), rows.size(), rows[0],
+             [&](uint64_t position, uint64_t count, FixedSpan to) {
+               gather(dictionary->values, rows.slice(position, count), to);
+             });
   }
 
   void read_fixed(const Selection& rows, FixedSpan out) const override {
     if (rows.empty()) return;
     const Field as = fixed_form(type(), out.width);
-    if (!values_->pays_for(rows.size())) {
-      FixedBuilder builder(as, out);
-      return append_by_codes(read_codes(rows), builder);
-    }
-    const auto dictionary = values_->decoded(as);
-    const Column& values = dictionary->values;
-    uint32_t codes[kBlockRows];
-    for_each_aligned_block(rows, [&](const Selection& block, uint64_t position) {
-      read_codes(block, codes);
-      kernels::gather(values.values.data(), values.size, out.width, {codes, block.size()}, 0, out.from(position).data);
-    });
+    if (values_->pays_for(rows.size())) return gather(values_->decoded(as)->values, rows, out);
+    FixedBuilder builder(as, out);
+    append_by_codes(read_codes(rows), builder);
   }
 
   uint64_t variable_bytes(const Selection& rows, Measure measure) const override {
@@ -155,6 +171,14 @@ class DictionaryArray final : public Array {
     return codes;
   }
 
+  void gather(const Column& values, const Selection& rows, FixedSpan out) const {
+    alignas(64) uint32_t codes[kBlockRows];
+    for_each_aligned_block(rows, [&](const Selection& block, uint64_t position) {
+      read_codes(block, codes);
+      kernels::gather(values.values.data(), values.size, out.width, {codes, block.size()}, 0, out.from(position).data);
+    });
+  }
+
   void append_by_codes(Vector<uint32_t> codes, Builder& out) const {
     // A take in ascending order is a selection, and needs nothing in between.
     if (!values_->has_been_decoded() && ascend(codes)) {
@@ -166,7 +190,7 @@ class DictionaryArray final : public Array {
   }
 
   Bitmap look_up(const Bitmap& entry_bits, const Selection& rows) const {
-    const BitLookup lookup(entry_bits);
+    const BitLookup lookup(entry_bits, rows.size());
     Bitmap bits = Bitmap::uninitialized(rows.size());
     uint32_t codes[kBlockRows];
     rows.for_each_block(kBlockRows, [&](const Selection& block, uint64_t position) {

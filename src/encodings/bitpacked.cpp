@@ -70,6 +70,30 @@ class BitPackedArray final : public FixedArray {
   }
 
   void read_list(const Selection& rows, FixedSpan out) const override {
+    const bool is_sparse = rows.size() * kBlockRows < rows.bounds().size() * few_values();
+    if (is_sparse && bits_ != 0 && packed_.is_resident()) {
+      pick_across_blocks(rows, out);
+    } else {
+      read_by_blocks(rows, out);
+    }
+    patches_.apply(rows, out);
+  }
+
+  /// One loop with no branch on the rows lets the CPU wait for many cache misses at once.
+  void pick_across_blocks(const Selection& rows, FixedSpan out) const {
+    visit_unsigned(out.width, [&]<class U>() {
+      const auto* words = reinterpret_cast<const U*>(packed_.base_unchecked());
+      const uint64_t first = offset_ + rows.base();
+      const size_t block_words = block_bytes() / sizeof(U);
+      U* next = out.as<U>();
+      for (const uint32_t offset : rows.offsets()) {
+        const uint64_t position = first + offset;
+        *next++ = kernels::unpack_one(words + position / kBlockRows * block_words, bits_, position % kBlockRows);
+      }
+    });
+  }
+
+  void read_by_blocks(const Selection& rows, FixedSpan out) const {
     for_each_cluster(rows, kBlockRows, offset_, [&](std::span<const uint32_t> offsets, uint64_t position) {
       const uint64_t block = (offset_ + rows[position]) / kBlockRows;
       const auto block_start = static_cast<uint32_t>(block * kBlockRows - offset_ - rows.base());
@@ -80,7 +104,6 @@ class BitPackedArray final : public FixedArray {
       kernels::unpack_blocks(blocks(block, 1), 1, out.width, bits_, values);
       kernels::gather(values, kBlockRows, out.width, offsets, block_start, out.from(position).data);
     });
-    patches_.apply(rows, out);
   }
 
   unsigned bits_ = 0;

@@ -37,30 +37,32 @@ class OnPairArray final : public SymbolStringsArray {
   }
 
  private:
-  /// The tokens stay where they are stored: padding each to 16 bytes would push a table of 4,096 out of the L1 cache.
   struct Table {
-    Buffer tokens;
-    Vector<uint32_t> entries;
+    Vector<std::byte> padded;  // To 16 bytes each.
+    Vector<uint8_t> lengths;
     uint64_t ascii_tokens;  // How many come before the first that is not ASCII. Writers sort them, so most do.
   };
 
   Table make_table() const {
     Vector<uint32_t> offsets(token_count_ + 1);
     read_indices(*token_offsets_, token_offsets_->all_rows(), offsets.data());
-    Vector<uint32_t> entries(token_count_);
+    Vector<uint8_t> lengths(token_count_);
     uint32_t longest_less_one = offsets[0] == 0 ? 0 : UINT32_MAX;
-    for (size_t i = 0; i < entries.size(); ++i) {
+    for (size_t i = 0; i < lengths.size(); ++i) {
       const uint32_t length = offsets[i + 1] - offsets[i];
       longest_less_one |= length - 1;
-      entries[i] = kernels::token_entry(offsets[i], length);
+      lengths[i] = length;
     }
     if (longest_less_one >= kLongestToken)
       reject("the tokens should start at 0 and have 1 to {} bytes each", kLongestToken);
     const uint64_t bytes = offsets[token_count_ - 1] + kLongestToken;
     if (tokens_.size() < bytes) reject("expected {} bytes of padded tokens, found {}", bytes, tokens_.size());
-    Buffer tokens = tokens_.share(0, bytes);
-    const uint64_t ascii_bytes = kernels::count_ascii(tokens.span());
-    return {std::move(tokens), std::move(entries), count_below<uint32_t>(offsets, ascii_bytes + 1) - 1};
+    const ByteSpan tokens = tokens_.read(0, bytes);
+    Vector<std::byte> padded(token_count_ * kLongestToken);
+    for (size_t i = 0; i < lengths.size(); ++i)
+      std::memcpy(&padded[i * kLongestToken], &tokens[offsets[i]], kLongestToken);
+    const uint64_t ascii_bytes = kernels::count_ascii(tokens);
+    return {std::move(padded), std::move(lengths), count_below<uint32_t>(offsets, ascii_bytes + 1) - 1};
   }
 
   /// Every code that it gives is a token's. Returns the greatest.
@@ -112,7 +114,7 @@ class OnPairArray final : public SymbolStringsArray {
               Vector<std::byte>& scratch) const override {
     const Table& table = table_.get([&] { return make_table(); });
     const Codes codes = count == 0 ? Codes() : gather(rows, count, scratch);
-    if (kernels::expand_tokens(table.tokens.data(), table.entries.data(), codes.values, out) != out.size())
+    if (kernels::expand_tokens(table.padded.data(), table.lengths.data(), codes.values, out) != out.size())
       reject_lengths();
     return codes.bound < table.ascii_tokens;
   }

@@ -10,6 +10,7 @@
 #include "encodings/serialize.h"
 #include "encodings/valid_rows.h"
 #include "kernels/integers.h"
+#include "kernels/prefetch.h"
 #include "kernels/strings.h"
 
 namespace tailrace {
@@ -89,6 +90,7 @@ class Frames {
     }
     uint64_t at = found * stride;
     for (; found < count && at + sizeof(uint32_t) <= frame.size; ++found) {
+      kernels::prefetch(reinterpret_cast<uintptr_t>(inflated.bytes.data()) + at + 1024);
       const auto length = load<uint32_t>(inflated.bytes.data() + at);
       starts[found] = at + sizeof(uint32_t);
       lengths[found] = length;

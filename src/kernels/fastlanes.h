@@ -25,15 +25,16 @@ void pack_blocks(const void* values, size_t blocks, unsigned width, unsigned bit
 
 /// The value at `position` of one block, for `bits` above 0.
 template <class U>
-U unpack_one(const U* block, unsigned bits, size_t position) {
+[[gnu::always_inline]] inline U unpack_one(const U* block, unsigned bits, size_t position) {
   constexpr size_t kWordBits = 8 * sizeof(U);
   constexpr size_t kLanes = kPackedBlockValues / kWordBits;
   const size_t lane = position % kLanes;
   const size_t first_bit = (8 * kLaneOrder[(position % 128 - lane) / 16] + position / 128) * bits;
   const U* word = block + first_bit / kWordBits * kLanes + lane;
   const size_t shift = first_bit % kWordBits;
-  uint64_t value = word[0] >> shift;
-  if (shift + bits > kWordBits) value |= uint64_t{word[kLanes]} << (kWordBits - shift);
+  // Without a branch: a value that lies in one word takes its high part from that word too, and the mask drops it.
+  const size_t next = shift + bits > kWordBits ? kLanes : 0;
+  const uint64_t value = word[0] >> shift | uint64_t{word[next]} << 1 << (kWordBits - 1 - shift);
   return static_cast<U>(value & (~uint64_t{0} >> (64 - bits)));
 }
 

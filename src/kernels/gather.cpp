@@ -14,25 +14,37 @@ HWY_BEFORE_NAMESPACE();
 namespace tailrace::kernels::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
+template <class D, class V>
+HWY_INLINE hn::Vec<D> resize_lanes(D d, V lanes) {
+  if constexpr (sizeof(hn::TFromD<D>) > sizeof(hn::TFromV<V>)) {
+    return hn::PromoteTo(d, lanes);
+  } else if constexpr (sizeof(hn::TFromD<D>) < sizeof(hn::TFromV<V>)) {
+    return hn::TruncateTo(d, lanes);
+  } else {
+    return lanes;
+  }
+}
+
 /// Looks indices up in a table that fits two registers. Returns how many it has done.
 template <class U>
 size_t gather_from_registers(const U* values, size_t value_count, const uint32_t* indices, size_t count, uint32_t first,
                              U* out) {
-  const hn::ScalableTag<U> d;
-  const hn::Rebind<uint32_t, decltype(d)> d32;
-  const size_t lanes = hn::Lanes(d);
-  if (lanes < 8 || value_count > 2 * lanes) return 0;
-  const auto low = hn::LoadN(d, values, value_count);
-  const auto high = value_count > lanes ? hn::LoadN(d, values + lanes, value_count - lanes) : low;
+  // Narrow values are looked up at the width of the indices.
+  using Lane = std::conditional_t<sizeof(U) == 8, uint64_t, uint32_t>;
+  const hn::ScalableTag<Lane> d;
+  const hn::Rebind<uint32_t, decltype(d)> of_indices;
+  const hn::Rebind<U, decltype(d)> of_values;
+  constexpr size_t kLanes = hn::MaxLanes(d);
+  if (kLanes < 8 || value_count > 2 * kLanes || count < 4 * kLanes) return 0;
+  Lane table[2 * kLanes] = {};
+  std::copy_n(values, value_count, table);
+  const auto low = hn::LoadU(d, table);
+  const auto high = hn::LoadU(d, table + kLanes);
   size_t i = 0;
-  for (; i + lanes <= count; i += lanes) {
-    const auto positions = hn::LoadU(d32, indices + i) - hn::Set(d32, first);
-    if constexpr (sizeof(U) == 4) {
-      hn::StoreU(hn::TwoTablesLookupLanes(d, low, high, hn::IndicesFromVec(d, positions)), d, out + i);
-    } else {
-      hn::StoreU(hn::TwoTablesLookupLanes(d, low, high, hn::IndicesFromVec(d, hn::PromoteTo(d, positions))), d,
-                 out + i);
-    }
+  for (; i + kLanes <= count; i += kLanes) {
+    const auto positions = resize_lanes(d, hn::LoadU(of_indices, indices + i) - hn::Set(of_indices, first));
+    const auto found = hn::TwoTablesLookupLanes(d, low, high, hn::IndicesFromVec(d, positions));
+    hn::StoreU(resize_lanes(of_values, found), of_values, out + i);
   }
   return i;
 }
@@ -41,7 +53,7 @@ template <size_t kWidth>
 void gather(const std::byte* HWY_RESTRICT values, size_t value_count, const uint32_t* HWY_RESTRICT indices,
             size_t count, uint32_t first, std::byte* HWY_RESTRICT out) {
   size_t i = 0;
-  if constexpr (kWidth == 4 || kWidth == 8) {
+  if constexpr (kWidth <= 8) {
     using U = hwy::UnsignedFromSize<kWidth>;
     i = gather_from_registers(reinterpret_cast<const U*>(values), value_count, indices, count, first,
                               reinterpret_cast<U*>(out));

@@ -1,7 +1,6 @@
 #include "kernels/strings.h"
 
 #include <algorithm>
-#include <array>
 
 #include "kernels/utf8.h"
 
@@ -37,6 +36,21 @@ void copy_in_steps(const std::byte* HWY_RESTRICT source, size_t size, const uint
   }
 }
 
+/// Copies the first `length` bytes, in steps of 64 unless a call to memcpy is worth it or there is no room to
+/// overshoot.
+HWY_INLINE void copy_long_string(ByteSpan bytes, size_t length, std::byte* HWY_RESTRICT out) {
+  if (HWY_UNLIKELY(length > 512 || length + 64 > bytes.size())) return copy_bytes(out, bytes.data(), length);
+  const hn::ScalableTag<uint8_t> d;
+  const auto* from = reinterpret_cast<const uint8_t*>(bytes.data());
+  size_t at = 0;
+  do {
+    HWY_UNROLL(4)
+    for (size_t lane = 0; lane < 64; lane += hn::Lanes(d))
+      hn::StoreU(hn::LoadU(d, from + at + lane), d, reinterpret_cast<uint8_t*>(out) + at + lane);
+    at += 64;
+  } while (at < length);
+}
+
 void copy_strings(const std::byte* source, size_t size, const uint32_t* starts, const uint32_t* lengths, size_t count,
                   std::byte* out) {
   uint32_t longest = 0;
@@ -44,46 +58,79 @@ void copy_strings(const std::byte* source, size_t size, const uint32_t* starts, 
   if (longest <= 16) return copy_in_steps<16>(source, size, starts, lengths, count, out);
   if (longest <= 32) return copy_in_steps<32>(source, size, starts, lengths, count, out);
   if (longest <= 64) return copy_in_steps<64>(source, size, starts, lengths, count, out);
-  const hn::ScalableTag<uint8_t> d;
-  for (size_t i = 0; i < count; out += lengths[i++]) {
-    const auto* from = reinterpret_cast<const uint8_t*>(source) + starts[i];
-    if (lengths[i] > 512 || size_t{starts[i]} + lengths[i] + 64 > size) {
-      copy_bytes(out, from, lengths[i]);
-      continue;
-    }
-    size_t at = 0;
-    do {
-      HWY_UNROLL(4)
-      for (size_t lane = 0; lane < 64; lane += hn::Lanes(d)) {
-        hn::StoreU(hn::LoadU(d, from + at + lane), d, reinterpret_cast<uint8_t*>(out) + at + lane);
-      }
-      at += 64;
-    } while (at < lengths[i]);
+  for (size_t i = 0; i < count; out += lengths[i++])
+    copy_long_string({source + starts[i], size - starts[i]}, lengths[i], out);
+}
+
+/// The 16 bytes at each of as many starts as the vector has blocks.
+template <int kBlock, class D>
+HWY_INLINE hn::Vec<D> load_blocks(D d, const uint8_t* source, const uint32_t* starts) {
+  const auto block = hn::LoadU(hn::Full128<uint8_t>(), source + starts[kBlock]);
+  if constexpr (kBlock == 0) {
+    return hn::ResizeBitCast(d, block);
+  } else {
+    return hn::InsertBlock<kBlock>(load_blocks<kBlock - 1>(d, source, starts), block);
   }
 }
 
-/// For each length up to 13, which stands for all that are not inlined: the bytes of a view that hold text.
-constexpr auto kTextMasks = [] {
-  std::array<std::array<uint8_t, 16>, 14> masks{};
-  for (size_t length = 0; length < masks.size(); ++length) {
-    std::fill_n(masks[length].begin() + 4, length > 12 ? 4 : length, 0xFF);
-  }
-  return masks;
-}();
+/// Turns each block of `text`, which starts with a string, into that string's view.
+template <class D>
+HWY_INLINE hn::Vec<D> views_of(D d, hn::Vec<D> text, const uint32_t* starts, const uint32_t* lengths, uint32_t buffer,
+                               uint32_t offset) {
+  const hn::Repartition<uint32_t, D> d32;
+  const hn::CappedTag<uint32_t, hn::MaxLanes(D()) / 16> one_for_each;
+  const auto block_numbers = hn::IndicesFromVec(d32, hn::ShiftRight<2>(hn::Iota(d32, 0)));
+  const auto length = hn::TableLookupLanes(hn::ResizeBitCast(d32, hn::LoadU(one_for_each, lengths)), block_numbers);
+  const auto start = hn::TableLookupLanes(hn::ResizeBitCast(d32, hn::LoadU(one_for_each, starts)), block_numbers);
+  const auto is_long = length > hn::Set(d32, 12);
 
-void make_views(const std::byte* HWY_RESTRICT source, size_t size, const uint32_t* HWY_RESTRICT starts,
-                const uint32_t* HWY_RESTRICT lengths, size_t count, uint64_t origin, uint8_t* HWY_RESTRICT out) {
-  const hn::Full128<uint8_t> d;
-  const hn::Full128<uint64_t> d64;
-  for (size_t i = 0; i < count; ++i) {
-    const uint32_t length = lengths[i];
-    const size_t start = starts[i];
-    const auto* from = reinterpret_cast<const uint8_t*>(source) + start;
-    const auto text = HWY_LIKELY(start + 16 <= size) ? hn::LoadU(d, from) : hn::LoadN(d, from, size - start);
-    const auto kept = hn::ShiftLeftBytes<4>(d, text) & hn::LoadU(d, kTextMasks[std::min(length, 13U)].data());
-    const uint64_t place = ((start << 32) + origin) & (0 - uint64_t{length > 12});
-    hn::StoreU(kept | hn::BitCast(d, hn::Dup128VecFromValues(d64, length, place)), d, out + 16 * i);
+  const auto kept_bytes =
+      hn::TableLookupBytes(hn::BitCast(d, hn::IfThenElse(is_long, hn::Set(d32, 4), length)), hn::Zero(d));
+  const auto kept = hn::IfThenElseZero((hn::Iota(d, 0) & hn::Set(d, 15)) < kept_bytes, text);
+  const auto place =
+      (start & hn::Dup128VecFromValues(d32, 0, 0, 0, ~0U)) + hn::Dup128VecFromValues(d32, 0, 0, buffer, offset);
+  const auto numbers = (length & hn::Dup128VecFromValues(d32, ~0U, 0, 0, 0)) | hn::IfThenElseZero(is_long, place);
+  return hn::ShiftLeftBytes<4>(d, kept) | hn::BitCast(d, numbers);
+}
+
+void make_views(const uint8_t* HWY_RESTRICT source, size_t size, const uint32_t* HWY_RESTRICT starts,
+                const uint32_t* HWY_RESTRICT lengths, size_t count, uint32_t buffer, uint32_t offset,
+                uint8_t* HWY_RESTRICT out) {
+  const hn::ScalableTag<uint8_t> d;
+  const hn::Full128<uint8_t> one;
+  constexpr size_t kStep = hn::MaxLanes(d) / 16;
+  uint32_t last_start = 0;
+  for (size_t i = 0; i < count; ++i) last_start = std::max(last_start, starts[i]);
+  const auto can_load = [&](size_t start) { return start + 16 <= size; };
+  size_t i = 0;
+  for (; i + kStep <= count && (can_load(last_start) || std::all_of(starts + i, starts + i + kStep, can_load));
+       i += kStep) {
+    const auto text = load_blocks<kStep - 1>(d, source, starts + i);
+    hn::StoreU(views_of(d, text, starts + i, lengths + i, buffer, offset), d, out + 16 * i);
   }
+  for (; i < count; ++i) {
+    const auto text = hn::LoadN(one, source + starts[i], size - starts[i]);
+    hn::StoreU(views_of(one, text, starts + i, lengths + i, buffer, offset), one, out + 16 * i);
+  }
+}
+
+bool copy_viewed(const uint8_t* HWY_RESTRICT views, size_t count, const Buffer* buffers, size_t buffer_count,
+                 std::byte* HWY_RESTRICT out) {
+  bool prefixes_match = true;
+  for (const uint8_t* view = views; view < views + 16 * count; view += 16) {
+    const auto length = load<uint32_t>(view);
+    if (length <= 12) {
+      std::memcpy(out, view + 4, 12);
+    } else {
+      const auto number = load<uint32_t>(view + 8);
+      const auto offset = load<uint32_t>(view + 12);
+      if (number >= buffer_count || size_t{offset} + length > buffers[number].size()) return false;
+      prefixes_match &= load<uint32_t>(buffers[number].data() + offset) == load<uint32_t>(view + 4);
+      copy_long_string(buffers[number].span().subspan(offset), length, out);
+    }
+    out += length;
+  }
+  return prefixes_match;
 }
 
 size_t count_ascii(const uint8_t* bytes, size_t size) {
@@ -128,8 +175,12 @@ void copy_strings(ByteSpan source, const uint32_t* starts, std::span<const uint3
 
 void make_views(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths, uint32_t buffer,
                 uint32_t offset, void* out) {
-  TAILRACE_CALL(make_views, source.data(), source.size(), starts, lengths.data(), lengths.size(),
-                uint64_t{offset} << 32 | buffer, static_cast<uint8_t*>(out));
+  TAILRACE_CALL(make_views, reinterpret_cast<const uint8_t*>(source.data()), source.size(), starts, lengths.data(),
+                lengths.size(), buffer, offset, static_cast<uint8_t*>(out));
+}
+
+bool copy_viewed(const void* views, size_t count, std::span<const Buffer> buffers, std::byte* out) {
+  return TAILRACE_CALL(copy_viewed, static_cast<const uint8_t*>(views), count, buffers.data(), buffers.size(), out);
 }
 
 size_t count_ascii(ByteSpan bytes) {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "base/bytes.h"
+#include "base/buffer.h"
 
 namespace tailrace::kernels {
 
@@ -14,6 +14,10 @@ void copy_strings(ByteSpan source, const uint32_t* starts, std::span<const uint3
 /// Writes an Arrow view of 16 bytes for each string. `source` lies at `offset` in the data buffer numbered `buffer`.
 void make_views(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths, uint32_t buffer,
                 uint32_t offset, void* out);
+
+/// Like copy_strings() for Arrow views, which are not trusted. Returns false if one points outside its buffer, or has a
+/// prefix that differs from its bytes.
+bool copy_viewed(const void* views, size_t count, std::span<const Buffer> buffers, std::byte* out);
 
 /// How many bytes come before the first that is not ASCII.
 size_t count_ascii(ByteSpan bytes);

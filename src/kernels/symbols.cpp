@@ -14,6 +14,9 @@ HWY_BEFORE_NAMESPACE();
 namespace tailrace::kernels::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
+/// Small stores that miss the cache fill the CPU's queue, so the lines of the output are asked for this far ahead.
+constexpr size_t kWriteAhead = 3072;
+
 /// FSST is expanded in steps of 64 codes. Masks have a bit for each.
 struct FsstStep {
   const uint8_t* codes;  ///< 64 can be read.
@@ -90,6 +93,7 @@ HWY_INLINE uint8_t* expand_step(const FsstSymbols& symbols, const FsstStep& step
   HWY_UNROLL(8)
   for (size_t i = 0; i < 8; ++i) {
     if (HWY_UNLIKELY(out > limit)) return nullptr;
+    prefetch(reinterpret_cast<uintptr_t>(out) + kWriteAhead);
     hn::StoreU(Bytes64{_mm512_mask_compress_epi8(vectors[i].raw, kept[i], vectors[i].raw)}, d, out);
     out += hwy::PopCount(kept[i]);
   }
@@ -114,6 +118,7 @@ HWY_INLINE uint8_t* expand_step(const FsstSymbols& symbols, const FsstStep& step
   asm("" : "+m"(entries));  // Loading the entries back is quicker than extracting them from vectors.
   for (size_t i = 0; i < 64; i += 8) {
     if (HWY_UNLIKELY(out > limit)) return nullptr;
+    prefetch(reinterpret_cast<uintptr_t>(out) + kWriteAhead);
     HWY_UNROLL(8)
     for (size_t k = i; k < i + 8; ++k) {
       const size_t entry = entries[k];
@@ -174,22 +179,20 @@ Expansion expand_fsst(const FsstSymbols& symbols, const uint8_t* codes, size_t c
 }
 
 /// One copy of 16 bytes for each token. Four of them fit the bytes that may be overwritten.
-std::byte* expand_tokens(const std::byte* HWY_RESTRICT tokens, const uint32_t* HWY_RESTRICT entries,
+std::byte* expand_tokens(const std::byte* HWY_RESTRICT padded, const uint8_t* HWY_RESTRICT lengths,
                          const uint16_t* HWY_RESTRICT codes, size_t count, std::byte* out, const std::byte* limit) {
+  const auto copy_token = [&](size_t code) {
+    const size_t length = lengths[code];
+    std::memcpy(out, padded + 16 * code, 16);
+    out += length;
+  };
   size_t i = 0;
   for (; i + 4 <= count && out <= limit; i += 4) {
+    prefetch(reinterpret_cast<uintptr_t>(out) + kWriteAhead);
     HWY_UNROLL(4)
-    for (size_t k = i; k < i + 4; ++k) {
-      const uint32_t entry = entries[codes[k]];
-      std::memcpy(out, tokens + (entry >> 8), 16);
-      out += entry & 0xFF;
-    }
+    for (size_t k = i; k < i + 4; ++k) copy_token(codes[k]);
   }
-  for (; i < count && out <= limit; ++i) {
-    const uint32_t entry = entries[codes[i]];
-    std::memcpy(out, tokens + (entry >> 8), 16);
-    out += entry & 0xFF;
-  }
+  for (; i < count && out <= limit; ++i) copy_token(codes[i]);
   return out;
 }
 
@@ -220,10 +223,10 @@ Expansion expand_fsst(const FsstSymbols& symbols, ByteSpan codes, std::span<std:
                        reinterpret_cast<uint8_t*>(out.data()), out.size());
 }
 
-std::optional<size_t> expand_tokens(const std::byte* tokens, const uint32_t* entries, std::span<const uint16_t> codes,
+std::optional<size_t> expand_tokens(const std::byte* padded, const uint8_t* lengths, std::span<const uint16_t> codes,
                                     std::span<std::byte> out) {
   const std::byte* limit = out.data() + out.size();
-  const std::byte* end = TAILRACE_CALL(expand_tokens, tokens, entries, codes.data(), codes.size(), out.data(), limit);
+  const std::byte* end = TAILRACE_CALL(expand_tokens, padded, lengths, codes.data(), codes.size(), out.data(), limit);
   return end <= limit ? std::optional<size_t>(end - out.data()) : std::nullopt;
 }
 

@@ -37,12 +37,9 @@ enum class Expansion {
 
 Expansion expand_fsst(const FsstSymbols& symbols, ByteSpan codes, std::span<std::byte> out);
 
-/// Where a token of 1 to 16 bytes starts, and its length.
-constexpr uint32_t token_entry(uint32_t start, uint32_t length) { return start << 8 | length; }
-
-/// Each code is an index into `entries`, and 16 bytes can be read at every token's start.
+/// Token c is the first `lengths[c]` of the 16 bytes from `padded + 16 * c` on, and every code is a token's.
 /// Returns the bytes written, or nothing if they would not fit.
-std::optional<size_t> expand_tokens(const std::byte* tokens, const uint32_t* entries, std::span<const uint16_t> codes,
+std::optional<size_t> expand_tokens(const std::byte* padded, const uint8_t* lengths, std::span<const uint16_t> codes,
                                     std::span<std::byte> out);
 
 }  // namespace tailrace::kernels
