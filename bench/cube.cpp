@@ -33,8 +33,9 @@ ArrayPtr dimension(uint64_t index, uint64_t rows) {
 }
 
 ArrayPtr measure(uint64_t index, uint64_t rows, bool as_decimal) {
-  if (as_decimal)
+  if (as_decimal) {
     return generate<Int128>(decimal_type(38, 2), rows, [&](uint64_t row) { return 50 * row * (index + 1); });
+  }
   return generate<double>(number_type(NumberType::kF64), rows, [&](uint64_t row) { return 0.5 * row * (index + 1); });
 }
 

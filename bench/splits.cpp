@@ -22,8 +22,9 @@ void time_collection(bool aligned) {
   std::vector<std::vector<uint64_t>> cuts(kColumns);
   std::vector<ColumnPath> paths;
   for (std::vector<uint64_t>& ends : cuts) {
-    for (uint64_t chunk = 1; chunk <= kChunks; ++chunk)
+    for (uint64_t chunk = 1; chunk <= kChunks; ++chunk) {
       ends.push_back(chunk * kChunkRows - (aligned || chunk == kChunks ? 0 : random() % kChunkRows));
+    }
     paths.push_back({static_cast<uint32_t>(paths.size())});
   }
   const Buffer bytes = testing::cut_file(cuts, false);
@@ -48,8 +49,9 @@ std::shared_ptr<Resources> scan(const std::string& path, uint64_t least_rows) {
   const ScanPlan plan(vortex::File::open(FileBytes::open(path), {.split_rules = {.least_rows = least_rows}}), {});
   for (const auto stream = plan.start(scheduler); const auto batch = stream->next();) {
     std::vector<Column> columns;
-    for (const Field& field : plan.schema().type->fields)
+    for (const Field& field : plan.schema().type->fields) {
       columns.push_back(decode(*batch->columns[columns.size()], RowRange{0, batch->rows}, field));
+    }
   }
   return scheduler.resources();
 }

@@ -78,8 +78,9 @@ void BytesBuilder::commit_from(std::byte* written, std::span<const uint32_t> len
   if (layout_ == BytesLayout::kOffsets32) {
     return kernels::prefix_sum(lengths, static_cast<uint32_t>(start), extend_index<uint32_t>(lengths.size()));
   }
-  if (layout_ == BytesLayout::kOffsets64)
+  if (layout_ == BytesLayout::kOffsets64) {
     return kernels::prefix_sum(lengths, start, extend_index<uint64_t>(lengths.size()));
+  }
 
   if (!own_buffer_) {
     own_buffer_ = buffers_.size();
@@ -164,8 +165,9 @@ void BytesBuilder::append_gathered(const Column& source, std::span<const uint32_
   visit_strings(source, [&](const auto& strings) {
     for (size_t i = 0; i < indices.size(); ++i) lengths[i] = strings.length(indices[i]);
   });
-  if (const BitView valid = pending_validity(indices.size()))
+  if (const BitView valid = pending_validity(indices.size())) {
     valid.for_each(false, [&](uint64_t i) { lengths[i] = 0; });
+  }
 
   const bool one_buffer = source.layout != BytesLayout::kViews && source.data[0].size() <= UINT32_MAX;
   const bool shares = one_buffer && can_share(source.data[0].size());
@@ -195,8 +197,9 @@ void BytesBuilder::append_copies(const Column& source, std::span<const uint32_t>
     for (size_t i = 0; i < indices.size(); ++i) views[i].length = lengths[i];  // Null rows are left empty.
     kernels::copy_viewed(views, indices.size(), source.data, out);
   } else {
-    for (size_t i = 0; i < indices.size(); out += lengths[i++])
+    for (size_t i = 0; i < indices.size(); out += lengths[i++]) {
       copy_bytes(out, source.string_at(indices[i]).data(), lengths[i]);
+    }
   }
   commit(lengths, true);
 }

@@ -97,8 +97,9 @@ class DictionaryArray final : public Array {
   }
 
   void append_values(const Selection& rows, Builder& out) const override {
-    if (type()->shape() != Shape::kFixed || !values_->pays_for(rows.size()))
+    if (type()->shape() != Shape::kFixed || !values_->pays_for(rows.size())) {
       return append_by_codes(read_codes(rows), out);
+    }
     // The entries are fetched once, since taking their lock waits for all streamed stores.
     const auto dictionary = values_->decoded(fixed_form(type(), out.as<FixedBuilder>().width()));
     fill_for(out.use(), out.as<FixedBuilder>().extend(rows.size()), rows.size(), rows[0],
@@ -151,15 +152,17 @@ class DictionaryArray final : public Array {
 
   /// Every code that it gives is an entry's.
   void read_codes(const Selection& rows, uint32_t* codes) const {
-    if (entry_count_ >= UINT32_MAX)
+    if (entry_count_ >= UINT32_MAX) {
       fail(ErrorCode::kLimit, "a dictionary has {} entries, which is over 2^32 - 2", entry_count_);
+    }
     read_indices(*codes_, rows, codes);
     if (kernels::find_extremes(codes, rows.size(), sizeof(uint32_t), false).max < entry_count_) return;
     const Bitmap valid = codes_->validity(rows);
     for (uint64_t i = 0; i < rows.size(); ++i) {
       if (codes[i] < entry_count_) continue;
-      if (valid.empty() || valid[i])
+      if (valid.empty() || valid[i]) {
         reject("row {} has the code {}, but there are {} entries", rows[i], codes[i], entry_count_);
+      }
       codes[i] = 0;
     }
   }

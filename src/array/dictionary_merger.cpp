@@ -63,8 +63,9 @@ DictionaryMerger::DictionaryMerger(Field entries)
       builder_(Builder::make(entries_, 0)) {}
 
 void DictionaryMerger::add(const Array& values, const Selection& rows, BitView valid, uint32_t* codes) {
-  if (rows.empty() || entries_.type->shape() == Shape::kNull)
+  if (rows.empty() || entries_.type->shape() == Shape::kNull) {
     return static_cast<void>(std::fill_n(codes, rows.size(), 0));
+  }
   const std::unique_ptr<Builder> decoder = Builder::make(working_, rows.size());
   decoder->mark_nulls(valid);
   decoder->append_values_of(values, rows);
@@ -81,8 +82,9 @@ void DictionaryMerger::add(const Array& values, const Selection& rows, BitView v
     firsts.push_back(row);
     ++next_code;
   }
-  if (!firsts.empty())
+  if (!firsts.empty()) {
     column_array(column, working_)->append_to(Selection::from_offsets(0, std::move(firsts)), *builder_);
+  }
 }
 
 bool codes_can_index(NumberType codes, uint64_t count) {

@@ -59,8 +59,9 @@ void Offsets::read(const Selection& rows, uint64_t least, Block& block) const {
 
 void copy_extents(const StoredBytes& bytes, const Offsets::Block& block, uint64_t total, std::byte* out) {
   if (total == block.span.size()) return copy_bytes(out, bytes.read(block.span.begin, total).data(), total);
-  if (bytes.is_resident())
+  if (bytes.is_resident()) {
     return kernels::copy_strings(bytes.read(block.span.begin, block.span.size()), block.starts, block.size_span(), out);
+  }
   // Only the pages that hold the rows are read, and nothing outside them is touched.
   for (size_t i = 0; i < block.count; out += block.sizes[i++]) {
     copy_bytes(out, bytes.read(block.span.begin + block.starts[i], block.sizes[i]).data(), block.sizes[i]);

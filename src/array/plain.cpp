@@ -31,8 +31,9 @@ class BoolArray final : public Array {
         bits_(std::move(bits)),
         first_bit_(first_bit),
         validity_(std::move(validity)) {
-    if (bits_.size() < ceil_div(saturating_add(first_bit, size), 8))
+    if (bits_.size() < ceil_div(saturating_add(first_bit, size), 8)) {
       reject("{} bytes cannot hold {} bits", bits_.size(), size);
+    }
   }
 
   Bitmap validity(const Selection& rows) const override { return read_validity(validity_, rows); }
@@ -61,8 +62,9 @@ class PlainFixedArray final : public FixedArray {
         values_(values.aligned(std::min(width, 8U))),
         width_(width),
         validity_(std::move(validity)) {
-    if (values_.size() / width < size)
+    if (values_.size() / width < size) {
       reject("{} bytes cannot hold {} values of {} bytes", values_.size(), size, width);
+    }
   }
 
   Bitmap validity(const Selection& rows) const override { return read_validity(validity_, rows); }
@@ -150,8 +152,9 @@ ArrayPtr column_array(const Column& column, const Field& field) {
   }
   std::vector<ArrayPtr> children;
   children.reserve(column.children.size());
-  for (size_t i = 0; i < column.children.size(); ++i)
+  for (size_t i = 0; i < column.children.size(); ++i) {
     children.push_back(column_array(column.children[i], type->fields[i]));
+  }
   switch (type->shape()) {
     case Shape::kNull: return null_array(type, size);
     case Shape::kBits: return bool_array(type, size, column.values, 0, validity);
@@ -161,8 +164,9 @@ ArrayPtr column_array(const Column& column, const Field& field) {
     case Shape::kStruct: return struct_array(type, size, std::move(children), validity);
     case Shape::kBytes: break;
   }
-  if (column.layout != BytesLayout::kViews)
+  if (column.layout != BytesLayout::kViews) {
     return offset_strings_array(type, offsets_array(column), column.data[0], validity);
+  }
   return view_strings_array(type, size, column.values, {column.data.begin(), column.data.end()}, validity);
 }
 

@@ -30,8 +30,9 @@ void for_each_element_selection(const Extents& lists, const Visit& visit) {
   };
   for (size_t i = 0; i < lists.sizes.size();) {
     RowRange run{lists.starts[i], lists.starts[i]};
-    for (; i < lists.sizes.size() && (lists.sizes[i] == 0 || lists.starts[i] == run.end); ++i)
+    for (; i < lists.sizes.size() && (lists.sizes[i] == 0 || lists.starts[i] == run.end); ++i) {
       run.end += lists.sizes[i];
+    }
     if (run.empty()) continue;
     if (run.size() >= kLongRun || run.end - base > Selection::kMaxSpan) flush();
     if (run.size() >= kLongRun) {
@@ -92,8 +93,9 @@ class ListsArray : public Array {
   /// Calls `visit(array, rows)` with all the lists' elements, in order.
   template <class Visit>
   void for_each_part(const Extents& lists, const Visit& visit) const {
-    if (ascend(lists))
+    if (ascend(lists)) {
       return for_each_element_selection(lists, [&](const Selection& part) { visit(*elements_, part); });
+    }
     // Views that overlap or go back make a dictionary of the elements.
     constexpr uint64_t kPartElements = 64 * kKiB;
     const auto& shared = shared_elements_.get([&] { return dictionary_values(elements_); });

@@ -87,8 +87,9 @@ class OffsetStringsArray final : public Array {
     for (uint64_t done = 0; done < column.size; done += kBlockRows) {
       const Offset* offsets = column.offsets.as<Offset>().data() + done;
       const uint64_t count = std::min(kBlockRows, column.size - done);
-      if (!kernels::subtract(offsets + 1, offsets, count, lengths) || offsets[count] > column.data[0].size())
+      if (!kernels::subtract(offsets + 1, offsets, count, lengths) || offsets[count] > column.data[0].size()) {
         return false;
+      }
       const ByteSpan bytes = column.data[0].span().subspan(offsets[0], offsets[count] - offsets[0]);
       if (checks_utf8 && !kernels::are_utf8(bytes, {lengths, count})) return false;
     }

@@ -156,8 +156,9 @@ class ViewStringsArray final : public Array {
       std::byte* to = out.room_for(kernels::sum({lengths, views.size()}));
       if (!kernels::copy_viewed(views.data(), views.size(), buffers, to)) {
         // This way reads the pages that are missing, or says what is wrong.
-        for (size_t i = 0; i < views.size(); to += lengths[i++])
+        for (size_t i = 0; i < views.size(); to += lengths[i++]) {
           copy_bytes(to, follow(views[i], block[i]).data(), lengths[i]);
+        }
       }
       out.commit({lengths, views.size()}, false);
     });

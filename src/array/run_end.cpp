@@ -51,8 +51,9 @@ class RunEndArray final : public Array {
   void append_values(const Selection& rows, Builder& out) const override {
     if (type()->shape() == Shape::kFixed) return Array::append_values(rows, out);
     const Runs runs = find_runs(rows);
-    if (type()->shape() == Shape::kBits)
+    if (type()->shape() == Shape::kBits) {
       return out.as<BitsBuilder>().append(runs.expand(read_bits(*values_, runs.touched)));
+    }
     out.append_gathered(decode(*values_, runs.touched, out.gather_form()), runs.codes());
   }
 
@@ -115,12 +116,14 @@ class RunEndArray final : public Array {
     ascending_ends_.for_each_window(
         rows.plus(offset_ + 1), [&](const Selection& part, uint64_t position, const auto& window) {
           const uint64_t last = count_below_from(window.values, 0, part.bounds().end - 1);
-          if (last == window.values.size() || window.values[0] < part[0])
+          if (last == window.values.size() || window.values[0] < part[0]) {
             reject("no run reaches row {}", part.bounds().end - 2 - offset_);
+          }
           if (position == 0) first_run = window.first;
           if (window.first < first_run + (distances.empty() ? 0 : distances.back())) reject("the ends do not ascend");
-          if (window.first + last - first_run > Selection::kMaxSpan)
+          if (window.first + last - first_run > Selection::kMaxSpan) {
             fail(ErrorCode::kLimit, "rows span over 2^32 runs");
+          }
           const auto distance = static_cast<uint32_t>(window.first - first_run);
           if (!distances.empty() && distances.back() == distance) {
             // The last part's run goes on in this one.

@@ -31,8 +31,9 @@ Scalar scalar_at(const Column& column, uint64_t row, const Field& field) {
   const Type& type = *field.type;
   if (!column.is_valid(row)) return {};
   if (type.kind == Kind::kBool) return column.bits()[row];
-  if (type.has_number() || type.kind == Kind::kDecimal)
+  if (type.has_number() || type.kind == Kind::kDecimal) {
     return number_at(column.values.data() + row * field.width(), field);
+  }
   if (type.shape() == Shape::kBytes) return std::string(column.string_at(row));
   if (type.kind != Kind::kFixedBinary) return {};
   return std::string(text_of(column.children[0].values.span().subspan(row * type.fixed_size, type.fixed_size)));

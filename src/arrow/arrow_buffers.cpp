@@ -10,11 +10,13 @@ void decode_rows(const Batch& batch, RowRange rows, const Field& schema, Use use
   Column table{.size = rows.size()};
   table.children.reserve(fields.size());
   try {
-    for (size_t i = 0; i < fields.size(); ++i)
+    for (size_t i = 0; i < fields.size(); ++i) {
       table.children.push_back(decode(*batch.columns[i], rows, fields[i], use));
+    }
   } catch (const Overflow& overflow) {
-    if (rows.size() == 1)
+    if (rows.size() == 1) {
       fail(ErrorCode::kLimit, "column \"{}\": {}", fields[table.children.size()].name, overflow.what());
+    }
     table = {};
     const uint64_t middle = rows.begin + rows.size() / 2;
     decode_rows(batch, {rows.begin, middle}, schema, use, out);

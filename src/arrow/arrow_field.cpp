@@ -132,8 +132,9 @@ ArrowField plain_field(Field outline, std::vector<ArrowField> children) {
   } else if (!children.empty() && outline.type->kind != Kind::kUnsupported) {
     if (outline.type->kind == Kind::kMap) require_map_entries(outline, children[0]);
     outline.type = with_fields(outline.type, fields_of(children));
-    if (is_plain_variant(outline))
+    if (is_plain_variant(outline)) {
       outline.type = with_fields(variant_type(outline.type->nullable), outline.type->fields);
+    }
   }
   return {std::move(outline), layout, std::move(children)};
 }

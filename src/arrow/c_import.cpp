@@ -121,14 +121,16 @@ class BatchImporter::State {
   }
 
   ArrowData describe(const ArrowField& field, const ArrowArray* array, const Owner& owner) {
-    if (array != nullptr && field.field.type->kind == Kind::kUnsupported)
+    if (array != nullptr && field.field.type->kind == Kind::kUnsupported) {
       return {checked_count(array->length, "length")};
+    }
     const bool is_dictionary = field.layout == ArrowLayout::kDictionary;
     check_counts(array, buffer_count(field.layout), is_dictionary ? 0 : field.children.size());
     ArrowData data{checked_count(array->length, "length"), checked_count(array->offset, "offset")};
     BufferFinder(*array, owner, data).find(field);
-    if (is_dictionary)
+    if (is_dictionary) {
       data.dictionary = share(field.children[0], describe(field.children[0], array->dictionary, owner));
+    }
     data.children.reserve(array->n_children);
     for (int64_t i = 0; i < array->n_children; ++i) {
       data.children.push_back(describe(field.children[i], array->children[i], owner));

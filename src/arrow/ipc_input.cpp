@@ -54,8 +54,9 @@ class MessageStream {
 
  private:
   static void check_complete(uint64_t found, uint64_t expected) {
-    if (found != expected)
+    if (found != expected) {
       fail_corrupt("the Arrow IPC stream is cut short: expected {} more bytes, found {}", expected, found);
+    }
   }
 
   Buffer take(uint64_t length) {

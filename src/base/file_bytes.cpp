@@ -27,8 +27,9 @@ class LocalFile final : public Source {
         const ssize_t count = pread(file_.get(), destination.data(), destination.size(), static_cast<off_t>(offset));
         if (count < 0 && errno == EINTR) continue;
         if (count < 0) fail_system("read", path_);
-        if (count == 0)
+        if (count == 0) {
           fail(ErrorCode::kIo, "{} had {} bytes when opened, and now ends before {}", path_, size_, offset);
+        }
         offset += count;
         destination = destination.subspan(count);
       }

@@ -8,8 +8,9 @@ namespace tailrace {
 
 Vector<std::byte> lz4_decompress(ByteSpan frame, uint64_t size) {
   constexpr uint64_t kGreatestExpansion = 255;  // A byte of a match's length stands for 255 more.
-  if (size > frame.size() * kGreatestExpansion)
+  if (size > frame.size() * kGreatestExpansion) {
     fail_corrupt("an LZ4 frame of {} bytes cannot hold {}", frame.size(), size);
+  }
   Vector<std::byte> bytes(size);
 
   LZ4F_dctx* created = nullptr;

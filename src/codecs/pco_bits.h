@@ -31,14 +31,16 @@ class BitReader {
   }
 
   void skip(uint64_t count) {
-    if (count > bits_left())
+    if (count > bits_left()) {
       fail_corrupt("{} ends after {} bytes, in the middle of its contents", what_, bytes_.size());
+    }
     position_ += count;
   }
 
   void align() {
-    if (take((0 - position_) % 8) != 0)
+    if (take((0 - position_) % 8) != 0) {
       fail_corrupt("{} has bits set in the padding of byte {}", what_, position_ / 8 - 1);
+    }
   }
 
  private:

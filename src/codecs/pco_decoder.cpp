@@ -162,8 +162,9 @@ class WordPageDecoder final : public PageDecoder {
     const std::span<const uint64_t> entries = metadata_.dictionary;
     for (Word& value : std::span(streams_[kPrimary].values.data(), count)) {
       const auto index = static_cast<uint32_t>(value);
-      if (index >= entries.size())
+      if (index >= entries.size()) {
         fail_corrupt("index {} is outside a dictionary of {} entries", index, entries.size());
+      }
       value = static_cast<Word>(entries[index]);
     }
   }

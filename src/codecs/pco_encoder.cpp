@@ -115,8 +115,9 @@ class VariableEncoder {
     if (begin >= page_size_) return writer;
     const size_t count = std::min(kEncodeBatch, page_size_ - begin);
     if (variable_.bins.size() > 1) {
-      for (const auto& group : std::span(&groups_[begin / 4], ceil_div(count, 4)))
+      for (const auto& group : std::span(&groups_[begin / 4], ceil_div(count, 4))) {
         writer.put_short(group.bits, group.count);
+      }
     }
     if (most_offset_bits_ == 0) return writer;
 

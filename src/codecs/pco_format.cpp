@@ -118,8 +118,9 @@ class MetadataParser {
   /// Reads whether the delta also applies to the secondary.
   void apply_delta(uint32_t first_count) {
     metadata_.variables[kPrimary].first_count = first_count;
-    if (reader_.take(1) != 0 && has_secondary(metadata_.mode))
+    if (reader_.take(1) != 0 && has_secondary(metadata_.mode)) {
       metadata_.variables[kSecondary].first_count = first_count;
+    }
   }
 
   void parse_order() {

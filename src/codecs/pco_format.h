@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "base/buffer.h"
-#include "types/number_type.h"
+#include "base/number_type.h"
 
 namespace tailrace::pco {
 

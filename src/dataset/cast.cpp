@@ -198,8 +198,9 @@ bool can_cast(const Type& from, const Type& to) {
   if (from.kind == Kind::kUnsupported) return false;
   if (from.kind == Kind::kNull || to.kind == Kind::kUtf8) return true;
   if (from.kind == Kind::kUtf8) return to.kind != Kind::kDuration;
-  if (!has_order(from) || has_string_keys(from) || has_string_keys(to))
+  if (!has_order(from) || has_string_keys(from) || has_string_keys(to)) {
     return has_string_keys(from) && has_string_keys(to);
+  }
   if (is_temporal(from) != is_temporal(to)) return is_plain_integer(from) || is_plain_integer(to);
   const auto is_moment = [](const Type& type) { return type.kind == Kind::kDate || type.kind == Kind::kTimestamp; };
   return !is_temporal(from) || from.kind == to.kind || (is_moment(from) && is_moment(to));

@@ -142,8 +142,9 @@ class TablePlanner {
       const uint32_t column = partition_columns_.at(key);
       if (text && !(*plan.positions)[column]) plan.constants.push_back(constant(column, *text, file.path));
     }
-    if (!options_.filename_column.empty())
+    if (!options_.filename_column.empty()) {
       plan.constants.push_back(constant(columns_.size() - 1, file.path, file.path));
+    }
   }
 
   FileConstant constant(uint32_t index, const std::string& text, const std::string& path) const {

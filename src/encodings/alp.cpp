@@ -22,8 +22,9 @@ class AlpArray final : public RowwiseArray {
         patches_(node, 3, 1, node.type()) {
     node.expect(0, 1 + patches_.child_count());
     const unsigned greatest = kernels::max_alp_exponent(type()->width());
-    if (exponent_ > greatest || factor_ > greatest)
+    if (exponent_ > greatest || factor_ > greatest) {
       node.reject("expected exponents up to {}, found {} and {}", greatest, exponent_, factor_);
+    }
   }
 
  private:

@@ -17,12 +17,14 @@ class AlpRdArray final : public RowwiseArray {
         patches_(node, 5, 2, node.integer_type(4)) {
     node.expect_type(type()->has_float() && type()->width() >= 4, "float or double");
     node.expect(0, 2 + patches_.child_count());
-    if (low_bit_count_ >= 8 * type()->width())
+    if (low_bit_count_ >= 8 * type()->width()) {
       node.reject("found {} low bits in values of {}", low_bit_count_, 8 * type()->width());
+    }
     const std::vector<uint64_t> entries = node.metadata().integers(3);
     const uint64_t count = node.metadata().integer(2);
-    if (count > std::min(std::size(dictionary_), entries.size()))
+    if (count > std::min(std::size(dictionary_), entries.size())) {
       node.reject("a dictionary of {} entries has {}", count, entries.size());
+    }
     for (size_t i = 0; i < count; ++i) {
       if (entries[i] > UINT16_MAX) node.reject("the dictionary's entry {} is over 16 bits", entries[i]);
       dictionary_[i] = entries[i];

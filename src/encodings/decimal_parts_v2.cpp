@@ -39,13 +39,15 @@ ArrayPtr parse_decimal_parts_v2(const Node& node) {
   const TypePtr highest = node.integer_type(1, node.type()->nullable);
   if (!is_signed_integer(highest->number)) node.reject("the highest part is {}, not signed", highest->to_string());
   const std::vector<uint64_t> types = node.metadata().integers(2);
-  if (types.size() > kMostLowerParts)
+  if (types.size() > kMostLowerParts) {
     node.reject("found {} lower parts, expected at most {}", types.size(), kMostLowerParts);
+  }
   node.expect(0, 1 + types.size());
   std::vector<ArrayPtr> lower;
   for (const uint64_t type : types) {
-    if (type > static_cast<uint64_t>(NumberType::kU64))
+    if (type > static_cast<uint64_t>(NumberType::kU64)) {
       node.reject("a lower part has type {}, which is not unsigned", type);
+    }
     lower.push_back(node.child(1 + lower.size(), number_type(static_cast<NumberType>(type)), node.size()));
   }
   return std::make_shared<WideDecimalParts>(node.type(), node.child(0, highest, node.size()), std::move(lower));

@@ -13,8 +13,9 @@ TypePtr parse_temporal(Kind kind, std::string_view id, Bytes metadata, const Typ
   if (unit > static_cast<uint8_t>(TimeUnit::kDay)) fail_corrupt("{} has the unknown unit {}", id, unit);
   std::string_view zone;
   if (kind == Kind::kTimestamp) zone = text_of(metadata.take(metadata.take<uint16_t>()).span());
-  if (!kernels::is_utf8(zone) || zone.find('\0') != std::string_view::npos)
+  if (!kernels::is_utf8(zone) || zone.find('\0') != std::string_view::npos) {
     fail_corrupt("a time zone's name is not text");
+  }
   TypePtr type = temporal_type(kind, static_cast<TimeUnit>(unit), storage.nullable, std::string(zone));
   if (storage.kind != Kind::kNumber || storage.number != type->number) {
     fail_corrupt("{} should be stored as {}, not as {}", type->to_string(), name_of(type->number), storage.to_string());
@@ -42,8 +43,9 @@ Field extension_field(std::string_view id, std::string_view metadata, Field stor
                                                              {"vortex.duration", Kind::kDuration}};
   const Type& stored = *storage.type;
   for (const auto& [name, kind] : kTemporal) {
-    if (id == name)
+    if (id == name) {
       return {.type = parse_temporal(kind, id, {bytes_of(metadata), "an extension type's metadata"}, stored)};
+    }
   }
   if (id == "vortex.json" && stored.kind == Kind::kUtf8) return arrow_extension(storage.type, "arrow.json");
   if (id == "vortex.uuid") {

@@ -26,8 +26,9 @@ ArrayPtr parse_frame_of_reference(const Node& node) {
   node.expect_type(node.type()->has_integer(), "an integer type");
   node.expect(0, 1);
   const Int128 reference = parse_integer_scalar(node.metadata().span());
-  if (!node.wraps() && !holds(node.type()->number, reference))
+  if (!node.wraps() && !holds(node.type()->number, reference)) {
     node.reject("the reference is no {}", name_of(node.type()->number));
+  }
   // Old releases gave the child the unsigned twin of a signed type, and so wrote unsigned scalars in it.
   return std::make_shared<FrameOfReferenceArray>(node.wrapping().child(0, node.type(), node.size()), node.type(),
                                                  reference);

@@ -60,8 +60,9 @@ ArrayPtr parse_fsst(const Node& node) {
   const Node holder = is_old ? node.child_node(0, binary_type(node.type()->nullable), node.size()) : node;
   if (is_old) {
     node.expect(2, 2);
-    if (holder.stored().id != "vortex.varbin")
+    if (holder.stored().id != "vortex.varbin") {
       node.reject("expected codes in a vortex.varbin, found {}", holder.stored().id);
+    }
   }
   FsstArray::Parts parts{.validity = is_old ? holder.expect_with_validity(1, 1) : holder.expect_with_validity(3, 2)};
   parts.lengths = node.child(is_old ? 1 : 0, node.integer_type(1), node.size());

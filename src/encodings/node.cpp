@@ -50,8 +50,9 @@ ArrayPtr Node::validity_child(size_t index) const {
   if (type_->nullable) return validity;
   if (size_ > UINT32_MAX) reject("found a validity, but the type is not nullable");
   Selection(validity->all_rows()).for_each_block(kMiB, [&](const Selection& rows, uint64_t) {
-    if (read_bits(*validity, rows).view().count_set() != rows.size())
+    if (read_bits(*validity, rows).view().count_set() != rows.size()) {
       reject("found a null, but the type is not nullable");
+    }
   });
   return nullptr;
 }
@@ -87,8 +88,9 @@ TypePtr Node::integer_type(uint64_t field, bool nullable) const { return integer
 
 TypePtr Node::integer_type(const ProtoReader& message, uint64_t field, bool nullable) const {
   const uint64_t number = message.integer(field);
-  if (number > static_cast<uint64_t>(NumberType::kI64))
+  if (number > static_cast<uint64_t>(NumberType::kI64)) {
     reject("metadata field {} is {}, which is no integer type", field, number);
+  }
   return number_type(static_cast<NumberType>(number), nullable);
 }
 

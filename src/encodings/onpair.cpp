@@ -32,8 +32,9 @@ class OnPairArray final : public SymbolStringsArray {
         tokens_(node.buffer(0)),
         token_offsets_(node.child(0, node.integer_type(5), token_count_ + 1)),
         codes_(node.child(1, node.integer_type(6), node.count(4))) {
-    if (token_count_ < 1 || token_count_ > kMostTokens)
+    if (token_count_ < 1 || token_count_ > kMostTokens) {
       node.reject("expected 1 to {} tokens, found {}", kMostTokens, token_count_);
+    }
   }
 
  private:
@@ -53,14 +54,16 @@ class OnPairArray final : public SymbolStringsArray {
       longest_less_one |= length - 1;
       lengths[i] = length;
     }
-    if (longest_less_one >= kLongestToken)
+    if (longest_less_one >= kLongestToken) {
       reject("the tokens should start at 0 and have 1 to {} bytes each", kLongestToken);
+    }
     const uint64_t bytes = offsets[token_count_ - 1] + kLongestToken;
     if (tokens_.size() < bytes) reject("expected {} bytes of padded tokens, found {}", bytes, tokens_.size());
     const ByteSpan tokens = tokens_.read(0, bytes);
     Vector<std::byte> padded(token_count_ * kLongestToken);
-    for (size_t i = 0; i < lengths.size(); ++i)
+    for (size_t i = 0; i < lengths.size(); ++i) {
       std::memcpy(&padded[i * kLongestToken], &tokens[offsets[i]], kLongestToken);
+    }
     const uint64_t ascii_bytes = kernels::count_ascii(tokens);
     return {std::move(padded), std::move(lengths), count_below<uint32_t>(offsets, ascii_bytes + 1) - 1};
   }
@@ -114,8 +117,9 @@ class OnPairArray final : public SymbolStringsArray {
               Vector<std::byte>& scratch) const override {
     const Table& table = table_.get([&] { return make_table(); });
     const Codes codes = count == 0 ? Codes() : gather(rows, count, scratch);
-    if (kernels::expand_tokens(table.padded.data(), table.lengths.data(), codes.values, out) != out.size())
+    if (kernels::expand_tokens(table.padded.data(), table.lengths.data(), codes.values, out) != out.size()) {
       reject_lengths();
+    }
     return codes.bound < table.ascii_tokens;
   }
 

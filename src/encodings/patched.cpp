@@ -42,8 +42,9 @@ class PatchedArray final : public FixedArray {
     patches_->read_fixed(own, values);
     for (uint64_t i = 0; i < own.size(); ++i) {
       if (positions[i] >= kBlockRows) reject("a patch is at position {} of a block of {}", positions[i], kBlockRows);
-      if (positions[i] - first < count)
+      if (positions[i] - first < count) {
         std::memcpy(out.from(positions[i] - first).data, values.from(i).data, out.width);
+      }
     }
   }
 

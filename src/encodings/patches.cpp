@@ -61,8 +61,9 @@ void Patches::overwrite(const Selection& rows, FixedSpan out) const {
 }
 
 void describe_patches(ProtoWriter& metadata, uint64_t field, const std::optional<StoredPatches>& patches) {
-  if (patches)
+  if (patches) {
     metadata.bytes(field, ProtoWriter().integer(1, patches->count).integer(3, patches->positions.type_code()).finish());
+  }
 }
 
 void add_patches(NodeWriter& node, std::optional<StoredPatches> patches) {

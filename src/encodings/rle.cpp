@@ -47,8 +47,9 @@ class RleArray final : public FixedArray {
     const uint64_t begin = index_at(*offsets_, block);
     const uint64_t end =
         block + 1 < offsets_->size() ? index_at(*offsets_, block + 1) : saturating_add(origin, values_->size());
-    if (begin < origin || end <= begin || end - origin > values_->size())
+    if (begin < origin || end <= begin || end - origin > values_->size()) {
       reject("the offsets of block {} do not ascend within the values", block);
+    }
     return {begin - origin, end - origin};
   }
 
@@ -66,9 +67,10 @@ class RleArray final : public FixedArray {
       const Bitmap valid = indices_->validity(positions);
       for (uint64_t i = 0; i < positions.size(); ++i) {
         if (indices[i] < limit) continue;
-        if (valid.empty() || valid[i])
+        if (valid.empty() || valid[i]) {
           reject("row {} has the index {}, but its block has {} values", positions[i] - offset_, indices[i],
                  used.size());
+        }
         indices[i] = 0;
       }
       extremes = {0, limit - 1};

@@ -39,8 +39,9 @@ ProtoField only_field(ByteSpan message) {
 }
 
 Int128 integer_of(const ProtoField& field) {
-  if (field.number != kSignedField && field.number != kUnsignedField)
+  if (field.number != kSignedField && field.number != kUnsignedField) {
     fail_corrupt("expected an integer scalar, found field {}", field.number);
+  }
   return field.number == kSignedField ? Int128{zigzag_decode(field.value)} : Int128{field.value};
 }
 
@@ -58,8 +59,9 @@ std::optional<Int256> fixed_bits(const ProtoField& field, const Type& type, bool
     return suits ? std::optional<Int256>(field.value) : std::nullopt;
   }
   const size_t width = field.bytes.size();
-  if (type.kind != Kind::kDecimal || field.number != kBytesField || !std::has_single_bit(width) || width > 32)
+  if (type.kind != Kind::kDecimal || field.number != kBytesField || !std::has_single_bit(width) || width > 32) {
     return std::nullopt;
+  }
   const Int256 value = Int256::from_bytes(field.bytes.data(), width);
   return value.fits(type.width()) ? std::optional(value) : std::nullopt;
 }
@@ -93,8 +95,9 @@ bool append_value(const ProtoField& field, bool wrap, Builder& out) {
     out.append_placeholders(1);
     return type.nullable;
   }
-  if (field.number == kVariantField || field.number == kUnionField)
+  if (field.number == kVariantField || field.number == kUnionField) {
     fail(ErrorCode::kUnsupported, "variant and union scalars are not supported");
+  }
   switch (type.shape()) {
     case Shape::kBits: out.as<BitsBuilder>().append(Bitmap(1, field.value != 0)); return field.number == kBoolField;
     case Shape::kFixed: {
@@ -180,8 +183,9 @@ std::string serialize_scalar(const Column& column, uint64_t row, const Field& fi
     case Shape::kBytes:
       return ProtoWriter().bytes(type.kind == Kind::kUtf8 ? kTextField : kBytesField, column.string_at(row)).finish();
     case Shape::kStruct:
-      for (size_t i = 0; i < type.fields.size(); ++i)
+      for (size_t i = 0; i < type.fields.size(); ++i) {
         items.bytes(1, serialize_scalar(column.children[i], row, type.fields[i]));
+      }
       break;
     default: {
       const bool is_fixed = type.shape() == Shape::kFixedList;

@@ -37,8 +37,9 @@ class SparseArray final : public Array {
       if (distances.empty()) first = patches[0];
       for (size_t i = 0; i < positions.size(); ++i) {
         const uint64_t distance = patches[i] - first;
-        if (distance > Selection::kMaxSpan || (!distances.empty() && distance <= distances.back()))
+        if (distance > Selection::kMaxSpan || (!distances.empty() && distance <= distances.back())) {
           reject("the patches do not ascend");
+        }
         is_patched.set(positions[i], true);
         distances.push_back(distance);
       }

@@ -14,8 +14,9 @@ ArrayPtr parse_unary(const Node& node) {
   const uint64_t offset = node.count(2);
   const uint64_t bit_count = node.size() + node.count(1);
   const Buffer bytes = node.buffer(0).all();
-  if (bytes.size() < ceil_div(offset + bit_count, 8))
+  if (bytes.size() < ceil_div(offset + bit_count, 8)) {
     node.reject("{} bytes cannot hold {} bits", bytes.size(), offset + bit_count);
+  }
   const BitView bits(bytes.data(), offset, bit_count);
   if (bits.count_set() != node.count(1) || (bit_count > 0 && bits[bit_count - 1])) {
     node.reject("the bits do not hold {} values that add up to {}", node.size(), node.count(1));

@@ -35,10 +35,12 @@ class SpreadArray final : public Array {
 
 ValidRows::ValidRows(const char* encoding, ArrayPtr validity, uint64_t rows, uint64_t value_count)
     : encoding_(encoding), validity_(std::move(validity)), value_count_(value_count) {
-  if (validity_ ? value_count > rows : value_count != rows)
+  if (validity_ ? value_count > rows : value_count != rows) {
     fail_corrupt("found {} values for {} rows", value_count, rows);
-  if (validity_ && rows > UINT32_MAX)
+  }
+  if (validity_ && rows > UINT32_MAX) {
     fail(ErrorCode::kLimit, "an array with nulls has {} rows, which is over 2^32", rows);
+  }
 }
 
 const ValidRows::Index& ValidRows::index() const {

@@ -35,15 +35,17 @@ class Frames {
     if (first == 1) dictionary_ = node.buffer(0);
     if (dictionary_.size() != node.metadata().integer(1)) node.reject("the dictionary is not of its stated size");
     const std::vector<ProtoReader> messages = node.metadata().messages(2);
-    if (node.buffer_count() != first + messages.size())
+    if (node.buffer_count() != first + messages.size()) {
       node.reject("found {} buffers for {} frames", node.buffer_count(), messages.size());
+    }
     for (const ProtoReader& message : messages) {
       const uint64_t size = message.integer(1);
       if (size > limits::kValueBytes) fail(ErrorCode::kLimit, "a frame of {} bytes is over 4 GiB", size);
       uint64_t count = message.integer(2);
       // Releases 0.40 and 0.41 did not record it.
-      if (count == 0 && size != 0)
+      if (count == 0 && size != 0) {
         count = width != 0 ? size / width : messages.size() == 1 ? valid_count(node, validity) : 0;
+      }
       if (width != 0 ? count != size / width || size % width != 0 : count > size / sizeof(uint32_t)) {
         node.reject("a frame of {} bytes cannot hold {} values", size, count);
       }
@@ -96,8 +98,9 @@ class Frames {
       lengths[found] = length;
       at += sizeof(uint32_t) + length;
     }
-    if (found != count || at != frame.size)
+    if (found != count || at != frame.size) {
       fail_corrupt("the lengths in frame {} do not make {} strings that fill it", index, count);
+    }
     inflated.is_ascii = kernels::is_ascii(inflated.bytes.span());
     return inflated;
   }
@@ -235,8 +238,9 @@ extern const Encoding kZstdEncoding{kZstdId, parse_zstd};
 
 StoredNode store_zstd(std::span<const ZstdFrame> frames, StoredValidity validity) {
   ProtoWriter metadata;
-  for (const ZstdFrame& frame : frames)
+  for (const ZstdFrame& frame : frames) {
     metadata.bytes(2, ProtoWriter().integer(1, frame.size).integer(2, frame.value_count).finish());
+  }
   NodeWriter node(kZstdId, metadata.finish());
   for (const ZstdFrame& frame : frames) node.buffer(frame.compressed);
   return node.child(std::move(validity)).finish();

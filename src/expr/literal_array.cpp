@@ -66,8 +66,9 @@ Literal temporal_literal(int64_t ticks, const Type& type) {
   const int64_t nanoseconds = rest * nanoseconds_per_tick(type.unit);
   if (type.kind == Kind::kDuration) return Literal::Duration{seconds, nanoseconds};
   if (type.kind != Kind::kTime) return Literal::Timestamp{seconds, nanoseconds};
-  if (seconds < 0 || seconds > kSecondsPerDay)
+  if (seconds < 0 || seconds > kSecondsPerDay) {
     fail(ErrorCode::kInvalidArgument, "{} seconds is no time of day", seconds);
+  }
   return Literal::Time{seconds * kNanosPerSecond + nanoseconds};
 }
 

@@ -40,8 +40,9 @@ struct Sample {
     while (records.size() < kSampleRecords && splitter.next()) {
       const std::span<const Cell> cells = splitter.cells();
       const bool is_blank = std::ranges::none_of(cells, is_filled);
-      if (!is_blank)
+      if (!is_blank) {
         records.push_back({{cells.begin(), cells.end()}, splitter.position(), splitter.end(), follows_blank});
+      }
       follows_blank = is_blank;
     }
     problem = splitter.problem();

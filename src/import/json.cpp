@@ -106,8 +106,9 @@ class ShapeFinder {
   }
 
   void add_container(json::value& value, bool is_object, JsonShape& shape, unsigned depth) {
-    if (depth > limits::kTypeDepth)
+    if (depth > limits::kTypeDepth) {
       fail(ErrorCode::kLimit, "values are nested deeper than {} levels", limits::kTypeDepth);
+    }
     shape.note(is_object ? JsonShape::kObject : JsonShape::kArray);
     if (is_object) {
       json::object object = value.get_object();

@@ -93,8 +93,9 @@ size_t print_in_slots(std::span<const int64_t> units, FixedPoint format, char* t
       const Part whole = whole_part<kPartWords>(take_multiples(rest, kPowers[format.scale]));
       const Part fraction = fraction_part<kPartWords>(rest * to_fill_part);
       if constexpr (kPartWords == 1) hn::StoreInterleaved2(whole.last, fraction.last, kWords, slots);
-      if constexpr (kPartWords == 2)
+      if constexpr (kPartWords == 2) {
         hn::StoreInterleaved4(whole.first, whole.last, fraction.first, fraction.last, kWords, slots);
+      }
       whole_size = whole.size;
       fraction_size = hn::Max(fraction.size, least_fraction_size);
     } else if constexpr (kPartWords == 1) {

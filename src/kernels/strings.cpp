@@ -45,8 +45,9 @@ HWY_INLINE void copy_long_string(ByteSpan bytes, size_t length, std::byte* HWY_R
   size_t at = 0;
   do {
     HWY_UNROLL(4)
-    for (size_t lane = 0; lane < 64; lane += hn::Lanes(d))
+    for (size_t lane = 0; lane < 64; lane += hn::Lanes(d)) {
       hn::StoreU(hn::LoadU(d, from + at + lane), d, reinterpret_cast<uint8_t*>(out) + at + lane);
+    }
     at += 64;
   } while (at < length);
 }
@@ -58,8 +59,9 @@ void copy_strings(const std::byte* source, size_t size, const uint32_t* starts, 
   if (longest <= 16) return copy_in_steps<16>(source, size, starts, lengths, count, out);
   if (longest <= 32) return copy_in_steps<32>(source, size, starts, lengths, count, out);
   if (longest <= 64) return copy_in_steps<64>(source, size, starts, lengths, count, out);
-  for (size_t i = 0; i < count; out += lengths[i++])
+  for (size_t i = 0; i < count; out += lengths[i++]) {
     copy_long_string({source + starts[i], size - starts[i]}, lengths[i], out);
+  }
 }
 
 /// The 16 bytes at each of as many starts as the vector has blocks.

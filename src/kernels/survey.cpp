@@ -67,8 +67,9 @@ void mark_run_ends(const void* values, size_t count, unsigned width, uint64_t* w
 }
 
 FloatExtremes find_float_extremes(const void* values, size_t count, unsigned width) {
-  if (width == 2)
+  if (width == 2) {
     return TAILRACE_CALL(find_float_extremes<int16_t>, static_cast<const int16_t*>(values), count, 0x7C00);
+  }
   if (width == 4) {
     return TAILRACE_CALL(find_float_extremes<int32_t>, static_cast<const int32_t*>(values), count, 0x7F800000);
   }

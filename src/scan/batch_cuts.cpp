@@ -18,8 +18,9 @@ class Cutter {
   void cut(RowRange rows, std::vector<BatchCut>& cuts) const {
     uint64_t bytes = measure(rows, Measure::kAtMost);
     // An estimate may make batches smaller than need be, but only the exact size may make them small.
-    if (!fits(bytes) && rows.size() / ceil_div(bytes, target_bytes_) < kBlockRows)
+    if (!fits(bytes) && rows.size() / ceil_div(bytes, target_bytes_) < kBlockRows) {
       bytes = measure(rows, Measure::kExact);
+    }
     if (fits(bytes) || rows.size() == 1) {
       if (bytes > limits::kValueBytes && rows.size() == 1) check_values(rows);
       return cuts.push_back({rows, bytes});
@@ -28,8 +29,9 @@ class Cutter {
     const uint64_t parts = bytes > limits::kValueBytes ? 16 : ceil_div(bytes, target_bytes_);
     uint64_t step = ceil_div(rows.size(), std::min(parts, rows.size()));
     if (step > 4 * kBlockRows) step = round_up(step, kBlockRows);
-    for (uint64_t begin = rows.begin; begin < rows.end; begin += step)
+    for (uint64_t begin = rows.begin; begin < rows.end; begin += step) {
       cut({begin, std::min(rows.end, begin + step)}, cuts);
+    }
   }
 
  private:

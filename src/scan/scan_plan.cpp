@@ -44,8 +44,9 @@ class BothFilters final : public Filter {
       return zones(first_->columns().size() + column, part);
     };
     std::vector<RowRange> kept;
-    for (const RowRange part : first_->prune(rows, zones))
+    for (const RowRange part : first_->prune(rows, zones)) {
       std::ranges::copy(second_->prune(part, second_zones), std::back_inserter(kept));
+    }
     return kept;
   }
 
@@ -132,8 +133,9 @@ ScanPlan::ScanPlan(InputPtr input, ScanSpec spec) {
 
   ColumnRequests requests(*plan);
   if (wanted.where) {
-    for (const ColumnPath& path : wanted.where->columns())
+    for (const ColumnPath& path : wanted.where->columns()) {
       plan->filter_sources.push_back(requests.add(path, field_at(schema, path)));
+    }
   }
   std::vector<Field> fields;
   for (const ColumnPath& path : result_paths(schema, wanted)) {

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "types/number_type.h"
+#include "base/number_type.h"
 
 namespace tailrace {
 

@@ -15,8 +15,9 @@ class DTypeParser {
     if (++fields_ > limits::kFields) fail(ErrorCode::kLimit, "the schema has over {} fields", limits::kFields);
     if (!dtype || dtype->kind_type() == fb::AnyType::NONE || !dtype->kind()) fail_corrupt("a type is missing");
     if (const auto* extension = dtype->kind_as_ExtensionType()) return parse_extension(*extension, depth);
-    if (const auto* variant = dtype->kind_as_VariantType())
+    if (const auto* variant = dtype->kind_as_VariantType()) {
       return arrow_extension(variant_type(variant->nullable()), "arrow.parquet.variant");
+    }
     return {.type = parse_type(*dtype, depth)};
   }
 
@@ -37,19 +38,22 @@ class DTypeParser {
 
   TypePtr parse_type(const fb::DType& dtype, unsigned depth) {
     if (const auto* number = dtype.kind_as_PrimitiveType()) {
-      if (number->ptype() > static_cast<uint8_t>(NumberType::kF64))
+      if (number->ptype() > static_cast<uint8_t>(NumberType::kF64)) {
         fail_corrupt("the number type {} is unknown", number->ptype());
+      }
       return number_type(static_cast<NumberType>(number->ptype()), number->nullable());
     }
     if (dtype.kind_as_NullType()) return null_type();
     if (const auto* boolean = dtype.kind_as_BoolType()) return bool_type(boolean->nullable());
     if (const auto* text = dtype.kind_as_Utf8Type()) return utf8_type(text->nullable());
     if (const auto* binary = dtype.kind_as_BinaryType()) return binary_type(binary->nullable());
-    if (const auto* decimal = dtype.kind_as_DecimalType())
+    if (const auto* decimal = dtype.kind_as_DecimalType()) {
       return decimal_type(decimal->precision(), decimal->scale(), decimal->nullable());
+    }
     if (const auto* record = dtype.kind_as_StructType()) return parse_struct(*record, depth);
-    if (const auto* list = dtype.kind_as_ListType())
+    if (const auto* list = dtype.kind_as_ListType()) {
       return list_type(named("item", list->element(), depth), list->nullable());
+    }
     if (const auto* list = dtype.kind_as_FixedSizeListType()) {
       if (list->size() > INT32_MAX) return unsupported_type(format("fixed_size_list[{}]", list->size()));
       return fixed_list_type(named("item", list->element(), depth), list->size(), list->nullable());
@@ -65,8 +69,9 @@ class DTypeParser {
 
   TypePtr parse_struct(const fb::StructType& record, unsigned depth) {
     const size_t count = size_of(record.names());
-    if (count != size_of(record.dtypes()))
+    if (count != size_of(record.dtypes())) {
       fail_corrupt("a struct has {} names for {} types", count, size_of(record.dtypes()));
+    }
     std::vector<Field> fields;
     fields.reserve(std::min<size_t>(count, limits::kFields));
     for (size_t i = 0; i < count; ++i) {

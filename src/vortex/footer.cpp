@@ -36,10 +36,12 @@ Buffer find_postscript(const Buffer& tail, uint64_t file_size) {
   const uint64_t marker = tail.size() - kEndMarkerBytes;
   const auto version = load<uint16_t>(tail.data() + marker);
   const auto length = load<uint16_t>(tail.data() + marker + sizeof(version));
-  if (version != kFormatVersion)
+  if (version != kFormatVersion) {
     fail(ErrorCode::kUnsupported, "expected version {} of the format, found {}", kFormatVersion, version);
-  if (length > marker)
+  }
+  if (length > marker) {
     fail_corrupt("the postscript should be {} bytes, but only {} precede the end marker", length, marker);
+  }
   return tail.slice(marker - length, length);
 }
 
@@ -87,8 +89,9 @@ Footer::Footer(FileBytes bytes) : file(std::move(bytes)) {
   layout = read(parts[1]).aligned(sizeof(uint64_t));
   file_statistics = read(parts[2]);
   specs = read(parts[3]);
-  if (!verified_root<fb::Footer>(specs, "the footer").segment_specs())
+  if (!verified_root<fb::Footer>(specs, "the footer").segment_specs()) {
     fail_corrupt("the footer has no list of segments");
+  }
 }
 
 Buffer Footer::read(FileBytes::Extent extent) const {
@@ -104,8 +107,9 @@ FileBytes::Extent Footer::segment(uint32_t id) const {
   // The verifier aligns a vector only for its length, and not for its elements.
   const auto spec =
       load<fb::SegmentSpec>(specs_of(*this).segment_specs()->Data() + size_t{id} * sizeof(fb::SegmentSpec));
-  if (spec.compression() != 0 || spec.encryption() != 0)
+  if (spec.compression() != 0 || spec.encryption() != 0) {
     fail(ErrorCode::kUnsupported, "segment {} is compressed or encrypted", id);
+  }
   if (spec.offset() > file.size() || spec.length() > file.size() - spec.offset()) {
     fail_corrupt("segment {} should be {} bytes at {}, but the file has only {}", id, spec.length(), spec.offset(),
                  file.size());

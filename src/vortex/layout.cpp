@@ -99,8 +99,9 @@ const Layout& Layout::child(size_t index) const {
 
 TypePtr Layout::integer_type(bool nullable) const {
   const uint64_t number = ProtoReader(metadata()).integer(1);
-  if (number > static_cast<uint64_t>(NumberType::kI64))
+  if (number > static_cast<uint64_t>(NumberType::kI64)) {
     fail_corrupt("the layout {}: {} is no integer type", id_, number);
+  }
   return number_type(static_cast<NumberType>(number), nullable);
 }
 

@@ -33,8 +33,9 @@ class TreeParser {
     node.buffers.reserve(size_of(stored.buffers()));
     for (size_t i = 0; i < size_of(stored.buffers()); ++i) {
       const uint16_t index = stored.buffers()->Get(i);
-      if (index >= buffers_.size())
+      if (index >= buffers_.size()) {
         fail_corrupt("{}: found buffer number {}, but there are {}", node.id, index, buffers_.size());
+      }
       node.buffers.push_back(buffers_[index]);
     }
     node.children.reserve(size_of(stored.children()));

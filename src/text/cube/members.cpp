@@ -173,8 +173,9 @@ class Planner {
     if (is_comparison_) {
       tail_name_ = "compareDateRange";
       column_of_member_.erase(tail_name_);
-      if (const auto column = look_up(column_of_alias_, "compareDateRangeQuery"))
+      if (const auto column = look_up(column_of_alias_, "compareDateRangeQuery")) {
         column_of_member_[tail_name_] = *column;
+      }
     } else if (is_blending_) {
       if (!first_time()["granularity"]) refuse("Failed to generate blending query key");
       const std::string& dimension = first_time()["dimension"].text;

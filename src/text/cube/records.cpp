@@ -61,8 +61,9 @@ void count(Json& value, const Path& path) {
 }
 
 void free_form(Json& value, const Path& path) {
-  if (value.kind == Kind::kNumber)
+  if (value.kind == Kind::kNumber) {
     value.text = whole_digits(value).value_or(printed(print_double, *parse_double(value.text)));
+  }
   for (Json& item : value.items) free_form(item, path);
 }
 

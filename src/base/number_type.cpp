@@ -1,4 +1,4 @@
-#include "types/number_type.h"
+#include "base/number_type.h"
 
 #include <hwy/base.h>
 
