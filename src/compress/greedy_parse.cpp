@@ -10,7 +10,7 @@ namespace {
 
 /// A block's text and codes should stay in the cache, but it matters more that enough rows advance together.
 constexpr uint32_t kBlockBytes = 64 * kKiB;
-constexpr uint32_t kLeastRows = 32;
+constexpr uint32_t kLeastBlockRows = 32;
 constexpr uint32_t kBlockBytesOfLongRows = 4 * kMiB;
 
 /// Most rows are short, and one copy of a fixed size is quicker than choosing among several.
@@ -79,7 +79,7 @@ class BlockParser {
     uint32_t row = 0;
     size_t active = 0;
     text_.clear();
-    for (; row < available && bytes < (row < kLeastRows ? kBlockBytesOfLongRows : kBlockBytes); ++row) {
+    for (; row < available && bytes < (row < kLeastBlockRows ? kBlockBytesOfLongRows : kBlockBytes); ++row) {
       const uint32_t length = strings_.is_valid(first + row) ? rows.length(first + row) : 0;
       coded_.lengths[first + row] = length;
       code_starts_[row] = code_ends_[row] = kCodesPerByte * bytes;

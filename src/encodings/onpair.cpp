@@ -125,7 +125,7 @@ class OnPairArray final : public SymbolStringsArray {
 
   std::optional<Vector<uint64_t>> find_run(std::string_view run, RowRange span, uint64_t most) const override {
     const Table& table = table_.get([&] { return make_table(); });
-    TokenSearch search(table.tokens.data(), table.entries, run);
+    TokenSearch search(table.padded.data(), table.lengths, run);
     Vector<uint64_t> suspects;
     alignas(64) uint16_t codes[kBlockRows];
     for_each_aligned_block(span, [&](const Selection& block, uint64_t) {

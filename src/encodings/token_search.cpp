@@ -12,8 +12,8 @@ constexpr unsigned kComparedBytes = 4;
 
 }  // namespace
 
-TokenSearch::TokenSearch(const std::byte* tokens, std::span<const uint32_t> entries, std::string_view run)
-    : ends_(entries.size()), starts_(entries.size()) {
+TokenSearch::TokenSearch(const std::byte* padded, std::span<const uint8_t> lengths, std::string_view run)
+    : ends_(lengths.size()), starts_(lengths.size()) {
   run = run.substr(0, kMaskBits);  // What holds the run holds its start.
   const auto inside = static_cast<uint32_t>(low_bits(run.size()));
 
@@ -27,9 +27,9 @@ TokenSearch::TokenSearch(const std::byte* tokens, std::span<const uint32_t> entr
   const auto past_middle = static_cast<unsigned>((run.size() + 1) / 2);
   const auto late_cuts = static_cast<uint32_t>(~low_bits(past_middle));
 
-  for (size_t code = 0; code < entries.size(); ++code) {
-    const auto* token = reinterpret_cast<const uint8_t*>(tokens) + (entries[code] >> 8);
-    const unsigned length = entries[code] & 0xFF;
+  for (size_t code = 0; code < lengths.size(); ++code) {
+    const auto* token = reinterpret_cast<const uint8_t*>(padded) + 16 * code;
+    const unsigned length = lengths[code];
     uint32_t starts = inside & (late_cuts | ~(inside >> length));
     uint32_t ends = inside & low_bits(past_middle + length);
     for (unsigned k = 0; k < kComparedBytes; ++k) {

@@ -16,8 +16,8 @@ namespace tailrace {
 ///   run "special requests"    "the spec" ends at cut 4    "ial " starts at cut 4    "the spec|ial " is a suspect
 class TokenSearch {
  public:
-  /// `entries` are as kernels::token_entry() makes them. `run` is not empty.
-  TokenSearch(const std::byte* tokens, std::span<const uint32_t> entries, std::string_view run);
+  /// The tokens are as kernels::expand_tokens() takes them. `run` is not empty.
+  TokenSearch(const std::byte* padded, std::span<const uint8_t> lengths, std::string_view run);
 
   /// Takes the next codes, each of which is a token's and the first of which is at `position`. Appends the position of
   /// at least one code of every occurrence, and few others.
