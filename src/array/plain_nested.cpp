@@ -64,7 +64,7 @@ class ListsArray : public Array {
 
   Bitmap validity(const Selection& rows) const final { return read_validity(validity_, rows); }
 
-  void append_values(const Selection& rows, Builder& out) const final {
+  void append_values(const Selection& rows, Builder& out) const override {
     const Extents lists = extents(rows, both_valid(validity(rows), out.pending_validity(rows.size())).view());
     Builder& element_builder = out.as<ListBuilder>().append_sizes(lists.sizes);
     for_each_part(lists,
@@ -124,6 +124,18 @@ class OffsetListsArray final : public ListsArray {
   OffsetListsArray(TypePtr type, const ArrayPtr& offsets, const ArrayPtr& elements, ArrayPtr validity)
       : ListsArray("list", std::move(type), offsets->size() - 1, elements, std::move(validity)),
         offsets_(*this, offsets, elements->size()) {}
+
+  /// The elements of a range of rows are one range too, unless a null row has some.
+  void append_values(const Selection& rows, Builder& out) const override {
+    if (!rows.is_range()) return ListsArray::append_values(rows, out);
+    Vector<uint32_t> sizes(rows.size());
+    offsets_.for_each_block(
+        rows, [&](const Offsets::Block& block) { std::ranges::copy(block.size_span(), &sizes[block.position]); });
+    clear_null_rows(both_valid(validity(rows), out.pending_validity(rows.size())).view(), sizes.data());
+    const RowRange span = offsets_.span(rows.bounds());
+    if (kernels::sum(sizes) != span.size()) return ListsArray::append_values(rows, out);
+    elements().append_to(span, out.as<ListBuilder>().append_sizes(sizes));
+  }
 
   uint64_t variable_bytes(const Selection& rows, Measure measure) const override {
     if (!rows.is_range() || measure == Measure::kExact) return ListsArray::variable_bytes(rows, measure);

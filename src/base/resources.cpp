@@ -15,8 +15,9 @@ constexpr uint64_t kImpossibleBytes = uint64_t{1} << 46;
 
 }  // namespace
 
-Resources::Resources(std::shared_ptr<Allocator> allocator)
-    : allocator_(allocator ? std::move(allocator) : default_allocator()) {}
+Resources::Resources(std::shared_ptr<Allocator> allocator) : allocator_(std::move(allocator)) {
+  if (!allocator_) allocator_ = default_allocator();
+}
 
 const std::shared_ptr<Resources>& Resources::current() {
   if (scoped_resources) return *scoped_resources;

@@ -93,7 +93,6 @@ HWY_INLINE uint8_t* expand_step(const FsstSymbols& symbols, const FsstStep& step
   HWY_UNROLL(8)
   for (size_t i = 0; i < 8; ++i) {
     if (HWY_UNLIKELY(out > limit)) return nullptr;
-    prefetch(reinterpret_cast<uintptr_t>(out) + kWriteAhead);
     hn::StoreU(Bytes64{_mm512_mask_compress_epi8(vectors[i].raw, kept[i], vectors[i].raw)}, d, out);
     out += hwy::PopCount(kept[i]);
   }

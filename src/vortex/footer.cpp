@@ -144,8 +144,8 @@ Statistics Footer::statistics(size_t index, const TypePtr& type) const {
   if (index >= size_of(fields)) return {};
   const fb::ArrayStats& stored = *fields->Get(index);
   Statistics found;
-  if (stored.null_count()) found.null_count = *stored.null_count();
-  if (stored.nan_count()) found.nan_count = *stored.nan_count();
+  found.null_count = stored.null_count();
+  found.nan_count = stored.nan_count();
   if (!has_order(*type)) return found;
   found.min = parse_bound(stored.min(), type);
   // Releases 0.36 and 0.64 could store a maximum of strings that is too low, and a file does not name its writer.

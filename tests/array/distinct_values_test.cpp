@@ -52,6 +52,7 @@ TEST_CASE("distinct values are numbered by their first appearance") {
 
       std::map<std::string, uint32_t> known;
       std::vector<uint32_t> expected;
+      expected.reserve(values.size());
       for (size_t row = 0; row < values.size(); ++row) {
         expected.push_back(column.is_valid(row) ? known.emplace(values[row], known.size()).first->second : 0);
       }

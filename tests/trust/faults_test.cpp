@@ -41,7 +41,7 @@ Countdown reads;
 Countdown writes;
 Countdown stops;
 
-struct HostFailure {};
+struct HostFailure : std::exception {};
 
 class FailingAllocator final : public Allocator {
  public:

@@ -25,7 +25,7 @@ DTypeOffset add_fixed_list(FlatBufferBuilder& builder, const Type& type) {
 }
 
 DTypeOffset add_extension(FlatBufferBuilder& builder, const char* id, DTypeOffset storage,
-                          std::vector<uint8_t> metadata) {
+                          const std::vector<uint8_t>& metadata) {
   return wrap(builder, fb::CreateExtensionTypeDirect(builder, id, storage, &metadata));
 }
 
@@ -36,7 +36,7 @@ DTypeOffset add_temporal(FlatBufferBuilder& builder, const char* id, const Type&
     metadata.push_back(type.zone.size() / 256);
     metadata.insert(metadata.end(), type.zone.begin(), type.zone.end());
   }
-  return add_extension(builder, id, add_number(builder, type), std::move(metadata));
+  return add_extension(builder, id, add_number(builder, type), metadata);
 }
 
 DTypeOffset add_struct(FlatBufferBuilder& builder, const Type& type) {
