@@ -49,7 +49,7 @@ std::string condition_on(const Field& column, uint64_t choice) {
   const bool first = choice % 2 == 0;
   if (type.kind == Kind::kNumber || type.kind == Kind::kDecimal) return name + (first ? " > 3" : " IN (0, 7, 100)");
   if (type.kind == Kind::kUtf8) return name + (first ? " = 'north'" : " LIKE '%er%'");
-  if (type.kind == Kind::kBool) return name;
+  if (type.kind == Kind::kBool) return name + " = TRUE";
   if (type.kind == Kind::kDate || type.kind == Kind::kTimestamp) return name + " < DATE '2000-01-01'";
   return name + " IS NOT NULL";
 }

@@ -10,7 +10,8 @@ const Vector<uint64_t>* AscendingRows::decode_all(uint64_t rows_wanted) const {
   constexpr uint64_t kValuesPerSearch = 2048;
   if (const auto* all = all_.peek()) return all;
   const uint64_t count = values_->size();
-  if (count > kMostHeld || (rows_wanted_ += rows_wanted) < count / kValuesPerSearch) return nullptr;
+  const uint64_t wanted_so_far = rows_wanted_ += rows_wanted;
+  if (count > kMostHeld || wanted_so_far < count / kValuesPerSearch) return nullptr;
   return &all_.get([&] { return read(values_->all_rows()); });
 }
 

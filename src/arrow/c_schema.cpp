@@ -3,6 +3,7 @@
 #include "array/dictionary_builder.h"
 #include "arrow/c_format.h"
 #include "arrow/c_handle.h"
+#include "base/limits.h"
 
 namespace tailrace {
 namespace {
@@ -20,6 +21,7 @@ class SchemaImporter {
  public:
   std::vector<ArrowField> children_of(const ArrowSchema& schema, unsigned depth) {
     std::vector<ArrowField> children;
+    children.reserve(std::clamp<int64_t>(schema.n_children, 0, limits::kFields));
     for (int64_t i = 0; i < schema.n_children; ++i) children.push_back(field_of(schema.children[i], depth));
     return children;
   }

@@ -240,7 +240,7 @@ std::optional<IpcFormat> detect_ipc(ByteSpan head) {
   return std::nullopt;
 }
 
-InputPtr open_ipc(FileBytes bytes) {
+InputPtr open_ipc(const FileBytes& bytes) {
   const Buffer head = bytes.read(0, std::min<uint64_t>(kIpcMagic.size(), bytes.size()));
   return text_of(head.span()) == kIpcMagic ? open_file(bytes) : open_stream(bytes);
 }

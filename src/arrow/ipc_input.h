@@ -16,7 +16,7 @@ namespace tailrace {
 std::optional<IpcFormat> detect_ipc(ByteSpan head);
 
 /// Opens a file or a stream, whichever `bytes` holds, and reads its schema. It can be scanned any number of times.
-InputPtr open_ipc(FileBytes bytes);
+InputPtr open_ipc(const FileBytes& bytes);
 
 /// Fills the start of its argument and returns how many bytes that took, which is 0 only at the end.
 using ReadSome = std::function<size_t(std::span<std::byte>)>;

@@ -310,7 +310,7 @@ void add_strings(std::vector<Sample>& all) {
 /// Objects whose field `a` is shredded as a list of int8 in some rows, and whose field `b` stays in the value.
 void add_variants(std::vector<Sample>& all) {
   const std::string keys = "\1\2\0\1\2ba"s;
-  const StoredNode metadata = strings([&](int64_t) { return keys; });
+  const StoredNode metadata = strings([&](int64_t) { return std::string(keys); });
   const StoredNode rest = strings([](int64_t) { return "\2\1\0\0\1\4"s; });
   const Texts whole = [&](int64_t row) {
     const std::string list = "\3\1\0\2\x0C"s + static_cast<char>(row);
