@@ -6,6 +6,7 @@ Each measurement runs on one thread in a process of its own. Time is the process
 Memory is the growth of the process's peak. The exit status is 1 if either grows more than twice as fast as the input.
 """
 
+import os
 import sys
 import tempfile
 import time
@@ -48,7 +49,7 @@ def read(scan: tailrace.Scan) -> int:
 
 def jobs(dimension: str, size: int, folder: Path) -> dict[str, Callable[[], object]]:
     def convert(source: str, output: str) -> Callable[[], object]:
-        return lambda: tailrace.write(tailrace.open(folder / source), folder / output, threads=1)
+        return lambda: tailrace.write(tailrace.open(folder / source), os.devnull, format=output, threads=1)
 
     def scan(source: str, where: str | None = None) -> Callable[[], object]:
         return lambda: read(tailrace.open(folder / source).scan(where=where, threads=1))
@@ -61,9 +62,9 @@ def jobs(dimension: str, size: int, folder: Path) -> dict[str, Callable[[], obje
     source = "table.arrows" if dimension == "chunks" else "table.vortex"
     return {
         "scan": scan(source),
-        "to Vortex": convert("table.arrows", "out.vortex"),
-        "to Parquet": convert(source, "out.parquet"),
-        "to NDJSON": convert(source, "out.ndjson"),
+        "to Vortex": convert("table.arrows", "vortex"),
+        "to Parquet": convert(source, "parquet"),
+        "to NDJSON": convert(source, "ndjson"),
     }
 
 

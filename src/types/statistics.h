@@ -9,6 +9,13 @@
 #include "base/int256.h"
 #include "base/row_range.h"
 
+#if defined(_GLIBCXX_RELEASE)
+// libstdc++ 12 takes a variant of plain values and strings never to be without a value, and so crashes when copying one
+// runs out of memory. One alternative that is not known to be so turns that assumption off.
+template <>
+struct std::__detail::__variant::_Never_valueless_alt<tailrace::Int256> : std::false_type {};
+#endif
+
 namespace tailrace {
 
 /// One value of an ordered type, as the type stores it: Int256 for integers, unscaled decimals and the ticks of dates
