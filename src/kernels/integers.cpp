@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "base/numbers.h"
+#include "kernels/prefetch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/integers.cpp"
@@ -100,13 +101,20 @@ Extremes find_extremes(const U* values, size_t count, bool is_signed) {
 }
 
 uint64_t sum(const uint32_t* values, size_t count) {
+  // Pairs are added as 64-bit words, and their high halves apart, which then corrects for their weight of 2^32.
   const hn::ScalableTag<uint32_t> d;
   const hn::ScalableTag<uint64_t> d64;
-  auto totals = hn::Zero(d64);
+  const size_t lanes = hn::Lanes(d);
+  auto pairs = hn::Zero(d64);
+  auto highs = hn::Zero(d64);
   size_t i = 0;
-  HWY_UNROLL(4)
-  for (; i + hn::Lanes(d) <= count; i += hn::Lanes(d)) totals = totals + hn::SumsOf2(hn::LoadU(d, values + i));
-  uint64_t total = hn::ReduceSum(d64, totals);
+  for (; i + 2 * lanes <= count; i += 2 * lanes) {
+    const auto first = hn::BitCast(d64, hn::LoadU(d, values + i));
+    const auto second = hn::BitCast(d64, hn::LoadU(d, values + i + lanes));
+    pairs = pairs + (first + second);
+    highs = highs + (hn::ShiftRight<32>(first) + hn::ShiftRight<32>(second));
+  }
+  uint64_t total = hn::ReduceSum(d64, pairs - hn::ShiftLeft<32>(highs) + highs);
   for (; i < count; ++i) total += values[i];
   return total;
 }
@@ -126,6 +134,7 @@ void prefix_sum(const uint32_t* values, size_t count, U start, U* out) {
       sums = hn::PromoteTo(d, loaded);
     }
     sums = running_sums(d, sums);
+    prefetch(reinterpret_cast<uintptr_t>(out + i) + 4096);  // The next block's offsets, which come after a pause.
     hn::StoreU(sums + carry, d, out + i);
     carry = carry + broadcast_last(d, sums);
   }

@@ -28,7 +28,7 @@ uint64_t count_fields(const Type& type) {
 
 /// A few MiB keep the cost of a batch low and its data in cache. A wide table needs more for the same effect.
 uint64_t target_batch_bytes(const Plan& plan, const Scheduler& scheduler) {
-  const uint64_t usual = std::clamp(count_fields(*plan.schema.type) * 64 * kKiB, 4 * kMiB, 64 * kMiB);
+  const uint64_t usual = std::clamp(count_fields(*plan.schema.type) * 64 * kKiB, 6 * kMiB, 64 * kMiB);
   if (scheduler.memory_limit() == 0) return usual;
   return std::clamp(scheduler.memory_limit() / (8 * uint64_t{scheduler.threads()}), 64 * kKiB, usual);
 }
