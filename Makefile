@@ -123,7 +123,7 @@ yardstick: build $(VENV)/has-bench ## Time Tailrace beside its peers; ARGS picks
 	$(YARDSTICK) $(ARGS)
 
 bench-chart: build $(VENV)/has-bench
-	$(YARDSTICK) --save $(RESULTS)
+	$(YARDSTICK) --seed 1 --save $(RESULTS)
 	$(YARDSTICK).chart $(RESULTS) ../docs/speed.svg
 
 bench-conditions: build $(VENV)/has-bench
