@@ -211,8 +211,9 @@ Metadata Metadata::parse(ByteSpan header, ByteSpan bytes, NumberType type) {
 
 Buffer Metadata::serialize(NumberType type) const {
   // No field takes more room than it does here.
-  Vector<std::byte> bytes(sizeof(Metadata) +
-                          sizeof(Bin) * (variables[kPrimary].bins.size() + variables[kSecondary].bins.size()));
+  size_t room = sizeof(Metadata);
+  for (const Variable& variable : variables) room += sizeof(Bin) * variable.bins.size();
+  Vector<std::byte> bytes(room);
   BitWriter writer(bytes.data());
   writer.put(static_cast<uint64_t>(mode), 4);
   if (mode == Mode::kIntMult) writer.put(parameter, 8 * width_of(type));

@@ -7,6 +7,7 @@
 #include <set>
 #include <sstream>
 
+#include "base/resources.h"
 #include "codecs/pco_bits.h"
 #include "codecs/pco_decoder.h"
 #include "codecs/pco_encoder.h"
@@ -254,6 +255,22 @@ TEST_CASE("Pco finds the structure in numbers, and any plan is lossless") {
       }
     }
   }
+}
+
+TEST_CASE("Pco's metadata has room for the bins of its lookbacks") {
+  constexpr unsigned kStateBits = 10;
+  Metadata metadata{.delta = Delta::kLookback, .window = kPageValues};
+  metadata.variables[kPrimary] = {.bits = 64, .first_count = 1, .bins = {{.weight = 1}}};
+  Variable& lookbacks = metadata.variables[kLookbacks];
+  lookbacks = {.bits = kIndexBits, .state_bits = kStateBits};
+  for (uint64_t distance = 1; distance <= 1 << kStateBits; ++distance) lookbacks.bins.push_back({1, 0, distance});
+
+  const auto resources = std::make_shared<Resources>();
+  const ResourceScope scope(resources);
+  const Buffer bytes = metadata.serialize(kU64);
+  REQUIRE(bytes.size() <= resources->counters().live_bytes);
+  const Metadata parsed = Metadata::parse(bytes_of(kHeader), bytes.span(), kU64);
+  CHECK(std::ranges::equal(parsed.variables[kLookbacks].bins, lookbacks.bins, {}, &Bin::lower, &Bin::lower));
 }
 
 TEST_CASE("Pco cuts long input into chunks, and decodes no more of a page than is asked for") {
