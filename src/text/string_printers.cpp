@@ -1,3 +1,4 @@
+// Text and binary values, and the quoting of any cell as a CSV field.
 #include "codecs/base64.h"
 #include "text/cube/values.h"
 #include "text/printers.h"
@@ -20,6 +21,10 @@ class StringPrinter final : public Printer {
 
  private:
   Cells print_values(const Column& column, RowRange rows) override {
+    if (column.layout == BytesLayout::kViews && style().dialect == Dialect::kCsv) {
+      // Testing each cell where it lies takes less time than gathering them for one test of all.
+      return quoter_.to_csv(viewed_cells(column, rows), style().guard_formulas);
+    }
     const Cells cells = visit_strings(column, [&](const auto& strings) {
       return style().time_member ? rewrite_times(strings, rows) : end_to_end(strings, column, rows);
     });
@@ -47,25 +52,40 @@ class StringPrinter final : public Printer {
     return {{cells, count}, bytes};
   }
 
-  Cells end_to_end(const ViewStrings& strings, const Column& column, RowRange rows) {
+  Cells end_to_end(const ViewStrings&, const Column& column, RowRange rows) {
+    return gather(viewed_cells(column, rows), text_);
+  }
+
+  /// Here too, only the strings that lack spare bytes after them are copied.
+  Cells viewed_cells(const Column& column, RowRange rows) {
     const std::span cells(reuse(cells_, rows.size()), rows.size());
-    const ByteSpan inline_bytes = column.values.span();
+    const StringView* views = column.values.as<StringView>().data() + rows.begin;
+    const Buffer* const buffers[] = {&column.values, column.data.data()};
+    Cell* cramped[kBlockCells];
+    size_t cramped_count = 0;
     uint64_t bytes = 0;
-    bool has_slack = true;
-    for (uint64_t row = rows.begin; row < rows.end; ++row) {
+    for (uint64_t i = 0; i < cells.size(); ++i) {
       // Selected without a branch, since short and long strings mix.
-      const StringView& view = strings.views[row];
+      const StringView view = views[i];
       const bool is_long = view.length > StringView::kInlineBytes;
-      const uint64_t offsets[] = {row * sizeof(view) + sizeof(view.length), view.offset};
-      const ByteSpan sources[] = {inline_bytes,
-                                  column.data.empty() ? ByteSpan() : column.data[view.buffer * is_long].span()};
-      cells[row - rows.begin] = {text_of(sources[is_long]).data() + offsets[is_long], view.length};
-      has_slack &= offsets[is_long] + view.length + kernels::kCellSlack <= sources[is_long].size();
+      const uint64_t offsets[] = {(rows.begin + i) * sizeof(view) + sizeof(view.length), view.offset};
+      const std::string_view source = text_of(buffers[is_long][view.buffer * is_long].span());
+      cells[i] = {source.data() + offsets[is_long], view.length};
+      if (offsets[is_long] + view.length + kernels::kCellSlack > source.size()) cramped[cramped_count++] = &cells[i];
       bytes += view.length;
     }
-    if (has_slack) return gather({cells, bytes}, text_);
-    return print_each(rows.size(), bytes, cells_, text_,
-                      [&](char* out, uint64_t i) { return std::ranges::copy(strings[rows.begin + i], out).out; });
+    copy_cramped({cramped, cramped_count});
+    return {cells, bytes};
+  }
+
+  void copy_cramped(std::span<Cell* const> cells) {
+    uint64_t bytes = 0;
+    for (const Cell* cell : cells) bytes += cell->size;
+    char* out = reuse(cramped_text_, bytes);
+    for (Cell* cell : cells) {
+      copy_bytes(out, cell->data, cell->size);
+      cell->data = std::exchange(out, out + cell->size);
+    }
   }
 
   template <class Strings>
@@ -77,6 +97,7 @@ class StringPrinter final : public Printer {
 
   Vector<Cell> cells_;
   Vector<char> text_;
+  Vector<char> cramped_text_;
   Quoter quoter_;
 };
 
