@@ -1,3 +1,4 @@
+// LZ4 frames, as Arrow IPC has them.
 #pragma once
 
 #include "base/buffer.h"

@@ -87,7 +87,8 @@ uint64_t from_ordered(uint64_t latent, NumberType type);
 
 /// The bits of a float's fraction.
 constexpr unsigned fraction_bits(NumberType type) {
-  return type == NumberType::kF16 ? 10 : type == NumberType::kF32 ? 23 : 52;
+  if (type == NumberType::kF16) return 10;
+  return type == NumberType::kF32 ? 23 : 52;
 }
 
 }  // namespace tailrace::pco

@@ -1,3 +1,4 @@
+// Snappy, as Parquet has it.
 #pragma once
 
 #include "base/buffer.h"

@@ -1,3 +1,4 @@
+// The schemes for bits: booleans and validities.
 #pragma once
 
 #include "compress/cascade.h"

@@ -1,3 +1,4 @@
+// What FSST and OnPair both make of strings.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// The way into this folder: from columns of any type to trees of encodings.
 #pragma once
 
 #include "compress/cascade.h"

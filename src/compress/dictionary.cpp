@@ -16,7 +16,7 @@ constexpr uint64_t kSampleBytes = 256 * kKiB;
 uint64_t most_entries(uint64_t rows, DictionaryCosts costs) {
   uint64_t most = 0;
   for (unsigned code_bits = 0; code_bits <= 24; ++code_bits) {
-    const double saved = rows * costs.row_bits - round_up(rows, 1024) * code_bits - 2 * kNodeBits;
+    const double saved = rows * costs.row_bits - round_up(rows, kBlockRows) * code_bits - 2 * kNodeBits;
     if (saved <= 0) break;
     most = std::max(most, std::min(uint64_t{1} << code_bits, static_cast<uint64_t>(saved / costs.entry_bits)));
   }

@@ -1,6 +1,7 @@
 // Floats that were once decimals become integers (ALP). Others share their high bits through a dictionary (ALP-RD).
 
-#include <array>
+#include <algorithm>
+#include <limits>
 
 #include "compress/gaps.h"
 #include "compress/number_profile.h"
@@ -14,6 +15,9 @@ constexpr double kAlpCharge = 0.2;
 constexpr double kAlpRdCharge = 1;
 constexpr double kExceptionCharge = 24;
 
+/// The position of an exception, within a chunk.
+constexpr unsigned kExceptionPositionBits = 16;
+
 constexpr unsigned kMostLeftBits = 16;
 constexpr size_t kMostLeftEntries = 8;
 
@@ -22,7 +26,7 @@ bool suits_alp(NumberType type) { return type == NumberType::kF32 || type == Num
 struct AlpPlan {
   unsigned exponent = 0;
   unsigned factor = 0;
-  double row_bits = 0;
+  double row_bits = std::numeric_limits<double>::infinity();
 };
 
 struct AlpIntegers {
@@ -42,8 +46,9 @@ Numbers thin_sample(const NumberProfile& profile, size_t count) {
   const unsigned width = profile.numbers.width();
   count = std::min(count, profile.sample.size());
   Vector<std::byte> values(count * width);
-  for (size_t i = 0; i < count; ++i)
+  for (size_t i = 0; i < count; ++i) {
     std::memcpy(&values[i * width], &profile.sample[i * profile.sample.size() / count], width);
+  }
   return {profile.numbers.type, values.finish()};
 }
 
@@ -61,7 +66,7 @@ uint64_t judge_alp(const Numbers& sample, AlpPlan& plan) {
     --exceptions;
   });
   const unsigned range_bits = min > max ? 0 : std::bit_width(static_cast<uint64_t>(max) - static_cast<uint64_t>(min));
-  const double exception_bits = 8 * sample.width() + 16 + kExceptionCharge;
+  const double exception_bits = 8 * sample.width() + kExceptionPositionBits + kExceptionCharge;
   plan.row_bits = range_bits + exception_bits * exceptions / sample.size() + kAlpCharge;
   return exceptions;
 }
@@ -71,7 +76,7 @@ uint64_t judge_alp(const Numbers& sample, AlpPlan& plan) {
 AlpPlan plan_alp(const NumberProfile& profile) {
   const unsigned most_exponent = kernels::max_alp_exponent(profile.numbers.width());
   const Numbers few = thin_sample(profile, 32);
-  AlpPlan rough{.row_bits = 1000};
+  AlpPlan rough;
   for (unsigned digits = 0, exceptions = 1; digits <= most_exponent && exceptions != 0; ++digits) {
     for (unsigned factor = 0; digits + factor <= most_exponent && exceptions != 0; ++factor) {
       AlpPlan plan{digits + factor, factor};
@@ -84,7 +89,7 @@ AlpPlan plan_alp(const NumberProfile& profile) {
   // So few values may have missed that some have another digit.
   const Numbers many = thin_sample(profile, 256);
   const unsigned least_digits = rough.exponent - rough.factor;
-  AlpPlan best{.row_bits = 1000};
+  AlpPlan best;
   for (unsigned digits = least_digits; digits <= least_digits + 2; ++digits) {
     for (unsigned exponent = most_exponent + 1; exponent-- > digits;) {
       AlpPlan plan{exponent, exponent - digits};
@@ -130,7 +135,7 @@ AlpRdPlan plan_cut(std::span<const uint16_t> tops, unsigned left_bits, unsigned 
     plan.lefts.push_back(counts[entry].second);
     exceptions -= counts[entry].first;
   }
-  const double exception_bits = 16 + kMostLeftBits + kExceptionCharge;
+  const double exception_bits = kExceptionPositionBits + kMostLeftBits + kExceptionCharge;
   plan.row_bits =
       plan.right_bits + std::bit_width(entries - 1) + exception_bits * exceptions / tops.size() + kAlpRdCharge;
   return plan;
@@ -175,13 +180,13 @@ std::optional<Candidate> consider_alp(const NumberProfile& profile, Cascade casc
   if (!suits_alp(profile.numbers.type)) return std::nullopt;
   const AlpPlan plan = plan_alp(profile);
   // Exceptions alone cost more than plain floats, so a plan that wins has some value that it stores exactly.
-  return Candidate{plan.row_bits * round_up(profile.size, 1024) + 2 * kNodeBits,
+  return Candidate{plan.row_bits * round_up(profile.size, kBlockRows) + 2 * kNodeBits,
                    [&profile, plan, cascade] { return store_as_alp(profile.numbers, plan, cascade); }};
 }
 
 std::optional<Candidate> consider_alp_rd(const NumberProfile& profile, Cascade cascade) {
   const unsigned type_bits = 8 * profile.numbers.width();
-  const double padded_rows = round_up(profile.size, 1024);
+  const double padded_rows = round_up(profile.size, kBlockRows);
   if (!suits_alp(profile.numbers.type) || (type_bits - kMostLeftBits) * padded_rows >= profile.cost_to_beat) {
     return std::nullopt;
   }

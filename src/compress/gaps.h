@@ -1,3 +1,4 @@
+// Values for the rows that have none.
 #pragma once
 
 #include "base/bitmap.h"

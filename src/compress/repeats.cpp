@@ -119,8 +119,8 @@ StoredNode store_dense_dictionary(const Numbers& numbers, uint64_t min, ByteSpan
 double cost_of_dictionary(const NumberProfile& profile, uint64_t entries) {
   const double code_bits = std::bit_width(entries - 1) + kLookupCharge;
   const double entries_cost =
-      std::min(8.0 * profile.numbers.width() * entries, profile.value_bits * round_up(entries, 1024));
-  return round_up(profile.size, 1024) * code_bits + entries_cost + 3 * kNodeBits;
+      std::min(8.0 * profile.numbers.width() * entries, profile.value_bits * round_up(entries, kBlockRows));
+  return round_up(profile.size, kBlockRows) * code_bits + entries_cost + 3 * kNodeBits;
 }
 
 std::optional<Candidate> consider_dense_dictionary(const NumberProfile& profile, Cascade cascade) {

@@ -1,3 +1,4 @@
+// Samples of strings, to train tables on and to estimate sizes by.
 #pragma once
 
 #include <cstdint>

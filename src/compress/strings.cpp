@@ -71,11 +71,11 @@ class StringCompressor {
 
  private:
   bool still_suits(const StringChoice& choice) const {
-    const double most_bytes = kMostDrift * choice.ratio * bytes_;
-    if (const auto* table = std::get_if<FsstTable>(&choice.method))
-      return table->estimate_bytes(strings_) <= most_bytes;
-    if (const auto* table = std::get_if<OnPairTable>(&choice.method))
-      return table->estimate_bytes(strings_) <= most_bytes;
+    const auto suits = [&](const auto& table) {
+      return table.estimate_bytes(strings_) <= kMostDrift * choice.ratio * bytes_;
+    };
+    if (const auto* table = std::get_if<FsstTable>(&choice.method)) return suits(*table);
+    if (const auto* table = std::get_if<OnPairTable>(&choice.method)) return suits(*table);
     return true;
   }
 

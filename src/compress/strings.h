@@ -1,3 +1,4 @@
+// The choice among the schemes for strings.
 #pragma once
 
 #include "compress/cascade.h"

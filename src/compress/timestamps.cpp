@@ -1,8 +1,7 @@
 #include "compress/timestamps.h"
 
-#include "values/calendar.h"
-
 #include "base/sampling.h"
+#include "values/calendar.h"
 
 namespace tailrace {
 namespace {

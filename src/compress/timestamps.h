@@ -1,3 +1,4 @@
+// The one scheme that only timestamps have.
 #pragma once
 
 #include "compress/numbers.h"

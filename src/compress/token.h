@@ -1,3 +1,4 @@
+// Short strings as plain values.
 #pragma once
 
 #include <algorithm>

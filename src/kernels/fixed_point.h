@@ -23,8 +23,8 @@ constexpr size_t kFixedPointBytes = 32;
 struct FixedPoint {
   uint64_t greatest;  ///< No count of units has a greater magnitude. Below kFixedPointLimit.
   unsigned scale;     ///< At most kFixedPointDigits.
-  unsigned
-      least_fraction;  ///< Zeros at the end of the fraction are dropped down to this many digits, with no lone point.
+  /// Zeros at the end of the fraction are dropped down to this many digits, with no lone point.
+  unsigned least_fraction;
 };
 
 /// Prints into `text`, points a cell at each number, and returns a size that none exceeds.

@@ -7,11 +7,9 @@
 #include <string_view>
 
 #include "parquet/schema.h"
+#include "values/short_bounds.h"
 
 namespace tailrace::parquet {
-
-/// A stored bound is cut to this length.
-constexpr size_t kBoundBytes = 64;
 
 /// In the plain encoding, without a length.
 struct StoredBounds {
@@ -30,8 +28,8 @@ class Bounds {
  public:
   explicit Bounds(const Leaf& leaf) : leaf_(&leaf) {}
 
-  /// Takes values of the leaf's width.
-  void add_numbers(const void* values, size_t count);
+  /// Takes values of the leaf's width, end to end.
+  void add_fixed(const void* values, size_t count);
   void add_strings(std::span<const std::string_view> values);
   void add(const Bounds& other);
 
@@ -45,8 +43,12 @@ class Bounds {
   uint64_t bytes_copied() const { return bytes_copied_; }
 
  private:
-  void add_decimals(std::span<const std::string_view> values);
-  void add_bytes(std::span<const std::string_view> values);
+  template <class ValueAt>
+  void add_each(size_t count, ValueAt value_at);
+  template <class ValueAt>
+  void add_decimals(size_t count, ValueAt value_at);
+  template <class ValueAt>
+  void add_bytes(size_t count, ValueAt value_at);
   void offer(std::string_view min, std::string_view max);
 
   const Leaf* leaf_;

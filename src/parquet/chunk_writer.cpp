@@ -80,7 +80,7 @@ uint64_t ChunkWriter::start_dictionary_window(const Column& column, BitView pres
 
 void ChunkWriter::leave_dictionary() {
   if (page_.values != 0) finish_page();
-  direct_ = leaf_.holds_strings() ? make_string_encoder(leaf_) : make_number_encoder(leaf_);
+  direct_ = leaf_.holds_strings() ? make_string_encoder(leaf_) : make_fixed_encoder(leaf_);
 }
 
 void ChunkWriter::write_rows(const Entries& entries, uint64_t begin, uint64_t end) {

@@ -1,3 +1,4 @@
+// One leaf of one row group, from its entries to its pages.
 #pragma once
 
 #include "parquet/dictionary_encoder.h"

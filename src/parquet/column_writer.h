@@ -1,3 +1,4 @@
+// One column of one row group, from lazy arrays to chunks.
 #pragma once
 
 #include <deque>

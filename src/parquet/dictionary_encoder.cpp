@@ -1,5 +1,6 @@
 #include "parquet/dictionary_encoder.h"
 
+#include "base/int256.h"
 #include "kernels/gather.h"
 #include "kernels/integers.h"
 #include "kernels/pages.h"
@@ -19,6 +20,9 @@ constexpr uint64_t kClearlyRepetitive = 16;
 
 constexpr uint32_t kUnmapped = UINT32_MAX;
 constexpr uint32_t kListed = UINT32_MAX - 1;
+
+/// Such values are hashed and gathered whole, which is several times faster than as strings.
+bool has_machine_width(const Leaf& leaf) { return std::has_single_bit(leaf.width) && leaf.width <= sizeof(Int256); }
 
 uint32_t greatest_of(std::span<const uint32_t> codes) {
   return codes.empty() ? 0 : kernels::find_extremes(codes.data(), codes.size(), sizeof(uint32_t), false).max;
@@ -40,13 +44,13 @@ uint64_t bytes_without_dictionary(const Leaf& leaf, const Column& values) {
 
 DictionaryEncoder::DictionaryEncoder(const Leaf& leaf)
     : leaf_(leaf),
-      entries_(leaf.holds_strings() ? DistinctValues::kStrings : leaf.width,
+      entries_(has_machine_width(leaf) ? leaf.width : DistinctValues::kStrings,
                leaf.declared_dictionary ? kDeclaredLimits : kLimits) {}
 
 uint64_t DictionaryEncoder::start_window(const Column& values) {
   next_ = 0;
   window_.resize(values.size);
-  const uint64_t slots = entries_.encode(values, {0, values.size}, window_.data());
+  const uint64_t slots = find_codes(values, window_.data());
   window_.resize(slots);
   if (values.null_count != 0) {
     const BitView present = values.valid_bits().slice(0, slots);
@@ -78,6 +82,16 @@ uint64_t DictionaryEncoder::start_window(const Dictionary& source, std::span<con
   return window_.size();
 }
 
+/// Like DistinctValues::encode(), for a column from to_physical().
+uint64_t DictionaryEncoder::find_codes(const Column& values, uint32_t* codes) {
+  const RowRange all{0, values.size};
+  if (leaf_.holds_strings()) return entries_.encode(values, all, codes);
+  if (!has_machine_width(leaf_))
+    return entries_.encode(as_strings(values.values, values.size, leaf_.width), all, codes);
+  const Buffer aligned = values.values.aligned(std::min<size_t>(leaf_.width, sizeof(uint64_t)));
+  return entries_.encode({.size = values.size, .values = aligned}, all, codes);
+}
+
 void DictionaryEncoder::start_source(const Dictionary& source) {
   source_id_ = source.id;
   source_map_ = Vector<uint32_t>(source.values.size, kUnmapped);
@@ -95,7 +109,7 @@ void DictionaryEncoder::start_source(const Dictionary& source) {
 void DictionaryEncoder::map_entries(const Dictionary& source, std::span<const uint32_t> indices) {
   Vector<uint32_t> codes(indices.size());
   const Column values = gather_physical(leaf_, source.values, indices);
-  const uint64_t mapped = entries_.encode(values, {0, indices.size()}, codes.data());
+  const uint64_t mapped = find_codes(values, codes.data());
   kernels::scatter(codes.data(), sizeof(uint32_t), indices.first(mapped), source_map_.data());
 }
 
@@ -149,14 +163,14 @@ void DictionaryEncoder::find_page_bounds(uint32_t greatest_code, Bounds& bounds)
 
 Bounds DictionaryEncoder::bounds_of(std::span<const uint32_t> codes) const {
   Bounds bounds(leaf_);
-  if (leaf_.holds_strings()) {
+  if (!has_machine_width(leaf_)) {
     Vector<std::string_view> values(codes.size());
     std::ranges::transform(codes, values.begin(), [&](uint32_t code) { return entries_.entry(code); });
     bounds.add_strings(values);
   } else {
     Vector<std::byte> values(codes.size() * leaf_.width);
     kernels::gather(entries_.bytes().data(), size(), leaf_.width, codes, 0, values.data());
-    bounds.add_numbers(values.data(), codes.size());
+    bounds.add_fixed(values.data(), codes.size());
   }
   return bounds;
 }

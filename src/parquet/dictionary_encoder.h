@@ -1,3 +1,4 @@
+// RLE_DICTIONARY, and the test of whether it pays.
 #pragma once
 
 #include <functional>
@@ -36,6 +37,7 @@ class DictionaryEncoder final : public ValueEncoder {
 
  private:
   uint64_t plain_bytes() const;
+  uint64_t find_codes(const Column& values, uint32_t* codes);
   void start_source(const Dictionary& source);
   void map_entries(const Dictionary& source, std::span<const uint32_t> indices);
   void find_page_bounds(uint32_t greatest_code, Bounds& bounds) const;

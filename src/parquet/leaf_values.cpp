@@ -62,16 +62,18 @@ Buffer physical_numbers(const Leaf& leaf, const Column& column, BitView present,
 /// The low `width` bytes of each decimal, most significant first.
 Buffer big_endian(const Column& column, unsigned from_width, BitView present, uint64_t count, unsigned width) {
   Vector<std::byte> bytes(count * width);
-  std::byte* out = bytes.data();
-  for_each_present(column.size, present, [&](uint64_t slot) {
+  auto reverse = [from = column.values.data(), from_width, width, out = bytes.data()](uint64_t slot) mutable {
     // More than 8 bytes are kept, so whole words cover them, if the last overlaps the one before.
-    const std::byte* value = column.values.data() + slot * from_width;
-    for (unsigned done = 0; done < width; done += 8) {
-      const unsigned offset = std::min(done, width - 8);
-      store(out + width - 8 - offset, __builtin_bswap64(load<uint64_t>(value + offset)));
-    }
+    const std::byte* value = from + slot * from_width;
+    const auto reverse_word = [&](unsigned at) {
+      store(out + width - 8 - at, __builtin_bswap64(load<uint64_t>(value + at)));
+    };
+    reverse_word(0);
+    for (unsigned at = 8; at < width - 8; at += 8) reverse_word(at);
+    reverse_word(width - 8);
     out += width;
-  });
+  };
+  for_each_present(column.size, present, reverse);
   return bytes.finish();
 }
 
@@ -86,19 +88,16 @@ Buffer fixed_bytes(const Leaf& leaf, const Column& column, BitView present, uint
   return kept.finish();
 }
 
-Column as_strings(Buffer bytes, uint64_t count, uint64_t width) {
-  Vector<uint64_t> offsets(count + 1);
-  for (uint64_t i = 0; i <= count; ++i) offsets[i] = i * width;
-  return {.size = count, .offsets = offsets.finish(), .data = {std::move(bytes)}, .layout = BytesLayout::kOffsets64};
-}
-
 }  // namespace
 
 Column to_physical(const Leaf& leaf, const Column& column, BitView present) {
   const uint64_t count = present ? present.count_set() : column.size;
   if (count == 0) return leaf.holds_strings() ? as_strings({}, 0, 0) : Column();
-  if (leaf.physical == Physical::kFixed)
-    return as_strings(fixed_bytes(leaf, column, present, count), count, leaf.width);
+  if (leaf.physical == Physical::kFixed) {
+    Buffer bytes = fixed_bytes(leaf, column, present, count);
+    if (leaf.holds_strings()) return as_strings(std::move(bytes), count, leaf.width);
+    return {.size = count, .values = std::move(bytes)};
+  }
   if (!leaf.holds_strings()) return {.size = count, .values = physical_numbers(leaf, column, present, count)};
   Column strings = column;
   strings.null_count = column.size - count;
@@ -118,6 +117,12 @@ Buffer without_gaps(const Buffer& values, uint64_t size, unsigned width, BitView
   Vector<std::byte> kept(present.count_set() * width);
   kernels::compact(values.data(), width, present, kept.data());
   return kept.finish();
+}
+
+Column as_strings(Buffer bytes, uint64_t count, uint64_t width) {
+  Vector<uint64_t> offsets(count + 1);
+  for (uint64_t i = 0; i <= count; ++i) offsets[i] = i * width;
+  return {.size = count, .offsets = offsets.finish(), .data = {std::move(bytes)}, .layout = BytesLayout::kOffsets64};
 }
 
 Vector<std::string_view> list_strings(const Column& strings) {

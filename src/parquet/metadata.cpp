@@ -17,23 +17,44 @@ constexpr int kItem = ThriftWriter::kItem;
 enum class BoundaryOrder : uint8_t { kUnordered, kAscending, kDescending };
 
 /// The annotation that came before LogicalType, for readers that know no other.
-std::optional<int> converted_type(const SchemaElement& element) {
-  const auto by_unit = [&](int millis) -> std::optional<int> {
+enum class Converted : uint8_t {
+  kUtf8 = 0,
+  kMap = 1,
+  kList = 3,
+  kDecimal = 5,
+  kDate = 6,
+  kTimeMillis = 7,
+  kTimeMicros = 8,
+  kTimestampMillis = 9,
+  kTimestampMicros = 10,
+  kUint8 = 11,  ///< The other integers follow, in the order of NumberType.
+  kJson = 19,
+};
+
+std::optional<Converted> converted_type(const SchemaElement& element) {
+  const auto by_unit = [&](Converted millis, Converted micros) -> std::optional<Converted> {
     if (element.type->unit == TimeUnit::kNano) return std::nullopt;
-    return element.type->unit == TimeUnit::kMilli ? millis : millis + 1;
+    return element.type->unit == TimeUnit::kMilli ? millis : micros;
   };
   switch (element.logical) {
-    case Logical::kString: return 0;
-    case Logical::kMap: return 1;
-    case Logical::kList: return 3;
-    case Logical::kDecimal: return 5;
-    case Logical::kDate: return 6;
-    case Logical::kTime: return by_unit(7);
-    case Logical::kTimestamp: return by_unit(9);
-    case Logical::kInteger: return 11 + static_cast<int>(element.type->number);  // From uint8 to int64, as ours run.
-    case Logical::kJson: return 19;
+    case Logical::kString: return Converted::kUtf8;
+    case Logical::kMap: return Converted::kMap;
+    case Logical::kList: return Converted::kList;
+    case Logical::kDecimal: return Converted::kDecimal;
+    case Logical::kDate: return Converted::kDate;
+    case Logical::kTime: return by_unit(Converted::kTimeMillis, Converted::kTimeMicros);
+    case Logical::kTimestamp: return by_unit(Converted::kTimestampMillis, Converted::kTimestampMicros);
+    case Logical::kInteger:
+      return static_cast<Converted>(static_cast<int>(Converted::kUint8) + static_cast<int>(element.type->number));
+    case Logical::kJson: return Converted::kJson;
     default: return std::nullopt;
   }
+}
+
+/// The id of a member of Parquet's union TimeUnit.
+int member_for(TimeUnit unit) {
+  if (unit == TimeUnit::kMilli) return 1;
+  return unit == TimeUnit::kMicro ? 2 : 3;
 }
 
 void write_logical_parameters(const SchemaElement& element, ThriftWriter& out) {
@@ -46,7 +67,7 @@ void write_logical_parameters(const SchemaElement& element, ThriftWriter& out) {
     case Logical::kTime:
     case Logical::kTimestamp:
       out.boolean(1, !type->zone.empty());  // isAdjustedToUTC
-      out.choice(2, type->unit == TimeUnit::kMilli ? 1 : type->unit == TimeUnit::kMicro ? 2 : 3);
+      out.choice(2, member_for(type->unit));
       break;
     case Logical::kInteger:
       out.i8(1, static_cast<int8_t>(8 * width_of(type->number)));
@@ -63,7 +84,7 @@ void write_element(const SchemaElement& element, ThriftWriter& out) {
   if (element.repetition) out.enumeration(3, *element.repetition);
   out.bytes(4, element.name);
   if (!element.physical) out.i32(5, element.children);
-  if (const auto converted = converted_type(element)) out.i32(6, *converted);
+  if (const auto converted = converted_type(element)) out.enumeration(6, *converted);
   if (element.logical == Logical::kDecimal) {
     out.i32(7, element.type->scale);
     out.i32(8, element.type->precision);

@@ -1,3 +1,4 @@
+// The Parquet writer's options, and their names.
 #pragma once
 
 #include <cstdint>

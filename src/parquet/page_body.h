@@ -1,3 +1,4 @@
+// A page while it is being encoded.
 #pragma once
 
 #include <vector>

@@ -1,3 +1,4 @@
+// The finished pages of a column chunk.
 #pragma once
 
 #include <vector>

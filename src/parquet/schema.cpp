@@ -8,8 +8,8 @@
 #include "base/int256.h"
 #include "codecs/base64.h"
 #include "kernels/utf8.h"
-#include "parquet/bounds.h"
 #include "values/calendar.h"
+#include "values/short_bounds.h"
 
 namespace tailrace::parquet {
 namespace {
@@ -132,7 +132,7 @@ Storage storage_of(const Type& type, std::string_view extension) {
 void set_rescaling(TimeUnit from, TimeUnit to, Leaf& leaf) {
   if (from == to) return;
   if (to == TimeUnit::kDay) {
-    leaf.divisor = kSecondsPerDay * ticks_per_second(from);
+    leaf.divisor = ticks_per_day(from);
   } else {
     leaf.multiplier = std::max<int64_t>(ticks_per_second(to) / ticks_per_second(from), 1);
     leaf.divisor = std::max<int64_t>(ticks_per_second(from) / ticks_per_second(to), 1);
@@ -146,7 +146,7 @@ bool suits(Encoding encoding, const Leaf& leaf, bool is_named) {
     case Encoding::kRle: return leaf.physical == Physical::kBoolean;
     case Encoding::kDeltaBinaryPacked: return leaf.holds_integers();
     case Encoding::kDeltaLengthByteArray: return leaf.physical == Physical::kByteArray;
-    case Encoding::kDeltaByteArray: return leaf.holds_strings();
+    case Encoding::kDeltaByteArray: return leaf.physical == Physical::kByteArray || leaf.physical == Physical::kFixed;
     case Encoding::kByteStreamSplit: return leaf.physical != Physical::kBoolean && leaf.width != 0;
     default: return true;
   }

@@ -48,7 +48,8 @@ struct Leaf {
   /// Set if it was declared as an Arrow dictionary, which readers rebuild from the dictionary page.
   std::optional<Form> declared_dictionary;
 
-  bool holds_strings() const { return physical == Physical::kByteArray || physical == Physical::kFixed; }
+  /// Whether its values are handled one by one, with their lengths, rather than as an array of `width` bytes each.
+  bool holds_strings() const { return physical == Physical::kByteArray || encoding == Encoding::kDeltaByteArray; }
   bool holds_integers() const { return physical == Physical::kInt32 || physical == Physical::kInt64; }
 };
 

@@ -1,4 +1,5 @@
-// Byte arrays and fixed-size values. Nothing is copied but what the page will hold, and of that no long value.
+// Byte arrays, and fixed-size values that share prefixes.
+// Nothing is copied but what the page will hold, and of that no long value.
 #include "base/ascii.h"
 #include "base/error.h"
 #include "kernels/pages.h"
@@ -24,7 +25,6 @@ class StringEncoder final : public DirectEncoder {
       : leaf_(leaf),
         shares_prefixes_(leaf.encoding == Encoding::kDeltaByteArray),
         has_lengths_apart_(shares_prefixes_ || leaf.encoding == Encoding::kDeltaLengthByteArray),
-        has_lengths_inline_(leaf.physical == Physical::kByteArray && !has_lengths_apart_),
         bounds_(leaf) {}
 
   void start_window(Column values, uint64_t first) override {
@@ -66,12 +66,7 @@ class StringEncoder final : public DirectEncoder {
   Encoding finish_page(PageBody& body, Bounds& bounds) override {
     if (shares_prefixes_) encode_deltas(prefixes_.data(), prefixes_.size(), sizeof(uint32_t), body.tail());
     if (has_lengths_apart_) encode_deltas(lengths_.data(), lengths_.size(), sizeof(uint32_t), body.tail());
-    if (leaf_.encoding == Encoding::kByteStreamSplit) {
-      const ByteSpan plain = bytes_.joined();
-      kernels::split_streams(plain.data(), plain.size() / leaf_.width, leaf_.width, body.tail().extend(plain.size()));
-    } else {
-      body.append(bytes_);
-    }
+    body.append(bytes_);
     bounds.add(std::exchange(bounds_, Bounds(leaf_)));
     prefixes_.clear();
     lengths_.clear();
@@ -83,7 +78,7 @@ class StringEncoder final : public DirectEncoder {
 
  private:
   /// What a value takes besides its bytes, before any lengths are packed.
-  uint64_t overhead() const { return sizeof(uint32_t) * (has_lengths_inline_ + has_lengths_apart_ + shares_prefixes_); }
+  uint64_t overhead() const { return sizeof(uint32_t) * (shares_prefixes_ ? 2 : 1); }
 
   void find_prefixes() {
     shared_.resize(values_.size());
@@ -104,7 +99,7 @@ class StringEncoder final : public DirectEncoder {
       for (; count < values.size() && !is_long(values[count]); ++count) bytes += values[count].size();
       copy_short(values.first(count), bytes);
       if (count == values.size()) return;
-      if (has_lengths_inline_) store<uint32_t>(bytes_.tail().extend(sizeof(uint32_t)), values[count].size());
+      if (!has_lengths_apart_) store<uint32_t>(bytes_.tail().extend(sizeof(uint32_t)), values[count].size());
       bytes_.append_borrowed({bytes_of(values[count]), window_});
       values = values.subspan(count + 1);
     }
@@ -114,7 +109,7 @@ class StringEncoder final : public DirectEncoder {
     // A copy of a fixed size has no branch that depends on the length. It is safe well before the end of the bytes.
     const ByteSpan source = window_->layout == BytesLayout::kViews ? ByteSpan() : window_->data[0].span();
     const uintptr_t source_end = reinterpret_cast<uintptr_t>(source.data()) + source.size();
-    const size_t length_bytes = has_lengths_inline_ ? sizeof(uint32_t) : 0;
+    const size_t length_bytes = has_lengths_apart_ ? 0 : sizeof(uint32_t);
     std::byte* out = bytes_.tail().extend(bytes + values.size() * length_bytes);
     for (const std::string_view value : values) {
       store<uint32_t>(out, value.size());
@@ -131,7 +126,6 @@ class StringEncoder final : public DirectEncoder {
   const Leaf& leaf_;
   const bool shares_prefixes_;
   const bool has_lengths_apart_;
-  const bool has_lengths_inline_;
 
   std::shared_ptr<const Column> window_;
   Vector<std::string_view> values_;

@@ -1,3 +1,4 @@
+// As much of Thrift as writing Parquet's metadata needs.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// What all of Parquet's encodings of values have in common.
 #pragma once
 
 #include <memory>
@@ -37,7 +38,7 @@ class DirectEncoder : public ValueEncoder {
 };
 
 /// `leaf` must outlive the encoder.
-std::unique_ptr<DirectEncoder> make_number_encoder(const Leaf& leaf);
+std::unique_ptr<DirectEncoder> make_fixed_encoder(const Leaf& leaf);
 std::unique_ptr<DirectEncoder> make_string_encoder(const Leaf& leaf);
 
 }  // namespace tailrace::parquet

@@ -1,3 +1,4 @@
+// Parquet as an Output.
 #pragma once
 
 #include <memory>

@@ -1,3 +1,4 @@
+// Values as the shell shows them.
 #pragma once
 
 #include <optional>

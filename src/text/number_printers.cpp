@@ -1,5 +1,4 @@
-// A block of numbers goes through a kernel that prints a vector of them at a time. What none can hold is printed one by
-// one.
+// Integers, decimals and floats. A kernel prints a vector of them at a time, and what none can hold is printed singly.
 #include <cmath>
 
 #include "kernels/fixed_point.h"

@@ -1,3 +1,4 @@
+// From the lazy arrays of a batch to rows of text.
 #pragma once
 
 #include <optional>
@@ -61,8 +62,7 @@ class ArrayPrinter {
   Vector<Cell> cells_;
 };
 
-/// Prints rows in a layout, which must outlive it. It keeps its buffers from call to call, so each thread needs its
-/// own.
+/// Prints rows in a layout, which must outlive it. It keeps buffers between calls, so each thread needs its own.
 class RowPrinter {
  public:
   explicit RowPrinter(const RowLayout& layout);

@@ -1,3 +1,4 @@
+// Dates, times, durations and intervals. Moments of the years 0 to 9999 are printed a vector at a time.
 #include "kernels/integers.h"
 #include "kernels/moments.h"
 #include "text/cube/values.h"
@@ -8,8 +9,6 @@
 
 namespace tailrace::text {
 namespace {
-
-constexpr int64_t kMillisPerDay = 1000 * kSecondsPerDay;
 
 /// Arrow's three intervals: months; days and milliseconds; and months, days and nanoseconds.
 char* print_stored_interval(char* out, const std::byte* value, unsigned width) {
@@ -24,9 +23,12 @@ char* print_stored_interval(char* out, const std::byte* value, unsigned width) {
 std::optional<kernels::MomentFormat> moment_format(const Type& type, const Style& style) {
   using enum kernels::MomentFormat::Detail;
   if (type.kind != Kind::kDate && type.kind != Kind::kTimestamp) return std::nullopt;
-  const int64_t ticks_per_day = type.unit == TimeUnit::kDay ? 1 : ticks_per_second(type.unit) * kSecondsPerDay;
-  if (style.dialect == Dialect::kCube) return {{ticks_per_day, kMilliseconds, true, false}};
-  return {{ticks_per_day, type.kind == Kind::kDate ? kDate : kExact, style.is_json(), !type.zone.empty()}};
+  const bool is_cube = style.dialect == Dialect::kCube;
+  const auto own_detail = type.kind == Kind::kDate ? kDate : kExact;
+  return kernels::MomentFormat{.ticks_per_day = ticks_per_day(type.unit),
+                               .detail = is_cube ? kMilliseconds : own_detail,
+                               .quoted = style.is_json(),
+                               .utc = !is_cube && !type.zone.empty()};
 }
 
 /// In JSON the cells have their own quotes, so that a null among them costs no copy.
@@ -70,7 +72,7 @@ class TemporalPrinter final : public Printer {
     switch (type_->kind) {
       case Kind::kDate:
         return each([&](char* out, uint64_t i) {
-          return print_date(out, unit == TimeUnit::kDay ? ticks(i) : floor_divide(ticks(i), kMillisPerDay).quotient);
+          return print_date(out, floor_divide(ticks(i), ticks_per_day(unit)).quotient);
         });
       case Kind::kTime: return each([&](char* out, uint64_t i) { return print_time(out, ticks(i), unit); });
       case Kind::kTimestamp:

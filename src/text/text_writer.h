@@ -1,3 +1,4 @@
+// What all text formats share: printing in parallel, and writing in order.
 #pragma once
 
 #include <mutex>

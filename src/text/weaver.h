@@ -1,3 +1,4 @@
+// Joining cells, across columns or along one.
 #pragma once
 
 #include <span>

@@ -10,6 +10,10 @@ namespace tailrace {
 constexpr int64_t kSecondsPerDay = 86'400;
 constexpr int64_t kNanosPerSecond = 1'000'000'000;
 
+constexpr int64_t ticks_per_day(TimeUnit unit) {
+  return unit == TimeUnit::kDay ? 1 : kSecondsPerDay * ticks_per_second(unit);
+}
+
 struct CivilDate {
   int64_t year;
   unsigned month;  ///< From 1.

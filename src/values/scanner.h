@@ -1,3 +1,4 @@
+// What the parsers of numbers and times are made of.
 #pragma once
 
 #include <algorithm>

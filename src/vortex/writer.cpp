@@ -25,11 +25,13 @@ constexpr uint64_t kWindowsPerLimit = 4;
 
 /// The zones that all columns together hold before they write some of their zone maps.
 constexpr size_t kMostHeldZones = 64 * kKiB;
+constexpr size_t kLeastHeldZonesPerLeaf = 64;
 
 Schemes schemes_for(const WriteOptions& options) {
   Schemes schemes = options.compact ? Schemes::all() : Schemes::all().without(kCompactSchemes);
-  if (options.edition < Edition::kCore202506)
+  if (options.edition < Edition::kCore202506) {
     schemes = schemes.without({Scheme::kSequence, Scheme::kPco, Scheme::kZstd});
+  }
   if (options.edition < Edition::kCore202510) schemes = schemes.without({Scheme::kRle});
   if (options.edition < Edition::kCore202608_1) schemes = schemes.without({Scheme::kOnPair});
   return schemes;
@@ -91,7 +93,7 @@ class VortexOutput final : public Output {
         arrow_schema_(serialize_arrow_schema(schema, stored_)),
         options_(options),
         limits_(window_limits(schema, scheduler.memory_limit())),
-        most_zones_(std::max<size_t>(kMostHeldZones / count_leaves(*stored_.type), 64)),
+        most_zones_(std::max(kMostHeldZones / count_leaves(*stored_.type), kLeastHeldZonesPerLeaf)),
         threads_(scheduler.threads()),
         file_(sink),
         windows_(schema, limits_, [this](const Batch& window) { submit(window); }),

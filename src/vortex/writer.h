@@ -1,3 +1,4 @@
+// Vortex as an Output.
 #pragma once
 
 #include <memory>

@@ -312,3 +312,16 @@ def test_wide_decimals_are_bounded_by_value(kind, numbers):
     data = dumps(pa.table({"d": pa.array(values, kind)}))
     found = pq.read_metadata(io.BytesIO(data)).row_group(0).column(0).statistics
     assert (found.min, found.max) == (min(values), max(values))
+
+
+@pytest.mark.parametrize("width", [1, 2, 3, 8, 12, 16, 32, 64, 100])
+@pytest.mark.parametrize("encoding", [None, "plain", "byte_stream_split", "delta_byte_array"])
+def test_fixed_size_binaries_of_any_width_and_alignment_keep_their_values_and_bounds(width, encoding):
+    values = [noise(width, seed % 50) for seed in range(2000)]
+    unaligned = pa.py_buffer(b"?" + b"".join(values)).slice(1)
+    table = pa.table({"x": pa.Array.from_buffers(pa.binary(width), len(values), [None, unaligned])})
+    data = dumps(table, column_encoding=encoding and {"x": encoding}, page_bytes=3000)
+    assert read(data)["x"].to_pylist() == values
+    chunk = pq.read_metadata(io.BytesIO(data)).row_group(0).column(0)
+    assert chunk.has_dictionary_page == (encoding is None)
+    assert (chunk.statistics.min, chunk.statistics.max) == ((min(values), max(values)) if width <= 64 else (None, None))

@@ -1,3 +1,4 @@
+// Which Arrow types Cube takes.
 #pragma once
 
 #include <optional>

@@ -1,3 +1,4 @@
+// JSON that is read and rewritten, as opposed to printed from columns.
 #pragma once
 
 #include <cstdint>

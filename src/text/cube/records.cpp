@@ -30,11 +30,13 @@ struct Path {
 /// Checks a value, and rewrites it as Cube would.
 using Rule = void (*)(Json& value, const Path& path);
 
+std::string describe(const Json& value) {
+  if (value.kind == Kind::kObject) return "an object";
+  return value.kind == Kind::kArray ? "an array" : value.to_string();
+}
+
 [[noreturn]] void reject(const Json& value, const Path& path, std::string_view expected) {
-  const std::string found = value.kind == Kind::kObject  ? "an object"
-                            : value.kind == Kind::kArray ? "an array"
-                                                         : value.to_string();
-  fail(ErrorCode::kInvalidArgument, "{}: expected {}, found {}", path.to_string(), expected, found);
+  fail(ErrorCode::kInvalidArgument, "{}: expected {}, found {}", path.to_string(), expected, describe(value));
 }
 
 void string(Json& value, const Path& path) {

@@ -1,6 +1,6 @@
 // Cube reads requests and envelopes into fixed records, and writes those. These functions do the same: known keys are
-// checked and put in Cube's order, and unknown and null ones are dropped. A wrong one is kInvalidArgument, with its
-// path.
+// checked and put in Cube's order, and unknown and null ones are dropped.
+// A wrong one is kInvalidArgument, with its path.
 #pragma once
 
 #include "text/cube/json.h"

@@ -14,8 +14,7 @@ char* print_cube_double(char* out, double value);
 /// Without zeros at the end of the fraction. `scale` is not negative.
 char* print_cube_decimal(char* out, const Int256& unscaled, int scale);
 
-/// A date or timestamp as a JSON string such as "2031-07-04T09:08:07.000", or as null if Cube's calendar ends before
-/// it.
+/// A date or timestamp as a JSON string such as "2031-07-04T09:08:07.000", or as null outside Cube's calendar.
 char* print_cube_moment(char* out, int64_t ticks, TimeUnit unit);
 
 /// Text in a time member: in that same form, without quotes, if Cube reads it as a moment, and otherwise unchanged.

@@ -8,9 +8,6 @@
 
 namespace tailrace::vortex {
 
-/// The most bytes of a string bound.
-constexpr uint64_t kBoundBytes = 64;
-
 /// Booleans, numbers, decimals, dates, times and strings. Not UUIDs, whose bounds would have to be lists.
 bool has_stored_bounds(const Type& type);
 

@@ -1,3 +1,4 @@
+// A schema as the file's DType.
 #pragma once
 
 #include <flatbuffers/flatbuffer_builder.h>

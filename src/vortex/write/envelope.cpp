@@ -154,8 +154,9 @@ class EnvelopeWriter::State {
   Offset<fb::ArrayNode> add_array(const StoredNode& node, SegmentPieces& segment) {
     const uint16_t encoding = array_ids_.index_of(node.id);
     std::vector<uint16_t> buffers(node.buffers.size());
-    for (size_t i = 0; i < buffers.size(); ++i)
+    for (size_t i = 0; i < buffers.size(); ++i) {
       buffers[i] = segment.append_buffer(node.buffers[i].all().span(), node.alignments[i]);
+    }
     std::vector<Offset<fb::ArrayNode>> children(node.children.size());
     for (size_t i = 0; i < children.size(); ++i) children[i] = add_array(node.children[i], segment);
 

@@ -1,3 +1,4 @@
+// One leaf, from its windows to its layout.
 #pragma once
 
 #include <optional>

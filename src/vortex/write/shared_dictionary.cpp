@@ -61,7 +61,9 @@ bool SharedDictionary::pays_to_share(const CodedWindow& window, std::span<const 
   if (added > 0 && entries_.bytes().size() > kMostGrownBytes) return false;
   const auto [least, greatest] = std::ranges::minmax(shared_codes);
   const uint64_t more_code_bits = std::bit_width(greatest - least) - std::bit_width(shared_codes.size() - 1);
-  const uint64_t entry_bits = 16 + 4 * entries_.bytes().size() / entries_.size();
+  constexpr uint64_t kOffsetBits = 16;
+  constexpr uint64_t kCompressedBitsPerByte = 4;
+  const uint64_t entry_bits = kOffsetBits + kCompressedBitsPerByte * entries_.bytes().size() / entries_.size();
   return more_code_bits * window.codes.size <= (shared_codes.size() - added) * entry_bits;
 }
 

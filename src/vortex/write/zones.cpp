@@ -2,6 +2,7 @@
 
 #include "array/summarize.h"
 #include "compress/compressor.h"
+#include "values/short_bounds.h"
 #include "vortex/write/bounds.h"
 
 namespace tailrace::vortex {
@@ -110,8 +111,8 @@ std::string zoned_metadata(const Type& type) {
     message.bytes(2, ProtoWriter().bytes(1, id).bytes(2, options).finish());
   };
   if (type.shape() == Shape::kBytes) {
-    add("vortex.bounded_max", raw_bytes(kBoundBytes));
-    add("vortex.bounded_min", raw_bytes(kBoundBytes));
+    add("vortex.bounded_max", raw_bytes(uint64_t{kBoundBytes}));
+    add("vortex.bounded_min", raw_bytes(uint64_t{kBoundBytes}));
   } else {
     const std::string skip_nans = ProtoWriter().integer(1, 1).finish();
     add("vortex.max", skip_nans);

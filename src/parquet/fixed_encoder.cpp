@@ -1,4 +1,4 @@
-// Booleans, integers and floats. A page's values are gathered as they are, and encoded when it ends.
+// Values of one width, of any type. A page's values are gathered as they are, and encoded when it ends.
 #include "codecs/protobuf.h"
 #include "kernels/pages.h"
 #include "parquet/integer_encodings.h"
@@ -7,9 +7,9 @@
 namespace tailrace::parquet {
 namespace {
 
-class NumberEncoder final : public DirectEncoder {
+class FixedEncoder final : public DirectEncoder {
  public:
-  explicit NumberEncoder(const Leaf& leaf) : leaf_(leaf) {}
+  explicit FixedEncoder(const Leaf& leaf) : leaf_(leaf) {}
 
   void start_window(Column values, uint64_t first) override {
     window_ = std::move(values.values);
@@ -27,7 +27,7 @@ class NumberEncoder final : public DirectEncoder {
   }
 
   Encoding finish_page(PageBody& body, Bounds& bounds) override {
-    bounds.add_numbers(page_.data(), page_size());
+    bounds.add_fixed(page_.data(), page_size());
     const Encoding encoding = encode(body.tail());
     page_.clear();
     return encoding;
@@ -64,8 +64,8 @@ class NumberEncoder final : public DirectEncoder {
     const size_t start = out.size();
     encode_deltas(page_.data(), page_size(), leaf_.width, out);
     const uint64_t bytes = out.size() - start;
-    if (4 * bytes <= 3 * page_.size() && 8 * bytes <= (typical_delta_bits() + kMostWastedBits) * page_size())
-      return true;
+    const bool is_clearly_smaller = 4 * bytes <= 3 * page_.size();
+    if (is_clearly_smaller && 8 * bytes <= (typical_delta_bits() + kMostWastedBits) * page_size()) return true;
     out.resize(start);
     return false;
   }
@@ -78,7 +78,8 @@ class NumberEncoder final : public DirectEncoder {
     };
     uint64_t bits = 0;
     uint64_t count = 0;
-    for (uint64_t i = 1; i < page_size(); i += page_size() / kSamples | 1, ++count) {
+    const uint64_t odd_stride = page_size() / kSamples | 1;
+    for (uint64_t i = 1; i < page_size(); i += odd_stride, ++count) {
       bits += std::bit_width(zigzag_encode(static_cast<int64_t>(value_at(i) - value_at(i - 1))));
     }
     return count == 0 ? 0 : bits / count;
@@ -92,6 +93,6 @@ class NumberEncoder final : public DirectEncoder {
 
 }  // namespace
 
-std::unique_ptr<DirectEncoder> make_number_encoder(const Leaf& leaf) { return std::make_unique<NumberEncoder>(leaf); }
+std::unique_ptr<DirectEncoder> make_fixed_encoder(const Leaf& leaf) { return std::make_unique<FixedEncoder>(leaf); }
 
 }  // namespace tailrace::parquet
