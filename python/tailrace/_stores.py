@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
@@ -70,27 +71,25 @@ class Store(ABC):
         """The files below a folder that reading it as a table would take."""
         return [path for path in self.walk(folder) if not _is_hidden(_names_below(folder, path))]
 
-    def list_files(self, locations: Iterable[str]) -> tuple[Entry, ...]:
-        """By the rules for local files: sorted, each once, and without those that a folder or a pattern hides."""
-        found: dict[bytes, Entry] = {}
-        for location in locations:
-            entries = self._list_location(location)
-            if not entries:
-                raise Error("io", f"cannot open {location}: there is no such file, and none below it or matching it")
-            found |= {entry.path: entry for entry in entries}
-        return tuple(found[path] for path in sorted(found))
+    def list_files(self, locations: Sequence[str]) -> tuple[Entry, ...]:
+        """By the rules for local files, which src/dataset/listing.h gives."""
+        found = [entry for location in locations for entry in self._list_location(location, len(locations) == 1)]
+        return tuple(sorted(found))
 
-    def _list_location(self, location: str) -> list[Entry]:
+    def _list_location(self, location: str, is_alone: bool) -> list[Entry]:
         if not location.endswith("/") and (size := self.size(location)) is not None:
-            return [Entry(os.fsencode(location), 0, (size,))]
+            return [] if _is_hidden([posixpath.basename(location)]) else [Entry(os.fsencode(location), 0, (size,))]
         parts = location.rstrip("/").split("/")
         fixed = next((i for i, part in enumerate(parts) if WILDCARD.search(part)), len(parts))
         folder, pattern = "/".join(parts[:fixed]), parts[fixed:]
+        partitions_from = len(os.fsencode(folder)) if is_alone and not pattern else 0
         entries = []
         for path, size in self.walk(folder).items():
             below = _names_below(folder, path)
             if not _is_hidden(below) and _matches(below, pattern):
-                entries.append(Entry(os.fsencode(path), 0 if pattern else len(os.fsencode(folder)), (size,)))
+                entries.append(Entry(os.fsencode(path), partitions_from, (size,)))
+        if not entries:
+            raise Error("io", f"cannot open {location}: there is no such file, and none below it or matching it")
         return entries
 
 

@@ -50,19 +50,15 @@ def _drafts(store: Store) -> Iterator[Callable[[str], IO[bytes]]]:
 
 
 def _write_partitions(run: Run[Result], store: Store, folder: str) -> Result:
-    """Lays the partitions out on this machine, and then replaces those of the same names in the store."""
+    """Lays the partitions out on this machine, and then replaces the files of the same names in the store."""
     with tempfile.TemporaryDirectory(prefix="tailrace-") as scratch:
         local = Path(scratch, posixpath.basename(folder))
         result = run(str(local), None)
         files = {f"{folder}/{file.relative_to(local).as_posix()}": file for file in local.rglob("*") if file.is_file()}
-        partitions = {posixpath.dirname(path) for path in files}
-        replaced = [path for partition in partitions for path in store.table_files(partition) if path not in files]
-        for partition in partitions:
+        for partition in {posixpath.dirname(path) for path in files}:
             store.make_folder(partition)
         with _drafts(store) as create:
             for path, file in files.items():
                 with file.open("rb") as source, create(path) as target:
                     shutil.copyfileobj(source, target, 8 << 20)
-    for path in replaced:
-        store.delete(path)
     return result

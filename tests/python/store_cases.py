@@ -42,13 +42,29 @@ def test_partitions_are_replaced_and_read_as_a_folder_glob_or_list(place):
     filesystem, folder = place
     options = dict(format="vortex", partition_by="city", filesystem=filesystem)
     tailrace.write(SALES.set_column(0, "n", [[0, 0, 3, 4]]), folder, **options)
-    tailrace.write(SALES, f"{folder}/city=Bern/old.vortex", filesystem=filesystem)
     tailrace.write(SALES, f"{folder}/_hidden.vortex", filesystem=filesystem)
     tailrace.write(SALES[:2], folder, **options)
     visible = [f"{folder}/{name}" for name in files_in(place) if name != "_hidden.vortex"]
     assert len(visible) == 2
     for source in (folder, f"{folder}/", f"{folder}/city=*/*.vortex", f"{folder}/**/*.vortex", visible[::-1]):
         assert_same(pa.table(tailrace.open(source, filesystem=filesystem).scan(["n", "city"])), SALES)
+
+
+def test_writing_partitions_leaves_other_files_alone(place):
+    filesystem, folder = place
+    options = dict(format="vortex", partition_by="city", filesystem=filesystem)
+    tailrace.write(SALES[:2], folder, **options)
+    tailrace.write(SALES[3:].select(["n"]), f"{folder}/city=Bern/mine.vortex", filesystem=filesystem)
+    tailrace.write(SALES[:1], folder, **options)
+    assert pa.table(tailrace.open(folder, filesystem=filesystem))["n"].to_pylist() == [4, 1]
+
+
+def test_a_list_of_folders_keeps_their_columns_and_drops_hidden_files(place):
+    filesystem, folder = place
+    tailrace.write(SALES, folder, format="vortex", partition_by="city", filesystem=filesystem)
+    tailrace.write(SALES, f"{folder}/_hidden.vortex", filesystem=filesystem)
+    listed = [f"{folder}/{name}" for name in ("city=Oslo%2FVest", "_hidden.vortex", "city=Bern")]
+    assert_same(pa.table(tailrace.open(listed, filesystem=filesystem).scan(["n", "city"])), SALES)
 
 
 @pytest.mark.parametrize("name", ["missing.vortex", "missing/", "*.vortex"])
