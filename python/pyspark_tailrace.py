@@ -1,5 +1,5 @@
 """Spark registers the `DefaultSource` of every module whose name begins with `pyspark_`."""
 
-from tailrace.spark import TailraceDataSource
+from tailrace._spark import TailraceDataSource as DefaultSource
 
-DefaultSource = TailraceDataSource
+__all__ = ["DefaultSource"]

@@ -31,8 +31,6 @@ from ._options import unknown_option
 from ._origin import is_url
 from ._stores import Store, resolve
 
-__all__ = ["TailraceDataSource"]
-
 TASK_ROWS = 1_000_000
 COMPARISONS: dict[type, str] = {
     spark.EqualTo: "=",
