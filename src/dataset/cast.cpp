@@ -13,7 +13,6 @@
 namespace tailrace {
 namespace {
 
-bool is_plain_integer(const Type& type) { return type.kind == Kind::kNumber && type.has_integer(); }
 bool is_temporal(const Type& type) { return type.has_number() && type.kind != Kind::kNumber; }
 
 /// The base of casts that keep the nulls as they are.
@@ -202,7 +201,6 @@ bool can_cast(const Type& from, const Type& to) {
     return has_string_keys(from) && has_string_keys(to);
   }
   if (is_temporal(from) != is_temporal(to)) return is_plain_integer(from) || is_plain_integer(to);
-  const auto is_moment = [](const Type& type) { return type.kind == Kind::kDate || type.kind == Kind::kTimestamp; };
   return !is_temporal(from) || from.kind == to.kind || (is_moment(from) && is_moment(to));
 }
 

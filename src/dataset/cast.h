@@ -1,3 +1,4 @@
+// A column's values as another type.
 #pragma once
 
 #include <string>

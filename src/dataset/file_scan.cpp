@@ -106,7 +106,6 @@ class FileScan final : public InputScan {
  public:
   FileScan(const TableFile& file, const Input& input, const InputRequest& request) {
     InputRequest own{.prune = request.prune ? std::make_shared<FileFilter>(file, request.prune) : nullptr,
-                     .exact_row_numbers = request.exact_row_numbers,
                      .split_bytes = request.split_bytes};
     std::map<ColumnPath, size_t> sources;
     const auto read = [&](const ColumnPath& path) {
@@ -156,7 +155,6 @@ std::optional<ColumnPath> TableFile::comparable_path(const ColumnPath& column) c
   if (!position) return std::nullopt;
   const TypePtr& own = description.schema.type->fields[*position].type;
   const TypePtr& wanted = table.schema.type->fields[column[0]].type;
-  const auto is_plain_integer = [](const Type& type) { return type.kind == Kind::kNumber && type.has_integer(); };
   if (!same_values(own, wanted) && !(is_plain_integer(*own) && is_plain_integer(*wanted))) return std::nullopt;
   ColumnPath path = column;
   path[0] = *position;

@@ -1,3 +1,4 @@
+// Reading one file of a table as if it had the table's columns.
 #pragma once
 
 #include "dataset/table_plan.h"

@@ -18,6 +18,8 @@ namespace {
 /// many bytes, and every partition writes its share before the next.
 constexpr uint64_t kRoundBytes = 128 * kMiB;
 constexpr uint64_t kLeastRoundBytes = 16 * kMiB;
+/// Grouping takes some 20 bytes for each row, however narrow the rows are.
+constexpr uint64_t kRoundRows = 4 * kMiB;
 
 /// More than this is almost surely a mistake, such as partitioning by an id.
 constexpr uint64_t kMostPartitions = 100'000;
@@ -28,7 +30,7 @@ constexpr uint64_t kMostPartitions = 100'000;
 
 GroupLimits round_limits(uint64_t memory_limit) {
   const uint64_t bytes = memory_limit == 0 ? kRoundBytes : std::clamp(memory_limit / 2, kLeastRoundBytes, kRoundBytes);
-  return {.rows = 4 * kMiB, .bytes = bytes};
+  return {.rows = kRoundRows, .bytes = bytes};
 }
 
 bool can_name_folders(const Type& type) {
@@ -46,8 +48,9 @@ std::vector<uint32_t> find_keys(const Field& schema, const std::vector<std::stri
       fail(ErrorCode::kInvalidArgument, "partition_by: column \"{}\", of {}, cannot name folders", name,
            type.to_string());
     }
-    if (std::ranges::count(keys, path[0]) != 0)
+    if (std::ranges::count(keys, path[0]) != 0) {
       fail(ErrorCode::kInvalidArgument, "partition_by names \"{}\" twice", name);
+    }
     keys.push_back(path[0]);
   }
   if (keys.size() == schema.type->fields.size()) {
@@ -141,11 +144,12 @@ class PartitionedOutput final : public Output {
   }
 
   void finish() override {
-    flush();
+    decoding_.commit_all();
+    is_last_round_ = true;
+    rounds_.flush();
     for (auto& [folder, partition] : partitions_) {
       scheduler_.check_cancelled();
-      partition.output->finish();
-      partition.output.reset();
+      if (partition.output) partition.finish();
     }
     files_.commit();
   }
@@ -164,23 +168,47 @@ class PartitionedOutput final : public Output {
       if (owner.partitioning_.on_written) owner.partitioning_.on_written(bytes.size());
     }
 
+    void finish() {
+      output->finish();
+      output.reset();
+    }
+
     PartitionedOutput& owner;
     size_t file;
-    std::unique_ptr<Output> output;
+    std::unique_ptr<Output> output;  // Null once finished.
   };
 
   void deal(const Batch& round) {
-    for (Vector<uint32_t>& offsets : group_rows(round, keys_)) {
+    for (auto& [folder, offsets] : rows_by_folder(round)) {
       scheduler_.check_cancelled();
+      Partition& partition = partition_for(folder);
       const Selection rows = Selection::from_offsets(0, std::move(offsets));
-      Output& output = output_for(folder_of(round, rows[0]));
       rows.for_each_block(rows_per_batch(round), [&](const Selection& part, uint64_t) {
         Batch share{.rows = part.size(), .bytes = round.bytes / round.rows * part.size()};
         for (const uint32_t column : kept_) share.columns.push_back(select(round.columns[column], part));
-        output.write(std::move(share));
+        partition.output->write(std::move(share));
       });
-      output.flush();
+      // An open output holds its dictionaries, and thousands of them would all take fresh memory.
+      if (is_last_round_) {
+        partition.finish();
+      } else {
+        partition.output->flush();
+      }
     }
+  }
+
+  std::map<std::string, Vector<uint32_t>> rows_by_folder(const Batch& round) const {
+    std::map<std::string, Vector<uint32_t>> folders;
+    for (Vector<uint32_t>& rows : group_rows(round, keys_)) {
+      Vector<uint32_t>& known = folders[folder_of(round, rows[0])];
+      if (known.empty()) {
+        known = std::move(rows);
+      } else {  // Values that differ can be spelt alike, as all NaNs are.
+        known.append(rows);
+        std::ranges::sort(known);
+      }
+    }
+    return folders;
   }
 
   static uint64_t rows_per_batch(const Batch& round) {
@@ -198,9 +226,9 @@ class PartitionedOutput final : public Output {
     return folder;
   }
 
-  Output& output_for(const std::string& folder) {
+  Partition& partition_for(const std::string& folder) {
     if (partitions_.size() == kMostPartitions && !partitions_.contains(folder)) fail_too_many_partitions();
-    return *partitions_.try_emplace(folder, *this, folder).first->second.output;
+    return partitions_.try_emplace(folder, *this, folder).first->second;
   }
 
   const Field schema_;
@@ -211,6 +239,7 @@ class PartitionedOutput final : public Output {
   Scheduler& scheduler_;
   StagedFiles files_;
   std::map<std::string, Partition> partitions_;
+  bool is_last_round_ = false;
   RowGrouper rounds_;
   TaskQueue decoding_;
 };

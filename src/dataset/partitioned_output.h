@@ -1,3 +1,4 @@
+// Writing a table as `key=value` folders.
 #pragma once
 
 #include <functional>

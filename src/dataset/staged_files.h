@@ -1,3 +1,4 @@
+// Replacing many files as one step that can be undone.
 #pragma once
 
 #include <filesystem>

@@ -1,3 +1,4 @@
+// The names of types, as the option `types` takes them.
 #pragma once
 
 #include <string_view>

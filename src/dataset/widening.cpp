@@ -8,9 +8,7 @@ namespace {
 
 constexpr int kMostDigits = 76;
 
-bool is_exact_number(const Type& type) {
-  return type.kind == Kind::kDecimal || (type.kind == Kind::kNumber && type.has_integer());
-}
+bool is_exact_number(const Type& type) { return type.kind == Kind::kDecimal || is_plain_integer(type); }
 
 /// The most digits that a value has before the point.
 int whole_digits(const Type& type) {
@@ -34,7 +32,6 @@ TypePtr widen_numbers(const Type& a, const Type& b) {
 }
 
 TypePtr widen_times(const Type& a, const Type& b) {
-  const auto is_moment = [](const Type& type) { return type.kind == Kind::kDate || type.kind == Kind::kTimestamp; };
   if (a.kind != b.kind && !(is_moment(a) && is_moment(b))) return nullptr;
   if (a.zone.empty() != b.zone.empty()) return nullptr;  // A clock's reading is no instant.
   const Kind kind = a.kind == b.kind ? a.kind : Kind::kTimestamp;
