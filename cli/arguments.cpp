@@ -199,9 +199,7 @@ class Parser {
 
   void add_output_flags() {
     group_ = "Output";
-    std::string formats;
-    for (const Format& output : all_formats()) formats += format("{}{}", formats.empty() ? "" : ", ", output.name);
-    add("--to", "FORMAT", "The output's format, instead of telling it from the extension: " + formats,
+    add("--to", "FORMAT", "The output's format, instead of telling it from the extension: " + list_of_formats(),
         [this](auto& text, auto&) { result_.output_format = text; });
     add_library_options("Output", Direction::kOutput, result_.output_options);
 

@@ -1,3 +1,4 @@
+// The entry point that the native program and the Python package share.
 #pragma once
 
 #include <span>

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/file_bytes.h"
+#include "import/text_stream.h"
 #include "values/parse.h"
 
 namespace tailrace::cli {
@@ -28,7 +29,6 @@ std::string read_json(const std::string& text_or_path) {
   if (text_or_path.starts_with('{') || text_or_path.starts_with('[')) return text_or_path;
   const FileBytes file = FileBytes::open(text_or_path);
   const Buffer bytes = file.read(0, file.size());
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   const std::string_view text = text_of(bytes.span());
   return std::string(text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
 }

@@ -1,3 +1,4 @@
+// The report of `inspect`, as text for people.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// Turning signals into a request to stop.
 #pragma once
 
 #include <csignal>

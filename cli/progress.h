@@ -1,3 +1,4 @@
+// Showing how far long work has come.
 #pragma once
 
 #include <chrono>

@@ -1,3 +1,4 @@
+// Rows as a table on a terminal.
 #pragma once
 
 #include <cstddef>

@@ -25,8 +25,6 @@ namespace {
 using Count = std::optional<uint64_t>;
 using Range = std::pair<uint64_t, uint64_t>;
 
-Importers importers() { return {open_pyarrow_parquet}; }
-
 /// Paths cross as bytes, because they need not be UTF-8.
 std::vector<std::string> to_strings(const std::vector<nb::bytes>& items) {
   std::vector<std::string> strings;
@@ -41,6 +39,14 @@ template <class Action>
 auto without_gil(const Action& action) {
   const NativeWork work;
   return action();
+}
+
+/// Calls `open(importers)` without the GIL. Text is read to its end there, so Ctrl-C cancels it.
+template <class Open>
+File open_interruptibly(const Open& open) {
+  const Cancellation cancellation;
+  const NativeWork work(cancellation);
+  return open(Importers{open_pyarrow_parquet, cancellation.token()});
 }
 
 template <class Table>
@@ -93,7 +99,7 @@ void bind_opening(nb::module_& module) {
 
   module.def("open_path", [](const nb::bytes& path, const Options& options) {
     const std::string paths[] = {to_string(path)};
-    return without_gil([&] { return open_paths(paths, options, importers()); });
+    return open_interruptibly([&](const Importers& importers) { return open_paths(paths, options, importers); });
   });
 
   module.def(
@@ -112,24 +118,26 @@ void bind_opening(nb::module_& module) {
           };
         }
         const std::string table = to_string(name);
-        return without_gil([&] { return open_files(std::move(files), open, table, options, importers()); });
+        return open_interruptibly(
+            [&](const Importers& importers) { return open_files(std::move(files), open, table, options, importers); });
       },
       nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
 
   module.def("open_buffer", [](const nb::object& buffer, const nb::bytes& name, const Options& options) {
     const FileBytes bytes(borrow_buffer(buffer), to_string(name));
-    return without_gil([&] { return open_bytes(bytes, options, importers()); });
+    return open_interruptibly([&](const Importers& importers) { return open_bytes(bytes, options, importers); });
   });
 
   module.def("open_reader", [](const nb::object& reader, const nb::bytes& name, const Options& options) {
     const FileBytes bytes = python_bytes(reader, to_string(name));
-    return without_gil([&] { return open_bytes(bytes, options, importers()); });
+    return open_interruptibly([&](const Importers& importers) { return open_bytes(bytes, options, importers); });
   });
 
   module.def("open_pipe", [](const nb::object& read, const nb::bytes& name, const Options& options) {
     const std::string pipe = to_string(name);
     const ReadSome read_some = python_pipe(read, pipe);
-    return without_gil([&] { return open_pipe(read_some, pipe, options, importers()); });
+    return open_interruptibly(
+        [&](const Importers& importers) { return open_pipe(read_some, pipe, options, importers); });
   });
 
   module.def("open_stream", [](const nb::capsule& capsule) {
@@ -317,6 +325,6 @@ NB_MODULE(_core, module) {
              [](const nb::capsule& schema) { return import_schema(*from_capsule<ArrowSchema>(schema)).metadata; });
   module.def("run_cli", [](const std::vector<nb::bytes>& arguments) {
     const std::vector<std::string> words = to_strings(arguments);
-    return without_gil([&] { return cli::run_cli(words, importers()); });
+    return without_gil([&] { return cli::run_cli(words, {open_pyarrow_parquet}); });
   });
 }

@@ -1,3 +1,4 @@
+// Reading Parquet through pyarrow.
 #pragma once
 
 #include "import/parquet_reader.h"

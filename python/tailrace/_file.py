@@ -141,7 +141,7 @@ class File:
     __module__ = "tailrace"
     __slots__ = ("__weakref__", "_name", "_opened", "_origin")
 
-    def __init__(self, native: _core.File | None, name: str, origin: Origin | None) -> None:
+    def __init__(self, native: _core.File | None, name: str, origin: Origin | None, /) -> None:
         self._opened = native
         self._name = name
         self._origin = origin
@@ -256,7 +256,7 @@ class Scan:
     __module__ = "tailrace"
     __slots__ = ("__weakref__", "_file", "_planned", "_query")
 
-    def __init__(self, file: File, query: Query, native: _core.Scan | None = None) -> None:
+    def __init__(self, file: File, query: Query, native: _core.Scan | None = None, /) -> None:
         self._file = file
         self._query = query
         self._planned = native

@@ -14,14 +14,15 @@ from ._options import check_memory_limit, check_text, check_threads, to_options
 from ._origin import Location, check_location, is_url
 from ._query import Query
 
-KEYWORDS = ("format", "filesystem", "threads", "memory_limit")
-
 
 class Summary(NamedTuple):
     """What `write` wrote."""
 
     rows: int
     bytes: int
+
+
+Summary.__module__ = "tailrace"
 
 
 def write(
@@ -52,7 +53,7 @@ def write(
     Raises:
         Error: If the data cannot be read, the format cannot hold it, or an option is wrong.
     """
-    options = to_options(output_options, _core.OUTPUT_OPTIONS, KEYWORDS)
+    options = to_options(output_options, _core.OUTPUT_OPTIONS, ["format", "filesystem", "threads", "memory_limit"])
     format = "" if format is None else check_text("format", format)
     threads, memory_limit = check_threads(threads), check_memory_limit(memory_limit)
 
@@ -83,7 +84,7 @@ def dumps(
     **output_options: Any,
 ) -> bytes:
     """The bytes that `write` would write, with the same arguments."""
-    options = to_options(output_options, _core.OUTPUT_OPTIONS, KEYWORDS)
+    options = to_options(output_options, _core.OUTPUT_OPTIONS, ["threads", "memory_limit"])
     threads, memory_limit = check_threads(threads), check_memory_limit(memory_limit)
     return _core.dumps(_to_scans(data, threads), check_text("format", format), options, threads, memory_limit)
 

@@ -90,8 +90,9 @@ void ColumnAudit::add_summary(const Zone& summary) {
   }
   merge_summary(found_in_zone_.statistics, summary.statistics);
   found_in_zone_.rows.end = summary.rows.end;
-  if (found_in_zone_.rows == zone->rows)
+  if (found_in_zone_.rows == zone->rows) {
     compare(zone->statistics, found_in_zone_.statistics, "the zone map", zone->rows);
+  }
 }
 
 void ColumnAudit::compare(const Statistics& recorded, const Statistics& found, std::string_view record, RowRange rows) {

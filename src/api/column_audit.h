@@ -1,3 +1,4 @@
+// What `verify` does for each column, in any format.
 #pragma once
 
 #include <string>

@@ -1,3 +1,4 @@
+// Telling an input's format.
 #pragma once
 
 #include "api/formats.h"

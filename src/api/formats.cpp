@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/ascii.h"
 #include "base/error.h"
 
 namespace tailrace {
@@ -23,13 +24,13 @@ constexpr Format kFormats[] = {
     {.id = FormatId::kCubeColumnar, .name = "cube-columnar", .is_text = true, .is_file = false},
 };
 
+}  // namespace
+
 std::string list_of_formats() {
   std::string list;
   for (const Format& known : kFormats) list.append(list.empty() ? "" : ", ").append(known.name);
   return list;
 }
-
-}  // namespace
 
 std::span<const Format> all_formats() { return kFormats; }
 
@@ -48,10 +49,9 @@ const Format& format_named(std::string_view name) {
 const Format* format_by_extension(std::string_view path) {
   const size_t dot = path.rfind('.');
   if (dot == std::string_view::npos || dot + 1 == path.size()) return nullptr;
-  std::string extension(path.substr(dot + 1));
-  for (char& c : extension) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  const auto matches = [&](std::string_view known) { return ascii::equal_ignoring_case(known, path.substr(dot + 1)); };
   for (const Format& known : kFormats) {
-    if (std::ranges::count(known.extensions, extension) != 0) return &known;
+    if (std::ranges::any_of(known.extensions, matches)) return &known;
   }
   return nullptr;
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace tailrace {
@@ -32,6 +33,9 @@ struct Format {
 };
 
 std::span<const Format> all_formats();
+
+/// All their names, for messages.
+std::string list_of_formats();
 
 const Format& format_of(FormatId id);
 

@@ -54,6 +54,10 @@ DatasetOptions dataset_options(const OptionValues& options) {
   return dataset;
 }
 
+std::stop_token stop_of(const std::optional<Importers>& importers) {
+  return importers ? importers->stop : std::stop_token();
+}
+
 /// Opens files under one set of options, which it checks once. Immutable and thread-safe.
 class Opener {
  public:
@@ -71,6 +75,7 @@ class Opener {
 
   /// One of many files, which may differ in format, so that it passes over the options of other formats.
   File::State open_part(const FileBytes& bytes) const {
+    check_not_stopped(stop_of(importers_));
     if (format_ != nullptr) return open_as(*format_, bytes);
     if (std::optional<File::State> vortex = try_remote_vortex(bytes)) return *std::move(vortex);
     return open_as(detect_format(bytes), bytes);
@@ -82,7 +87,9 @@ class Opener {
     const std::string head = read_head(read);
     const ReadSome whole = replay(head, std::move(read));
     const bool may_stream = format_ == nullptr || format_->id == FormatId::kArrows || format_->id == FormatId::kArrow;
-    if (!may_stream || detect_ipc(bytes_of(head)) != IpcFormat::kStream) return open(spool(whole, name));
+    if (!may_stream || detect_ipc(bytes_of(head)) != IpcFormat::kStream) {
+      return open(spool(whole, name, stop_of(importers_)));
+    }
     return finish({.input = open_ipc_pipe(whole, name), .format = &format_of(FormatId::kArrows), .name = name});
   }
 
@@ -100,8 +107,10 @@ class Opener {
       fail(ErrorCode::kUnsupported, "{} is {}, and the library reads only Vortex and Arrow IPC", bytes.name(),
            format.name);
     }
-    if (format.id == FormatId::kCsv) return importers_->import_csv(bytes, csv_options(options_, dataset_.types));
-    if (format.id != FormatId::kParquet) return importers_->import_json(bytes, dataset_.types);
+    if (format.id == FormatId::kCsv) {
+      return importers_->import_csv(bytes, csv_options(options_, dataset_.types), importers_->stop);
+    }
+    if (format.id != FormatId::kParquet) return importers_->import_json(bytes, dataset_.types, importers_->stop);
     if (!importers_->open_parquet) {
       fail(ErrorCode::kUnsupported, "{} is Parquet, which this build cannot read: it has no Arrow C++", bytes.name());
     }
@@ -181,15 +190,11 @@ size_t read_some(int descriptor, std::span<std::byte> out, const std::string& na
   while (true) {
     pollfd waiting{.fd = descriptor, .events = POLLIN};
     const bool ready = !stop.stop_possible() || poll(&waiting, 1, kPollMilliseconds) > 0;
-    if (stop.stop_requested()) fail(ErrorCode::kCancelled, "reading {} was cancelled", name);
+    check_not_stopped(stop);
     if (!ready) continue;
     if (const ssize_t count = read(descriptor, out.data(), out.size()); count >= 0) return count;
     if (errno != EINTR) fail_system("read", name);
   }
-}
-
-std::stop_token stop_of(const std::optional<Importers>& importers) {
-  return importers ? importers->stop : std::stop_token();
 }
 
 }  // namespace

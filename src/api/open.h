@@ -18,7 +18,7 @@ namespace tailrace {
 struct Importers {
   /// If empty, Parquet is refused by name.
   OpenParquet open_parquet;
-  /// Ends a wait for a pipe that has fallen silent, which no scan's own token can.
+  /// Ends what no scan's own token can: the opening of text or of many files, and a wait for a silent pipe.
   std::stop_token stop;
 
   // Reached only from here, so that the shared library, which makes no Importers, is linked without them.

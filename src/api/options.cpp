@@ -1,8 +1,8 @@
 #include "api/options.h"
 
 #include <algorithm>
-#include <cctype>
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "values/parse.h"
 
@@ -72,7 +72,7 @@ std::string_view name_in(std::string_view key) { return key.substr(0, key.find('
 std::optional<uint64_t> bytes_in_unit(std::string_view text) {
   std::string unit;
   for (const char c : text) {
-    if (c != ' ') unit += static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    if (c != ' ') unit += ascii::to_lower(c);
   }
   if (unit.empty() || unit == "b") return 1;
   const size_t power = std::string_view("kmgt").find(unit[0]);

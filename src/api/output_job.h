@@ -1,3 +1,4 @@
+// The life of one output, which Writer and write_scan() share.
 #pragma once
 
 #include <exception>

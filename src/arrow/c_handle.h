@@ -1,3 +1,4 @@
+// Ownership of the structs of Arrow's C interfaces.
 #pragma once
 
 #include <memory>

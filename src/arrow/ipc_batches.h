@@ -1,3 +1,4 @@
+// The record batches and dictionaries of Arrow IPC, as lazy arrays.
 #pragma once
 
 #include <memory>

@@ -1,3 +1,4 @@
+// The two containers of Arrow IPC.
 #pragma once
 
 #include <string_view>

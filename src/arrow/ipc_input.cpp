@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "arrow/ipc_batches.h"
+#include "arrow/skipping_input.h"
 
 namespace tailrace {
 namespace {
@@ -118,20 +119,21 @@ class PipedStream final : public MessageStream {
   std::atomic<bool> claimed_ = false;
 };
 
-/// The batches among the messages that `next_message` gives. Errors name the input and the message.
-template <class NextMessage>
-NextBatch batches_of(NextMessage next_message, ipc::BatchDecoder decoder, std::string name) {
-  return [next_message = std::move(next_message), decoder = std::move(decoder), name = std::move(name),
+/// `number` counts from the message after the schema, which is 1.
+std::string place_of_message(std::string_view name, uint64_t number) { return format("{}, message {}", name, number); }
+
+NextBatch batches_of(std::shared_ptr<MessageStream> stream, ipc::BatchDecoder decoder, std::string name) {
+  return [stream = std::move(stream), decoder = std::move(decoder), name = std::move(name),
           number = uint64_t{0}]() mutable {
-    return at_place([&] { return format("{}, message {}", name, number); },
-                    [&]() -> std::optional<Batch> {
-                      for (;;) {
-                        ++number;
-                        const std::optional<Message> message = next_message();
-                        if (!message) return std::nullopt;
-                        if (std::optional<Batch> batch = decoder.decode(*message)) return batch;
-                      }
-                    });
+    const auto next_batch = [&]() -> std::optional<Batch> {
+      while (true) {
+        ++number;
+        const std::optional<Message> message = stream->next();
+        if (!message) return std::nullopt;
+        if (std::optional<Batch> batch = decoder.decode(*message)) return batch;
+      }
+    };
+    return at_place([&] { return place_of_message(name, number); }, next_batch);
   };
 }
 
@@ -139,8 +141,8 @@ InputPtr open_stream(const FileBytes& file) {
   StoredStream head(file, 0);
   const std::shared_ptr<const ArrowTable> table = head.read_schema();
   const auto start = [file, table, position = head.position()](const std::vector<uint32_t>& columns) {
-    return batches_of([stream = std::make_shared<StoredStream>(file, position)] { return stream->next(); },
-                      {table, columns, IpcFormat::kStream}, file.name());
+    return batches_of(std::make_shared<StoredStream>(file, position), {table, columns, IpcFormat::kStream},
+                      file.name());
   };
   return sequential_input(table->schema, std::nullopt, start);
 }
@@ -201,19 +203,55 @@ uint64_t count_rows(const std::vector<IndexEntry>& index) {
   return rows;
 }
 
+class FileBatches final : public SkippingBatches {
+ public:
+  FileBatches(FileBytes file, std::shared_ptr<const std::vector<IndexEntry>> index, ipc::BatchDecoder decoder)
+      : file_(std::move(file)), index_(std::move(index)), decoder_(std::move(decoder)) {}
+
+  std::optional<Batch> next() override {
+    while (next_ < index_->size()) {
+      if (std::optional<Batch> batch = decode_next()) return batch;
+    }
+    return std::nullopt;
+  }
+
+  uint64_t skip(uint64_t rows) override {
+    uint64_t skipped = 0;
+    while (next_ < index_->size() && skipped < rows) {
+      const fb::RecordBatch* batch = (*index_)[next_].header->header_as_RecordBatch();
+      if (batch == nullptr) {
+        decode_next();  // A dictionary, which later batches need.
+      } else if (std::cmp_less_equal(batch->rows(), rows - skipped)) {
+        skipped += batch->rows();
+        ++next_;
+      } else {
+        break;
+      }
+    }
+    return skipped;
+  }
+
+ private:
+  std::optional<Batch> decode_next() {
+    const IndexEntry& entry = (*index_)[next_++];
+    return at_place(
+        [&] { return place_of_message(file_.name(), next_); },
+        [&] { return decoder_.decode({entry.header, body_at(file_, entry.body.offset, entry.body.length)}); });
+  }
+
+  FileBytes file_;
+  std::shared_ptr<const std::vector<IndexEntry>> index_;
+  ipc::BatchDecoder decoder_;
+  size_t next_ = 0;
+};
+
 InputPtr open_file(const FileBytes& file) {
   const Verified<fb::Footer> footer = read_footer(file);
   const auto table = std::make_shared<const ArrowTable>(ipc::read_schema(footer->schema(), footer.size()));
   const auto index = std::make_shared<const std::vector<IndexEntry>>(read_index(file, footer));
-  const auto next_message = [file, index, next = size_t{0}]() mutable -> std::optional<Message> {
-    if (next == index->size()) return std::nullopt;
-    const IndexEntry& entry = (*index)[next++];
-    return Message{entry.header, body_at(file, entry.body.offset, entry.body.length)};
-  };
-  const auto start = [next_message, table, name = file.name()](const std::vector<uint32_t>& columns) {
-    return batches_of(next_message, {table, columns, IpcFormat::kFile}, name);
-  };
-  return sequential_input(table->schema, count_rows(*index), start);
+  return skipping_input(table->schema, count_rows(*index), [file, index, table](const std::vector<uint32_t>& columns) {
+    return std::make_unique<FileBatches>(file, index, ipc::BatchDecoder(table, columns, IpcFormat::kFile));
+  });
 }
 
 /// Whether `head` starts as the FlatBuffer of a schema message does, in a message of `length` bytes.
@@ -242,15 +280,16 @@ std::optional<IpcFormat> detect_ipc(ByteSpan head) {
 
 InputPtr open_ipc(const FileBytes& bytes) {
   const Buffer head = bytes.read(0, std::min<uint64_t>(kIpcMagic.size(), bytes.size()));
-  return text_of(head.span()) == kIpcMagic ? open_file(bytes) : open_stream(bytes);
+  const bool is_file = text_of(head.span()) == kIpcMagic;
+  return at_place([&] { return bytes.name(); }, [&] { return is_file ? open_file(bytes) : open_stream(bytes); });
 }
 
 InputPtr open_ipc_pipe(ReadSome read, std::string name) {
   const auto stream = std::make_shared<PipedStream>(std::move(read));
-  const std::shared_ptr<const ArrowTable> table = stream->read_schema();
+  const std::shared_ptr<const ArrowTable> table = at_place([&] { return name; }, [&] { return stream->read_schema(); });
   const auto start = [stream, table, name = std::move(name)](const std::vector<uint32_t>& columns) {
     stream->claim();
-    return batches_of([stream] { return stream->next(); }, {table, columns, IpcFormat::kStream}, name);
+    return batches_of(stream, {table, columns, IpcFormat::kStream}, name);
   };
   return sequential_input(table->schema, std::nullopt, start);
 }

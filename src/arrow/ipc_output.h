@@ -1,3 +1,4 @@
+// Arrow IPC files and streams as outputs.
 #pragma once
 
 #include <memory>

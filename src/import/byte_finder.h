@@ -1,3 +1,4 @@
+// Finding the bytes that give CSV and JSON their structure.
 #pragma once
 
 #include <array>

@@ -157,8 +157,8 @@ std::vector<std::string> unique_names(const std::vector<std::string>& header) {
   return names;
 }
 
-InputPtr read_csv(const FileBytes& bytes, CsvOptions options) {
-  TextSurvey survey(bytes, options.encoding, "name its `encoding`, such as windows-1252 or utf-16");
+InputPtr read_csv(const FileBytes& bytes, CsvOptions options, const std::stop_token& stop) {
+  TextSurvey survey(bytes, options.encoding, "name its `encoding`, such as windows-1252 or utf-16", stop);
   CsvTable table{.layout = read_csv_layout(survey, options), .nulls = NullCells(options)};
   options.delimiter = table.layout.dialect.delimiter;
   const std::vector<CellProfile> profiles = profile_columns(survey, table, options);
@@ -180,12 +180,12 @@ InputPtr read_csv(const FileBytes& bytes, CsvOptions options) {
 
 }  // namespace
 
-InputPtr open_csv(const FileBytes& bytes, const CsvOptions& options) {
+InputPtr open_csv(const FileBytes& bytes, const CsvOptions& options, const std::stop_token& stop) {
   if (options.delimiter == '"' || options.delimiter == '\n' || options.delimiter == '\r') {
     fail(ErrorCode::kInvalidArgument, "a quote or a line end cannot be the delimiter");
   }
   check_date_format(options.date_format);
-  return at_place([&] { return bytes.name(); }, [&] { return read_csv(bytes, options); });
+  return at_place([&] { return bytes.name(); }, [&] { return read_csv(bytes, options, stop); });
 }
 
 }  // namespace tailrace

@@ -1,15 +1,17 @@
 // Parquet, CSV and JSON as inputs. Each can be scanned any number of times, in bounded memory.
 //
 // Text may be compressed with gzip or Zstandard. Opening it reads all of it once, to count its rows and to find types
-// that hold every value.
+// that hold every value. A request on `stop` ends that with kCancelled.
 #pragma once
 
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "arrow/ipc_input.h"
+#include "base/error.h"
 #include "import/parquet_reader.h"
 #include "scan/input.h"
 
@@ -36,10 +38,10 @@ struct CsvOptions {
   std::string encoding;
 };
 
-InputPtr open_csv(const FileBytes& bytes, const CsvOptions& options = {});
+InputPtr open_csv(const FileBytes& bytes, const CsvOptions& options = {}, const std::stop_token& stop = {});
 
 /// Takes one array of objects, or objects one after another as in NDJSON.
-InputPtr open_json(const FileBytes& bytes, const ColumnTypes& types = {});
+InputPtr open_json(const FileBytes& bytes, const ColumnTypes& types = {}, const std::stop_token& stop = {});
 
 InputPtr open_parquet(const FileBytes& bytes, const OpenParquet& open);
 
@@ -49,6 +51,11 @@ enum class TextFormat { kCsv, kJson, kNdjson };
 std::optional<TextFormat> detect_text(const FileBytes& bytes);
 
 /// Copies an input that can be read only once, such as a pipe, to a nameless temporary file.
-FileBytes spool(const ReadSome& read, const std::string& name);
+FileBytes spool(const ReadSome& read, const std::string& name, const std::stop_token& stop);
+
+/// For long work that comes before any query, and so has no Scheduler to ask.
+inline void check_not_stopped(const std::stop_token& stop) {
+  if (stop.stop_requested()) fail(ErrorCode::kCancelled, "reading the input was cancelled");
+}
 
 }  // namespace tailrace

@@ -183,6 +183,7 @@ class JsonColumn {
       return offsets_.push_back(end);
     }
     const std::string_view text = text_of(value, token);
+    if (token.starts_with('"') && !leaf_->holds_text()) check_unambiguous(text, shape_.key(), *type_);
     if (!leaf_->append(text)) fail_unreadable(text, shape_.key(), *type_);
   }
 
@@ -249,8 +250,8 @@ struct JsonTable {
   }
 };
 
-InputPtr read_json(const FileBytes& bytes, const ColumnTypes& types) {
-  TextSurvey survey(bytes, {}, "JSON has no other encoding");
+InputPtr read_json(const FileBytes& bytes, const ColumnTypes& types, const std::stop_token& stop) {
+  TextSurvey survey(bytes, {}, "JSON has no other encoding", stop);
   const auto shape = std::make_shared<JsonShape>();
   ShapeFinder finder(*shape);
   JsonSplitter::State state = JsonSplitter::State::kStart;
@@ -280,8 +281,8 @@ InputPtr read_json(const FileBytes& bytes, const ColumnTypes& types) {
 
 }  // namespace
 
-InputPtr open_json(const FileBytes& bytes, const ColumnTypes& types) {
-  return at_place([&] { return bytes.name(); }, [&] { return read_json(bytes, types); });
+InputPtr open_json(const FileBytes& bytes, const ColumnTypes& types, const std::stop_token& stop) {
+  return at_place([&] { return bytes.name(); }, [&] { return read_json(bytes, types, stop); });
 }
 
 }  // namespace tailrace

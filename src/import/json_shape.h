@@ -1,3 +1,4 @@
+// The types of a JSON input, gathered value by value.
 #pragma once
 
 #include <memory>

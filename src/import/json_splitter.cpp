@@ -34,6 +34,8 @@ void JsonSplitter::pass_punctuation(char c) {
     state_ = State::kArrayComma;
   } else if (c == ']' && (state_ == State::kArrayOpened || state_ == State::kArrayItem)) {
     state_ = State::kArrayClosed;
+  } else if (c == ']' && state_ == State::kArrayComma) {
+    fail_corrupt("{}: a comma follows the last object, which JSON does not allow", block_.place_of(position_));
   } else {
     const char* expected = state_ == State::kArrayClosed ? "nothing after the array"
                            : state_ == State::kArrayItem ? "\",\" or \"]\""

@@ -13,6 +13,9 @@ namespace {
 /// Any number of this many digits comes back from a double unchanged.
 constexpr int64_t kDoubleDigits = 15;
 
+constexpr int kDecimal128Digits = 38;
+constexpr int kDecimal256Digits = 76;
+
 std::string_view without_sign(std::string_view text) {
   return text.substr(text.starts_with('-') || text.starts_with('+') ? 1 : 0);
 }
@@ -72,12 +75,15 @@ bool survives_as_double(std::string_view text) {
 }  // namespace
 
 std::optional<std::string_view> respell_number(std::string_view text, char mark, std::string& scratch) {
-  const std::string_view magnitude = without_sign(text);
+  constexpr std::string_view kMinusSign = "\u2212";  // Which Nordic locales, among others, write for the hyphen.
+  const bool has_minus_sign = text.starts_with(kMinusSign);
+  const std::string_view magnitude = has_minus_sign ? text.substr(kMinusSign.size()) : without_sign(text);
   const size_t leading = count_digits(magnitude);
   std::string_view rest = magnitude.substr(leading);
-  if (rest.empty() || (rest.front() == '.' && mark == '.')) return text;
+  if (!has_minus_sign && (rest.empty() || (rest.front() == '.' && mark == '.'))) return text;
 
-  scratch.assign(text.substr(0, text.size() - rest.size()));
+  scratch.assign(has_minus_sign ? "-" : text.substr(0, text.size() - magnitude.size()));
+  scratch += magnitude.substr(0, leading);
   const bool may_group = leading >= 1 && leading <= 3 && magnitude.front() != '0';
   while (const size_t bytes = separator_bytes(rest, mark)) {
     rest.remove_prefix(bytes);
@@ -153,8 +159,9 @@ TypePtr SeenNumbers::type() const {
     return number_type(NumberType::kU64, true);
   }
   const int64_t digits = integer_digits_ + scale_;
-  if (has_non_finite_ || digits > 76) return nullptr;
-  return decimal_type(digits <= 38 ? 38 : 76, static_cast<int>(scale_), true);
+  if (has_non_finite_ || digits > kDecimal256Digits) return nullptr;
+  const int precision = digits <= kDecimal128Digits ? kDecimal128Digits : kDecimal256Digits;
+  return decimal_type(precision, static_cast<int>(scale_), true);
 }
 
 }  // namespace tailrace

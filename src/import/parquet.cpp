@@ -4,6 +4,7 @@
 #include "arrow/c_array.h"
 #include "arrow/c_handle.h"
 #include "arrow/c_schema.h"
+#include "arrow/skipping_input.h"
 #include "base/ascii.h"
 #include "base/limits.h"
 #include "import/import.h"
@@ -12,24 +13,40 @@ namespace tailrace {
 namespace {
 
 /// The batches of some columns, one row group at a time, so that memory does not grow with the file.
-class ParquetBatches {
+class ParquetBatches final : public SkippingBatches {
  public:
-  /// `columns` are in ascending order, and `width` is how many the file has.
-  ParquetBatches(std::unique_ptr<ParquetReader> reader, std::vector<uint32_t> columns, size_t width)
-      : reader_(std::move(reader)), groups_(reader_->row_groups()), columns_(std::move(columns)), width_(width) {}
+  /// `columns` are in ascending order, and `width` is how many the file has. `place` stands in front of messages.
+  ParquetBatches(std::unique_ptr<ParquetReader> reader, std::vector<uint32_t> columns, size_t width, std::string place)
+      : reader_(std::move(reader)),
+        groups_(reader_->row_groups()),
+        columns_(std::move(columns)),
+        width_(width),
+        place_(std::move(place)) {}
 
-  std::optional<Batch> next() {
-    while (group_ < groups_.size()) {
-      const auto place = [&] { return format("row group {}", group_); };
-      std::optional<Batch> batch = at_place(place, [&] { return next_in(groups_[group_]); });
-      if (batch) return batch;
-      ++group_;
-      rows_read_ = 0;
+  std::optional<Batch> next() override {
+    for (; group_ < groups_.size(); leave_group()) {
+      const auto place = [&] { return format("{}row group {}", place_, group_); };
+      if (std::optional<Batch> batch = at_place(place, [&] { return next_in(groups_[group_]); })) return batch;
     }
     return std::nullopt;
   }
 
+  uint64_t skip(uint64_t rows) override {
+    uint64_t skipped = 0;
+    for (; group_ < groups_.size() && rows_left_in_group() <= rows - skipped; leave_group()) {
+      skipped += rows_left_in_group();
+    }
+    return skipped;
+  }
+
  private:
+  uint64_t rows_left_in_group() const { return groups_[group_].rows - rows_read_; }
+
+  void leave_group() {
+    ++group_;
+    rows_read_ = 0;
+  }
+
   std::optional<Batch> next_in(const ParquetRowGroup& group) {
     if (rows_read_ == group.rows) return std::nullopt;
     Batch batch{.columns = std::vector<ArrayPtr>(width_), .rows = group.rows};
@@ -63,6 +80,7 @@ class ParquetBatches {
   std::vector<ParquetRowGroup> groups_;
   std::vector<uint32_t> columns_;
   size_t width_;
+  std::string place_;
   size_t group_ = 0;
   uint64_t rows_read_ = 0;  // Of that group.
   std::optional<BatchImporter> importer_;
@@ -99,7 +117,7 @@ TimeUnit find_int96_unit(const FileBytes& bytes, const OpenParquet& open, const 
   for (uint32_t i = 0; i < read.size(); ++i) {
     if (!same_type(*read[i].type, *usual[i].type)) columns.push_back(i);
   }
-  ParquetBatches batches(std::move(reader), columns, read.size());
+  ParquetBatches batches(std::move(reader), columns, read.size(), "");
   while (const std::optional<Batch> batch = batches.next()) {
     for (const uint32_t i : columns) {
       const Column values = decode(*batch->columns[i], RowRange{0, batch->rows}, working_form(read[i]));
@@ -120,14 +138,12 @@ InputPtr read_parquet(const FileBytes& bytes, const OpenParquet& open) {
   if (rows > limits::kRows) fail(ErrorCode::kLimit, "it declares more than {} rows", limits::kRows);
 
   const size_t width = schema.type->fields.size();
-  return sequential_input(
-      std::move(schema), rows, [bytes, open, unit, width](std::vector<uint32_t> columns) -> NextBatch {
-        const auto place = [name = bytes.name()] { return name; };
-        std::ranges::sort(columns);
-        auto batches =
-            std::make_shared<ParquetBatches>(at_place(place, [&] { return open(bytes, unit); }), columns, width);
-        return [batches, place] { return at_place(place, [&] { return batches->next(); }); };
-      });
+  return skipping_input(std::move(schema), rows, [bytes, open, unit, width](const std::vector<uint32_t>& columns) {
+    const auto start = [&] {
+      return std::make_unique<ParquetBatches>(open(bytes, unit), columns, width, bytes.name() + ": ");
+    };
+    return at_place([&] { return bytes.name(); }, start);
+  });
 }
 
 }  // namespace

@@ -154,6 +154,28 @@ ArrayPtr offsets_array(Buffer offsets) {
   return fixed_array(number_type(NumberType::kU32), count, std::move(offsets), sizeof(uint32_t));
 }
 
+void check_unambiguous(std::string_view text, std::string_view column, const Type& type) {
+  const auto refuse = [&](std::string_view doubt) {
+    fail(ErrorCode::kInvalidArgument, "\"{:.60}\" in column \"{}\" has {}; leave it out of `types` to keep it as text",
+         text, column, doubt);
+  };
+  if (type.kind == Kind::kDate || type.kind == Kind::kTimestamp) {
+    constexpr size_t kDayDigits = 2;
+    if (text.find_first_of("/-") > kDayDigits) return;  // Spares the usual ISO 8601 two more readings.
+    const auto day_first = read_date(text, DateOrder::kDayFirst, {});
+    const auto month_first = read_date(text, DateOrder::kMonthFirst, {});
+    if (day_first && month_first && day_first->seconds != month_first->seconds)
+      refuse("either its day or its month first");
+  } else if ((type.kind == Kind::kNumber || type.kind == Kind::kDecimal) && text.find(',') != text.npos) {
+    std::string scratch;
+    const auto is_number_with = [&](char mark) {
+      const std::optional<std::string_view> plain = respell_number(text, mark, scratch);
+      return plain && DecimalText::parse(*plain);
+    };
+    if (is_number_with('.') && is_number_with(',')) refuse("either a decimal mark or a thousands separator");
+  }
+}
+
 void fail_unreadable(std::string_view text, std::string_view column, const Type& type) {
   fail(ErrorCode::kInvalidArgument, "column \"{}\" has \"{:.60}\", which is no {}; `types` can give it another type",
        column, text, type.to_string());

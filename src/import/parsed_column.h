@@ -1,3 +1,4 @@
+// Turning the texts of a column into its values.
 #pragma once
 
 #include <string>
@@ -68,6 +69,9 @@ ArrayPtr validity_array(Bitmap validity, uint64_t size);
 
 /// An array over unsigned 32-bit offsets.
 ArrayPtr offsets_array(Buffer offsets);
+
+/// For text that comes with no Spelling. Throws kInvalidArgument if its value as `type` would depend on one.
+void check_unambiguous(std::string_view text, std::string_view column, const Type& type);
 
 /// Throws kInvalidArgument: a column's text is no value of the type that `types` gives it.
 [[noreturn]] void fail_unreadable(std::string_view text, std::string_view column, const Type& type);

@@ -9,7 +9,7 @@
 
 namespace tailrace {
 
-FileBytes spool(const ReadSome& read, const std::string& name) {
+FileBytes spool(const ReadSome& read, const std::string& name, const std::stop_token& stop) {
   std::error_code problem;
   const std::filesystem::path folder = std::filesystem::temp_directory_path(problem);
   if (problem) fail(ErrorCode::kIo, "cannot keep a copy of {} in TMPDIR: {}", name, problem.message());
@@ -21,6 +21,7 @@ FileBytes spool(const ReadSome& read, const std::string& name) {
   Vector<std::byte> buffer(kMiB);
   uint64_t size = 0;
   while (const size_t count = read(buffer)) {
+    check_not_stopped(stop);
     sink.write(buffer.bytes().first(count));
     size += count;
   }

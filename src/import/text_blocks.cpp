@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "array/deferred.h"
+#include "arrow/skipping_input.h"
 #include "base/ascii.h"
 #include "base/lazy.h"
 #include "base/limits.h"
+#include "import/import.h"
 #include "kernels/utf8.h"
 
 namespace tailrace {
@@ -52,23 +54,54 @@ class TextSurvey::Table : public std::enable_shared_from_this<Table> {
   Table(TextSurvey& survey, TypePtr type, ConvertBlock convert)
       : bytes_(survey.bytes_),
         encoding_(survey.encoding_),
+        is_plain_(is_plain_text(bytes_, encoding_)),
         extents_(std::move(survey.extents_)),
         type_(std::move(type)),
         convert_(std::move(convert)) {}
 
-  NextBatch start(const std::vector<uint32_t>& columns) const {
-    return [self = shared_from_this(), columns, read = open_text_stream(bytes_, encoding_),
-            next = size_t{0}]() mutable -> std::optional<Batch> {
-      while (next < self->extents_.size()) {
-        const Extent& extent = self->extents_[next++];
-        Vector<char> text = self->read_block(read, extent);
-        if (extent.rows != 0) return self->make_batch(std::move(text), extent, columns);
-      }
-      return std::nullopt;
-    };
+  std::unique_ptr<SkippingBatches> start(const std::vector<uint32_t>& columns) const {
+    return std::make_unique<Blocks>(shared_from_this(), columns);
   }
 
  private:
+  class Blocks final : public SkippingBatches {
+   public:
+    Blocks(std::shared_ptr<const Table> table, std::vector<uint32_t> columns)
+        : table_(std::move(table)),
+          columns_(std::move(columns)),
+          read_(open_text_stream(table_->bytes_, table_->encoding_)) {}
+
+    std::optional<Batch> next() override {
+      while (next_ < table_->extents_.size()) {
+        const Extent& extent = take_extent();
+        Vector<char> text = table_->read_block(read_, extent);
+        if (extent.rows != 0) return table_->make_batch(std::move(text), extent, columns_);
+      }
+      return std::nullopt;
+    }
+
+    uint64_t skip(uint64_t rows) override {
+      if (!table_->is_plain_) return 0;
+      const std::vector<Extent>& extents = table_->extents_;
+      uint64_t skipped = 0;
+      while (next_ < extents.size() && extents[next_].rows <= rows - skipped) skipped += take_extent().rows;
+      read_ = read_plain(table_->bytes_, position_);
+      return skipped;
+    }
+
+   private:
+    const Extent& take_extent() {
+      position_ += table_->extents_[next_].bytes;
+      return table_->extents_[next_++];
+    }
+
+    std::shared_ptr<const Table> table_;
+    std::vector<uint32_t> columns_;
+    ReadSome read_;
+    size_t next_ = 0;
+    uint64_t position_ = 0;  // Of that extent, in the text.
+  };
+
   struct PendingBlock {
     Vector<char> text;  // Freed once it has been converted.
     std::vector<uint32_t> columns;
@@ -77,10 +110,10 @@ class TextSurvey::Table : public std::enable_shared_from_this<Table> {
 
   Vector<char> read_block(const ReadSome& read, const Extent& extent) const {
     Vector<char> text;
-    at_place([&] { return bytes_.name(); },
-             [&] {
-               if (!read_up_to(read, extent.bytes, text)) fail_text_changed();
-             });
+    const auto read_all = [&] {
+      if (!read_up_to(read, extent.bytes, text)) fail_text_changed();
+    };
+    at_place([&] { return bytes_.name(); }, read_all);
     return text;
   }
 
@@ -107,15 +140,17 @@ class TextSurvey::Table : public std::enable_shared_from_this<Table> {
 
   FileBytes bytes_;
   std::string encoding_;
+  bool is_plain_;
   std::vector<Extent> extents_;
   TypePtr type_;
   ConvertBlock convert_;
 };
 
-TextSurvey::TextSurvey(FileBytes bytes, std::string encoding, std::string_view advice)
+TextSurvey::TextSurvey(FileBytes bytes, std::string encoding, std::string_view advice, std::stop_token stop)
     : bytes_(std::move(bytes)),
       encoding_(std::move(encoding)),
       advice_(advice),
+      stop_(std::move(stop)),
       read_(open_text_stream(bytes_, encoding_)) {
   fill(kWindowBytes);
   if (window_.text.starts_with(kByteOrderMark)) pass(kByteOrderMark.size(), 0);
@@ -143,6 +178,7 @@ void TextSurvey::pass(size_t bytes, uint64_t rows) {
 }
 
 void TextSurvey::fill(size_t size) {
+  check_not_stopped(stop_);
   const size_t validated = window_.text.size();
   const auto end_of_text = [&] { return TextBlock{text_of(buffer_.bytes()), window_.first_line}.place_of(SIZE_MAX); };
   is_last_ = is_last_ || !at_place(end_of_text, [&] { return read_up_to(read_, size, buffer_); });
@@ -159,7 +195,7 @@ InputPtr TextSurvey::finish(Field schema, ConvertBlock convert) {
   uint64_t rows = 0;
   for (const Extent& extent : extents_) rows += extent.rows;
   const auto table = std::make_shared<Table>(*this, schema.type, std::move(convert));
-  return sequential_input(std::move(schema), rows, [table](const auto& columns) { return table->start(columns); });
+  return skipping_input(std::move(schema), rows, [table](const auto& columns) { return table->start(columns); });
 }
 
 }  // namespace tailrace

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <functional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -29,7 +30,7 @@ using ConvertBlock = std::function<std::vector<ArrayPtr>(const TextBlock& block,
 class TextSurvey {
  public:
   /// Reads the first window, and passes over a byte order mark. `advice` follows the complaint about invalid text.
-  TextSurvey(FileBytes bytes, std::string encoding, std::string_view advice);
+  TextSurvey(FileBytes bytes, std::string encoding, std::string_view advice, std::stop_token stop);
 
   /// What has been read but not yet passed. Unlike a block, it may end within a record.
   const TextBlock& window() const { return window_; }
@@ -56,6 +57,7 @@ class TextSurvey {
   FileBytes bytes_;
   std::string encoding_;
   std::string_view advice_;
+  std::stop_token stop_;
   ReadSome read_;
   Vector<char> buffer_;
   TextBlock window_;  // All of the buffer but for an incomplete character at its end.

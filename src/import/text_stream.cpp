@@ -149,26 +149,38 @@ ReadSome through(ReadSome source, const Args&... args) {
       [step = std::make_shared<Step>(std::move(source), args...)](std::span<std::byte> out) { return step->read(out); };
 }
 
-bool is_zstd(std::string_view head) {
-  if (head.size() < sizeof(uint32_t)) return false;
-  const auto magic = load<uint32_t>(bytes_of(head).data());
-  return magic == ZSTD_MAGICNUMBER || (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
+enum class Compression { kNone, kGzip, kZstd };
+
+Compression compression_of(const FileBytes& bytes) {
+  const Buffer head = bytes.read(0, std::min<uint64_t>(bytes.size(), sizeof(uint32_t)));
+  if (text_of(head.span()).starts_with("\x1F\x8B")) return Compression::kGzip;
+  if (head.size() < sizeof(uint32_t)) return Compression::kNone;
+  const auto magic = load<uint32_t>(head.data());
+  const bool is_zstd = magic == ZSTD_MAGICNUMBER || (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
+  return is_zstd ? Compression::kZstd : Compression::kNone;
 }
 
 }  // namespace
 
-ReadSome open_text_stream(const FileBytes& bytes, const std::string& encoding) {
-  ReadSome read = [bytes, position = uint64_t{0}](std::span<std::byte> out) mutable {
+ReadSome read_plain(const FileBytes& bytes, uint64_t position) {
+  return [bytes, position](std::span<std::byte> out) mutable {
     const size_t count = std::min<uint64_t>(out.size(), bytes.size() - position);
     bytes.read_into(position, out.first(count));
     position += count;
     return count;
   };
-  const Buffer start = bytes.read(0, std::min<uint64_t>(bytes.size(), sizeof(uint32_t)));
-  const std::string_view head = text_of(start.span());
-  if (head.starts_with("\x1F\x8B")) read = through<GzipDecoder>(std::move(read));
-  if (is_zstd(head)) read = through<ZstdDecoder>(std::move(read));
+}
+
+ReadSome open_text_stream(const FileBytes& bytes, const std::string& encoding) {
+  ReadSome read = read_plain(bytes, 0);
+  const Compression compression = compression_of(bytes);
+  if (compression == Compression::kGzip) read = through<GzipDecoder>(std::move(read));
+  if (compression == Compression::kZstd) read = through<ZstdDecoder>(std::move(read));
   return encoding.empty() ? read : through<CharsetDecoder>(std::move(read), encoding);
+}
+
+bool is_plain_text(const FileBytes& bytes, const std::string& encoding) {
+  return encoding.empty() && compression_of(bytes) == Compression::kNone;
 }
 
 bool read_up_to(const ReadSome& read, size_t size, Vector<char>& text) {

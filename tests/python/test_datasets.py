@@ -64,6 +64,14 @@ def test_finding_no_file_is_an_error(tmp_path, location, words):
         tailrace.open(tmp_path / location)
 
 
+@pytest.mark.parametrize("format", ["vortex", "parquet", "arrow", "arrows"])
+def test_a_file_that_is_cut_short_is_named(format, tmp_path):
+    damaged = save(tmp_path, {f"{name}.{format}": {"n": [1]} for name in "ab"}) / f"b.{format}"
+    damaged.write_bytes(damaged.read_bytes()[:40])
+    with pytest.raises(tailrace.Error, match=f"b.{format}"):
+        tailrace.open(tmp_path)
+
+
 def test_columns_match_by_name_and_missing_ones_are_null(tmp_path):
     first = {"id": [1], "trip": [{"fare": 2, "stops": [1]}]}
     second = {"late": ["x"], "trip": [{"city": "Oslo", "stops": [2.5], "fare": 3}], "id": [2]}
@@ -214,6 +222,19 @@ def test_dates_and_timestamps_come_back_from_their_folders(kind, tmp_path):
     table = pa.table({"n": [1, 2, 3], "k": pa.array([-1, 0, 20_000], kind)})
     tailrace.write(table, tmp_path, format="arrow", partition_by="k")
     assert read(tmp_path).sort_by("n") == table
+
+
+def test_all_nans_are_one_partition_with_its_rows_in_order(tmp_path):
+    nans = np.array([0x7FF8 << 48, 0xFFF8 << 48, 0x7FF8 << 48, 0x7FF9 << 48], np.uint64).view(np.float64)
+    tailrace.write(pa.table({"n": range(4), "k": nans}), tmp_path, format="vortex", partition_by="k")
+    assert read(tmp_path).to_pydict() == {"n": [0, 1, 2, 3], "k": ["NaN"] * 4}
+
+
+def test_partitions_that_span_rounds_or_miss_the_last_are_complete(tmp_path):
+    n = np.arange(2_500_000)
+    table = pa.table({"n": n, "k": n // 600_000})
+    tailrace.write(table, tmp_path, format="arrow", partition_by="k", memory_limit="32MiB")
+    assert read(tmp_path) == table
 
 
 def test_empty_text_and_the_mark_for_null_stay_text(tmp_path):

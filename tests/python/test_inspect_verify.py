@@ -112,6 +112,13 @@ def test_a_value_outside_its_bounds_is_found_without_checksums(value, bound, tab
     assert in_file.startswith('column "big", rows 0 to 29999: the footer gives')
 
 
+def test_a_uuid_outside_its_bounds_is_found(tmp_path):
+    ids = [np.random.default_rng(row).bytes(16) for row in range(ROWS)]
+    path = write_vortex("reference", pa.table({"id": pa.array(ids, pa.uuid())}), tmp_path / "t.vortex")
+    found = problems(patched(path, ids[ROW], b"\xff" * 16))
+    assert re.fullmatch(f'column "id", {ZONE}: the zone map gives .* as the maximum, but .* occurs', found[0])
+
+
 def test_a_nan_that_was_not_counted_is_found(tmp_path):
     values = np.random.default_rng(1).integers(0, 2**64, ROWS, dtype=np.uint64).view(np.float64)
     values[np.isnan(values)] = 1

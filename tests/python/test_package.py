@@ -13,11 +13,13 @@ import textwrap
 import uuid
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from counting import CountingFile
 from support import assert_same
 
 import tailrace
@@ -158,6 +160,7 @@ MISTAKES = {
     'did you mean "memory_map"': lambda file: tailrace.open(b"", memorymap=True),
     'did you mean "limit"': lambda file: file.scan(limt=1),
     'did you mean "threads"': lambda file: tailrace.dumps(file, "csv", thread=1),
+    'unknown option "filesystem"$': lambda file: tailrace.dumps(file, "csv", filesystem=None),
     "source must be": lambda file: tailrace.open(7),
     "empty": lambda file: tailrace.open([]),
     "null character": lambda file: tailrace.open("a\0.vortex"),
@@ -210,6 +213,16 @@ def test_repr_shows_the_table(path, monkeypatch):
     assert heading == "<tailrace.Scan of 'numbers.vortex', where n > 1, limit 0, 1 column>"
 
 
+def test_only_these_names_are_public():
+    def public(names):
+        return sorted(name for name in names if not name.startswith("_"))
+
+    assert public(dir(tailrace)) == tailrace.__all__ == ["Error", "File", "Scan", "Summary", "dumps", "open", "write"]
+    assert public(module.name for module in Path(tailrace.__file__).resolve().parent.glob("*.py")) == []
+    assert public(dir(tailrace.File)) == ["num_rows", "scan", "to_dataset", "to_polars"]
+    assert public(dir(tailrace.Scan)) == ["count", "splits"]
+
+
 def test_everything_public_is_documented():
     members = [getattr(tailrace, name) for name in tailrace.__all__]
     members += [m for kind in (tailrace.File, tailrace.Scan) for name, m in vars(kind).items() if name[0] != "_"]
@@ -242,6 +255,21 @@ def test_pickled_splits_give_the_rows_of_their_scan(options, path):
     scan = tailrace.open(path).scan(**options)
     parts = [batch for split in scan.splits() for batch in pickle.loads(pickle.dumps(split))]
     assert_same(pa.Table.from_batches(parts, pa.schema(scan)), pa.table(scan))
+
+
+@pytest.mark.parametrize("format", ["arrow", "parquet", "csv", "ndjson"])
+def test_a_split_does_not_read_the_rows_before_it(format):
+    table = pa.table({"n": np.random.default_rng(1).integers(1 << 62, size=400_000), "parity": ["a", "b"] * 200_000})
+    scan = tailrace.open(table).scan(batch_rows=40_000, dictionaries=["parity"] if format == "arrow" else [])
+    data = tailrace.dumps(scan, format, **({"row_group_rows": 40_000} if format == "parquet" else {}))
+    source = CountingFile(data)
+    file = tailrace.open(source)
+    splits = file.scan().splits()
+    source.bytes_read = 0
+    assert pa.concat_tables(map(pa.table, splits)).cast(table.schema) == table
+    assert len(splits) > 5 and source.bytes_read < 3 * len(data)
+    rows = [0, 39_999, 40_000, 250_000, 399_999]
+    assert pa.table(file.scan(rows=rows)).cast(table.schema) == table.take(rows)
 
 
 @pytest.mark.parametrize(
@@ -303,3 +331,20 @@ def test_ctrl_c_stops_a_scan_that_would_never_end(work, tmp_path, monkeypatch):
     """
     monkeypatch.chdir(tmp_path)
     assert python(code) == ["interrupted"]
+
+
+@pytest.mark.parametrize("row", ["1,2", '{"a": 1}'])
+def test_ctrl_c_stops_the_opening_of_text(row, tmp_path):
+    """The file holds 300 GB of text."""
+    frame = pa.compress(f"{row}\n".encode() * ((16 << 20) // (len(row) + 1)), "zstd", asbytes=True)
+    (tmp_path / "rows").write_bytes(frame * 20_000)
+    code = """
+        import signal, sys, tailrace, threading
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
+            tailrace.open(sys.argv[1])
+        except KeyboardInterrupt:
+            print("interrupted")
+    """
+    assert python(code, tmp_path / "rows") == ["interrupted"]

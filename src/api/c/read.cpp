@@ -66,8 +66,9 @@ void export_statistics(const File& file, std::string_view column, tailrace_stati
   const Field field{declared.name, with_nullable(declared.type, true)};
   const ColumnStatistics known = file.statistics(column);
   const std::unique_ptr<Builder> builder = Builder::make(field, 2);
-  for (const Literal* bound : {&known.min, &known.max})
+  for (const Literal* bound : {&known.min, &known.max}) {
     literal_array(*bound, field)->append_to(RowRange{0, 1}, *builder);
+  }
 
   CHandle<ArrowSchema> bounds_schema;
   CHandle<ArrowArray> bounds;
