@@ -1,3 +1,4 @@
+// Opening a table, and what is known of it before a scan.
 #pragma once
 
 #include <cstdint>
@@ -49,6 +50,7 @@ class TAILRACE_API File {
   /// Checks names and types, and reads nothing yet. The scan may outlive this File.
   [[nodiscard]] Scan scan(ScanOptions options = {}, Context context = {}) const;
 
+  /// The library's own, and no part of the API.
   struct TAILRACE_LOCAL State;
 
  private:

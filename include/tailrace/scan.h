@@ -1,3 +1,4 @@
+// Choosing a table's rows and columns, and reading them as Arrow batches.
 #pragma once
 
 #include <cstdint>
@@ -117,6 +118,7 @@ class TAILRACE_API Scan {
 
   Metrics metrics() const;
 
+  /// The library's own, and no part of the API.
   struct TAILRACE_LOCAL State;
 
  private:

@@ -1,3 +1,4 @@
+// Writing Arrow batches and scans in any format.
 #pragma once
 
 #include <cstdint>
@@ -44,7 +45,8 @@ class TAILRACE_API Writer {
   void append(ArrowArray* batch);
 
   /// Runs `scan` under this writer's context, and its values stay compressed until they are encoded.
-  /// Its columns must have the schema's names and types, in any layout.
+  /// Its columns must have the schema's names and types, in any layout. The work is not in the scan's metrics, and
+  /// later calls may still read from its source.
   void append(const Scan& scan);
 
   /// Hands the sink all that the format allows so far, ending a row group or chunk if need be.

@@ -247,8 +247,9 @@ TEST_CASE("the host's threads read splits at once") {
   {
     std::vector<std::jthread> threads;
     threads.reserve(splits.size());
-    for (size_t i = 0; i < splits.size(); ++i)
+    for (size_t i = 0; i < splits.size(); ++i) {
       threads.emplace_back([&, i] { parts[i] = values_of(scan.read(splits[i])); });
+    }
   }
   Ids all;
   for (const Ids& part : parts) all.insert(all.end(), part.begin(), part.end());
@@ -291,6 +292,15 @@ TEST_CASE("a host's own error comes back intact, from any thread") {
     CHECK(error_of([&] { values_of(scan.read()); }) == ErrorCode::kLimit);
     allocator->refuses = false;
     CHECK(values_of(scan.read()).size() == kTripRows);
+  }
+}
+
+TEST_CASE("a pool that refuses a task fails the query with its own error") {
+  const Context closed{.submit = [](const std::function<void()>&) { throw HostFailure(9); }, .threads = 4};
+  const Scan scan = open_string(trips_vortex()).scan({.where = Expr::parse("noise <> 1")}, closed);
+  CHECK(host_failure_of([&] { values_of(scan.read()); }) == 9);
+  for (const char* format : {"vortex", "parquet", "arrows", "ndjson"}) {
+    CHECK(host_failure_of([&] { written(scan, format, {}, closed); }) == 9);
   }
 }
 
