@@ -94,7 +94,7 @@ class VortexOutput final : public Output {
         options_(options),
         limits_(window_limits(schema, scheduler.memory_limit())),
         most_zones_(std::max(kMostHeldZones / count_leaves(*stored_.type), kLeastHeldZonesPerLeaf)),
-        threads_(scheduler.threads()),
+        scheduler_(scheduler),
         file_(sink),
         windows_(schema, limits_, [this](const Batch& window) { submit(window); }),
         writing_(scheduler),
@@ -183,9 +183,11 @@ class VortexOutput final : public Output {
         };
       });
     }
-    // Any one task may hold all of its window's input. So the window before is finished before another is gathered,
-    // unless that would leave threads idle.
-    while (compressing_count_ > std::max(leaves_.size(), 2 * threads_)) compressing_.commit_oldest();
+    // Any one task may hold all of its window's input. So where memory is limited or windows are large, the one before
+    // is finished before another is gathered, unless it has too few tasks for the threads.
+    if (scheduler_.memory_limit() == 0 && limits_.bytes == kWindowBytes) return;
+    const size_t most_waiting = std::max<size_t>(leaves_.size(), 2 * scheduler_.threads());
+    while (compressing_count_ > most_waiting) compressing_.commit_oldest();
   }
 
   /// All work passes through both queues, even if it has nothing to do in the second. So segments reach the file in one
@@ -211,7 +213,7 @@ class VortexOutput final : public Output {
   const WriteOptions options_;
   const GroupLimits limits_;
   const size_t most_zones_;
-  const size_t threads_;
+  const Scheduler& scheduler_;
 
   std::deque<LeafWriter> leaves_;
   std::vector<LeafSource> sources_;
@@ -223,6 +225,8 @@ class VortexOutput final : public Output {
   EnvelopeWriter file_;
   RowGrouper windows_;
   TaskQueue writing_;
+  /// Looks two windows ahead. One leaf often takes half of a window's time, and while the submitting thread is busy
+  /// with that, the others need the next such leaf.
   TaskQueue compressing_;
 };
 
