@@ -102,7 +102,7 @@ StoredNode compress_decimals(const Column& column, const Field& field, Cascade c
 
 StoredNode compress_bytes(const Column& column, const Field& field, Cascade cascade) {
   std::optional<StoredNode> node = try_as_dictionary(column, field, string_dictionary_costs(column), cascade);
-  return node ? std::move(*node) : compress_strings(column, field.type->nullable, cascade);
+  return node ? std::move(*node) : compress_strings(column, *field.type, cascade);
 }
 
 std::string null_scalar(const Column& column, const Field& field) {

@@ -1,8 +1,10 @@
 #include "compress/onpair.h"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
+#include "base/ascii.h"
 #include "compress/string_sample.h"
 #include "compress/token_census.h"
 #include "compress/token_trie.h"
@@ -36,9 +38,22 @@ constexpr double kBenefitOfDoubt = 1.1;
 unsigned code_bits(size_t token_count) { return std::bit_width(token_count - 1); }
 uint64_t stored_bytes(const Token& token) { return token.length() + kOffsetBytes; }
 
+/// Whether a token is whole characters of UTF-8, or a part of a single one. Most scripts start all their letters with a
+/// few bytes, which would otherwise join the word before; each word then needs a token for every way of being cut.
+bool keeps_to_characters(const Token& token) {
+  const std::string_view text(reinterpret_cast<const char*>(token.data()), token.length());
+  size_t last = text.size() - 1;
+  while (last > 0 && ascii::is_continuation(text[last])) --last;
+  if (last == 0) return true;
+  const size_t last_length = std::max(std::countl_one(token.data()[last]), 1);
+  return !ascii::is_continuation(text[0]) && last + last_length == text.size();
+}
+
 /// Grows a table by merging pairs, towards the least sum of the table's bytes and the codes'.
 class Trainer {
  public:
+  explicit Trainer(bool is_text) : is_text_(is_text) {}
+
   std::vector<Token> train(const Column& strings) {
     StringSampler sampler(strings);
     double sample_bytes =
@@ -62,7 +77,8 @@ class Trainer {
     ranking.reserve(census.candidates.size());
     for (const TokenCandidate& candidate : census.candidates) {
       const double worth = saved_codes(candidate) * code_bits_ / 8 - stored_bytes(candidate.token);
-      if (candidate.token.length() > 1 && worth > 0) ranking.push_back({worth, &candidate});
+      if (candidate.token.length() == 1 || worth <= 0) continue;
+      if (!is_text_ || keeps_to_characters(candidate.token)) ranking.push_back({worth, &candidate});
     }
     sort_by_worth(ranking);
 
@@ -110,6 +126,7 @@ class Trainer {
     return best;
   }
 
+  bool is_text_;
   std::vector<Token> tokens_ = with_single_bytes({});
   unsigned code_bits_ = kMinCodeBits;
   double scale_ = 1;  // From the round's sample to all the strings.
@@ -136,8 +153,8 @@ struct OnPairTable::State {
   Vector<uint32_t> offsets;
 };
 
-OnPairTable OnPairTable::train(const Column& strings) {
-  return OnPairTable(std::make_shared<State>(Trainer().train(strings)));
+OnPairTable OnPairTable::train(const Column& strings, bool is_text) {
+  return OnPairTable(std::make_shared<State>(Trainer(is_text).train(strings)));
 }
 
 const Buffer& OnPairTable::tokens() const { return state_->tokens; }

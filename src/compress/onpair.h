@@ -16,8 +16,8 @@ namespace tailrace {
 class OnPairTable {
  public:
   /// Learns from a sample of the valid rows, of which there may be none. Every stored array carries the table, so it
-  /// gets the size that pays best for arrays as large as this one.
-  static OnPairTable train(const Column& strings);
+  /// gets the size that pays best for arrays as large as this one. A table for text suits any bytes, but UTF-8 best.
+  static OnPairTable train(const Column& strings, bool is_text);
 
   uint32_t token_count() const { return static_cast<uint32_t>(token_offsets().size() - 1); }
 

@@ -19,6 +19,14 @@ constexpr double kLeastStringGain = 1.1;
 /// A table is kept for later chunks until it does this much worse than on the strings that it learnt from.
 constexpr double kMostDrift = 1.07;
 
+/// What Pco usually leaves of OnPair's bit-packed codes.
+constexpr double kPcoShareOfCodes = 0.93;
+
+/// About what a row's length takes, and its offset: bit-packed, or by its difference in Pco.
+constexpr double kLengthBytes = 0.7;
+constexpr double kPackedOffsetBytes = 2;
+constexpr double kPcoOffsetBytes = 0.4;
+
 constexpr int kZstdLevel = 3;
 
 /// A reader inflates a whole frame for any one of its values.
@@ -58,8 +66,12 @@ StoredIntegers compress_code_offsets(Vector<uint32_t> code_offsets, Cascade casc
 
 class StringCompressor {
  public:
-  StringCompressor(const Column& strings, bool nullable, Cascade cascade)
-      : strings_(strings), nullable_(nullable), cascade_(cascade), bytes_(string_bytes(strings)) {}
+  StringCompressor(const Column& strings, const Type& type, Cascade cascade)
+      : strings_(strings),
+        nullable_(type.nullable),
+        is_text_(type.kind == Kind::kUtf8),
+        cascade_(cascade),
+        bytes_(string_bytes(strings)) {}
 
   StoredNode compress() {
     if (bytes_ < kZstdLeastBytes || bytes_ > kMaxCodedBytes) return store(StringChoice::Plain());
@@ -81,10 +93,9 @@ class StringCompressor {
 
   /// Nothing if the strings are too few to choose for others.
   std::optional<StringChoice> choose() {
-    // Estimates for what stands beside the bytes. Pco takes offsets by their differences.
     const bool is_compact = cascade_.allows(Scheme::kZstd);
-    const double lengths_bytes = 0.7 * strings_.size + 3 * kNodeBytes;
-    const double offsets_bytes = (is_compact ? 0.4 : 2.0) * strings_.size;
+    const double lengths_bytes = kLengthBytes * strings_.size + 3 * kNodeBytes;
+    const double offsets_bytes = (is_compact ? kPcoOffsetBytes : kPackedOffsetBytes) * strings_.size;
 
     StringChoice best{StringChoice::Plain()};
     double best_bytes = (bytes_ + offsets_bytes) / kLeastStringGain;
@@ -103,8 +114,7 @@ class StringCompressor {
     };
     // A code stands for at most 16 bytes or 8, so no training is needed to see that Zstd has done better.
     if (cascade_.allows(Scheme::kOnPair) && bytes_ >= kOnPairLeastBytes && bytes_ / 16.0 + offsets_bytes < best_bytes) {
-      // Pco saves a little more on OnPair's codes.
-      consider(OnPairTable::train(strings_), is_compact ? 0.93 : 1);
+      consider(OnPairTable::train(strings_, is_text_), is_compact ? kPcoShareOfCodes : 1);
     }
     if (cascade_.allows(Scheme::kFsst) && bytes_ >= kFsstLeastBytes && bytes_ / 8.0 + offsets_bytes < best_bytes) {
       consider(FsstTable::train(strings_), 1);
@@ -198,6 +208,7 @@ class StringCompressor {
 
   const Column& strings_;
   bool nullable_;
+  bool is_text_;
   Cascade cascade_;
   uint64_t bytes_;
 
@@ -208,8 +219,8 @@ class StringCompressor {
 
 }  // namespace
 
-StoredNode compress_strings(const Column& strings, bool nullable, Cascade cascade) {
-  return StringCompressor(strings, nullable, cascade).compress();
+StoredNode compress_strings(const Column& strings, const Type& type, Cascade cascade) {
+  return StringCompressor(strings, type, cascade).compress();
 }
 
 }  // namespace tailrace

@@ -6,7 +6,7 @@
 namespace tailrace {
 
 /// Strings in any layout, each stored by itself: plain, by a table of substrings, or with Zstd.
-/// If they are not `nullable`, their null rows become empty strings.
-StoredNode compress_strings(const Column& strings, bool nullable, Cascade cascade);
+/// If `type` is not nullable, their null rows become empty strings.
+StoredNode compress_strings(const Column& strings, const Type& type, Cascade cascade);
 
 }  // namespace tailrace

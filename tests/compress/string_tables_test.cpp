@@ -13,6 +13,7 @@
 #include "compress/fsst.h"
 #include "compress/onpair.h"
 #include "support/simd.h"
+#include "support/utf8.h"
 
 namespace tailrace {
 namespace {
@@ -143,17 +144,26 @@ Table entries_of(const OnPairTable& table) {
   return tokens;
 }
 
+template <class Kind>
+Kind train(const Column& column) {
+  if constexpr (std::is_same_v<Kind, OnPairTable>) {
+    return Kind::train(column, true);
+  } else {
+    return Kind::train(column);
+  }
+}
+
 /// Checks what both kinds of table promise, and returns the entries.
 template <class Kind>
 Table check_table(const Sample& sample) {
   const Column column = column_of(sample.rows);
-  const Kind table = Kind::train(column);
+  const Kind table = train<Kind>(column);
   Table entries = entries_of(table);
   const auto coded = table.compress(column);
   check_greedy(sample.rows, entries, coded);
 
   const Column views = column_of(sample.rows, BytesLayout::kViews);
-  CHECK(entries_of(Kind::train(views)) == entries);
+  CHECK(entries_of(train<Kind>(views)) == entries);
   testing::for_each_simd_level([&] { CHECK(std::ranges::equal(table.compress(views).codes, coded.codes)); });
 
   const Rows unseen = {"nothing like the training text", std::string("\0\xff\0", 3), "", "the wheel"};
@@ -195,6 +205,28 @@ TEST_CASE("OnPair parses greedily, with a sorted table that holds every byte") {
     const Table tokens = check_table<OnPairTable>(sample);
     CHECK(std::ranges::is_sorted(tokens));
     CHECK(std::ranges::count(tokens, 1U, &std::string::size) == 256);
+  }
+}
+
+TEST_CASE("OnPair's tokens for text keep to characters, which makes other scripts smaller") {
+  for (const char* alphabet : {"абвгдежзиклмнопрстуфхцчшэюя", "水车磨坊流过下面山川田中村林"}) {
+    const size_t letter_bytes = std::countl_one(static_cast<uint8_t>(alphabet[0]));
+    const std::string letters = alphabet;
+    std::mt19937 random(3);
+    std::vector<std::string> words(300, " ");
+    for (std::string& word : words) {
+      for (size_t left = 2 + random() % 3; left > 0; --left) {
+        word += letters.substr(random() % (letters.size() / letter_bytes) * letter_bytes, letter_bytes);
+      }
+    }
+    const Column text = column_of(sentences(20'000, 12, words));
+    const OnPairTable table = OnPairTable::train(text, true);
+    const std::span<const uint32_t> offsets = table.token_offsets();
+    for (size_t code = 0; code < table.token_count(); ++code) {
+      const auto token = text_of(table.tokens().span().subspan(offsets[code], offsets[code + 1] - offsets[code]));
+      CHECK((token.size() < letter_bytes || testing::is_utf8(token)));
+    }
+    CHECK(table.estimate_bytes(text) < OnPairTable::train(text, false).estimate_bytes(text));
   }
 }
 
