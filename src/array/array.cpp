@@ -128,29 +128,25 @@ void read_resized(const Array& array, const Selection& rows, FixedSpan out) {
 }
 
 template <class T>
-void read_indices(const Array& array, const Selection& rows, T* out) {
-  constexpr T kGreatest = std::numeric_limits<T>::max();
+T read_indices(const Array& array, const Selection& rows, T* out) {
   const Type& type = *array.type();
-  if (rows.empty()) return;
-  if (type.width() > sizeof(T)) {
-    alignas(64) uint64_t wide[kBlockRows];
-    for_each_aligned_block(rows, [&](const Selection& block, uint64_t position) {
-      array.read_fixed(block, wide);
-      if (kernels::find_extremes(wide, block.size(), sizeof(uint64_t), false).max > kGreatest) {
-        for (uint64_t& value : std::span(wide, block.size())) value = std::min<uint64_t>(value, kGreatest);
-      }
-      kernels::resize_integers(wide, sizeof(uint64_t), false, block.size(), out + position, sizeof(T));
-    });
-    return;
+  if (rows.empty()) return 0;
+  if (type.width() == sizeof(T) && is_unsigned(type.number)) {
+    array.read_fixed(rows, out);
+    return std::numeric_limits<T>::max();
   }
-  read_resized(array, rows, out);
-  if (is_unsigned(type.number)) return;
-  if (static_cast<int64_t>(kernels::find_extremes(out, rows.size(), sizeof(T), true).min) >= 0) return;
-  std::replace_if(out, out + rows.size(), [](T value) { return value > kGreatest / 2; }, kGreatest);
+  T greatest = 0;
+  alignas(64) uint64_t stored[kBlockRows];
+  for_each_aligned_block(rows, [&](const Selection& block, uint64_t position) {
+    array.read_fixed(block, {reinterpret_cast<std::byte*>(stored), type.width()});
+    const std::span<T> indices(out + position, block.size());
+    greatest = std::max(greatest, kernels::to_indices(stored, type.width(), !is_unsigned(type.number), indices));
+  });
+  return greatest;
 }
 
-template void read_indices(const Array&, const Selection&, uint32_t*);
-template void read_indices(const Array&, const Selection&, uint64_t*);
+template uint32_t read_indices(const Array&, const Selection&, uint32_t*);
+template uint64_t read_indices(const Array&, const Selection&, uint64_t*);
 
 uint64_t index_at(const Array& array, uint64_t row) {
   uint64_t value = 0;

@@ -123,9 +123,10 @@ Column decode(const Array& array, const Selection& rows, const Field& as, Use us
 Bitmap read_bits(const Array& array, const Selection& rows);
 
 /// Reads integers of any type as uint32_t or uint64_t. A value that is negative or too large becomes the greatest,
-/// which the caller's own range check then refuses.
+/// which the caller's own range check then refuses. Returns a bound that none is above: their greatest, where that
+/// costs nothing to find.
 template <class T>
-void read_indices(const Array& array, const Selection& rows, T* out);
+T read_indices(const Array& array, const Selection& rows, T* out);
 
 /// Reads integers of any type at the width of `out`, by extending them or by dropping their high bytes.
 void read_resized(const Array& array, const Selection& rows, FixedSpan out);

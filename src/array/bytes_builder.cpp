@@ -1,5 +1,6 @@
 #include "array/bytes_builder.h"
 
+#include "array/validity.h"
 #include "base/limits.h"
 #include "kernels/gather.h"
 #include "kernels/integers.h"
@@ -12,12 +13,13 @@ namespace {
 /// Offsets of 32 bits and the fields of a view are signed.
 constexpr uint64_t kMostNarrowBytes = INT32_MAX;
 
-/// Streaming pays for blocks that are many cache lines long, but fit the L2 cache.
-constexpr uint64_t kLeastStagedBytes = 4 * kKiB;
-constexpr uint64_t kMostStagedBytes = 512 * kKiB;
-
 [[noreturn]] void overflow() {
   throw Overflow("strings of over 2 GiB do not fit 32-bit offsets or views; ask for strings=\"large\"");
+}
+
+/// At most kBlockRows values, from the one at `position` on.
+std::span<const uint32_t> block_at(std::span<const uint32_t> values, size_t position) {
+  return values.subspan(position, std::min<size_t>(kBlockRows, values.size() - position));
 }
 
 Vector<uint32_t> first_indices(uint64_t count) {
@@ -66,14 +68,10 @@ T* BytesBuilder::extend_index(uint64_t count) {
 }
 
 void BytesBuilder::commit(std::span<const uint32_t> lengths, bool known_valid) {
-  commit_from(bytes_.end(), lengths, known_valid);
-}
-
-void BytesBuilder::commit_from(std::byte* written, std::span<const uint32_t> lengths, bool known_valid) {
+  std::byte* written = bytes_.end();
   const uint64_t start = bytes_.size();
   const uint64_t total = kernels::sum(lengths);
   if (checks_utf8_ && !known_valid) validate({written, total}, lengths);
-  if (written != bytes_.end()) kernels::stream_bytes({written, total}, bytes_.end());
   bytes_.resize(start + total);
   if (layout_ == BytesLayout::kOffsets32) {
     return kernels::prefix_sum(lengths, static_cast<uint32_t>(start), extend_index<uint32_t>(lengths.size()));
@@ -89,7 +87,7 @@ void BytesBuilder::commit_from(std::byte* written, std::span<const uint32_t> len
   uint32_t starts[kBlockRows + 1];
   starts[0] = 0;
   for (size_t done = 0; done < lengths.size(); done += kBlockRows) {
-    const auto block = lengths.subspan(done, std::min<size_t>(kBlockRows, lengths.size() - done));
+    const auto block = block_at(lengths, done);
     kernels::prefix_sum(block, starts[0], starts + 1);
     append_made_views({written, total + kSlackBytes}, starts, block, *own_buffer_, start);
     starts[0] = starts[block.size()];
@@ -115,14 +113,13 @@ void BytesBuilder::validate(std::span<std::byte> bytes, std::span<const uint32_t
   }
 }
 
-void BytesBuilder::append_scattered(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths,
-                                    bool known_valid) {
-  const uint64_t total = kernels::sum(lengths);
-  std::byte* to = room_for(total);
-  // Copying is bound by memory, so streaming pays. Expanding symbols is slow enough to hide its ordinary stores.
-  if (use() == Use::kLater && total >= kLeastStagedBytes && total <= kMostStagedBytes) to = stage_.room_for(total);
+void BytesBuilder::write_scattered(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths,
+                                   bool known_valid) {
+  std::byte* to = room_for(kernels::sum(lengths));
+  // Copying is bound by memory, so streaming pays, unless commit() reads the bytes again.
+  const bool is_read_again = layout_ == BytesLayout::kViews || (checks_utf8_ && !known_valid);
+  if (use() == Use::kLater && !is_read_again) return kernels::stream_strings(source, starts, lengths, to);
   kernels::copy_strings(source, starts, lengths, to);
-  commit_from(to, lengths, known_valid);
 }
 
 void BytesBuilder::append_shared(const Buffer& source, const uint32_t* starts, std::span<const uint32_t> lengths) {
@@ -161,47 +158,47 @@ void BytesBuilder::append_gathered(const Column& source, std::span<const uint32_
   settle_borrowed();
   if (source.layout == BytesLayout::kViews && layout_ == BytesLayout::kViews) return append_views(source, indices);
 
-  Vector<uint32_t> lengths(indices.size());
-  visit_strings(source, [&](const auto& strings) {
-    for (size_t i = 0; i < indices.size(); ++i) lengths[i] = strings.length(indices[i]);
-  });
-  if (const BitView valid = pending_validity(indices.size())) {
-    valid.for_each(false, [&](uint64_t i) { lengths[i] = 0; });
-  }
+  if (source.layout == BytesLayout::kViews || source.data[0].size() > UINT32_MAX) return append_copies(source, indices);
 
-  const bool one_buffer = source.layout != BytesLayout::kViews && source.data[0].size() <= UINT32_MAX;
-  const bool shares = one_buffer && can_share(source.data[0].size());
-  if (!shares) expect_bytes(kernels::sum(lengths), indices.size());
+  Vector<uint32_t> starts(indices.size());
+  Vector<uint32_t> lengths(indices.size());
+  const unsigned offset_width = source.layout == BytesLayout::kOffsets32 ? 4 : 8;
+  kernels::locate_strings(source.offsets.data(), offset_width, indices, starts.data(), lengths.data());
+  clear_null_rows(pending_validity(indices.size()), lengths.data());
+  if (can_share(source.data[0].size())) return append_shared(source.data[0], starts.data(), lengths);
+
+  expect_bytes(kernels::sum(lengths), indices.size());
   for (size_t done = 0; done < indices.size(); done += kBlockRows) {
-    const auto block = indices.subspan(done, std::min<size_t>(kBlockRows, indices.size() - done));
-    const std::span<const uint32_t> block_lengths(&lengths[done], block.size());
-    if (!one_buffer) {
-      append_copies(source, block, block_lengths);
-      continue;
-    }
-    uint32_t starts[kBlockRows];
-    const auto* low_words = source.offsets.as<uint32_t>().data();
-    const size_t stride = source.layout == BytesLayout::kOffsets32 ? 1 : 2;
-    for (size_t i = 0; i < block.size(); ++i) starts[i] = low_words[block[i] * stride];
-    shares ? append_shared(source.data[0], starts, block_lengths)
-           : append_scattered(source.data[0].span(), starts, block_lengths, true);
+    const auto block = block_at(lengths, done);
+    write_scattered(source.data[0].span(), &starts[done], block, true);
+    commit(block, true);
   }
 }
 
-void BytesBuilder::append_copies(const Column& source, std::span<const uint32_t> indices,
-                                 std::span<const uint32_t> lengths) {
-  std::byte* out = room_for(kernels::sum(lengths));
-  if (source.layout == BytesLayout::kViews) {
-    StringView views[kBlockRows];
-    kernels::gather(source.values.data(), source.size, sizeof(StringView), indices, 0, views);
-    for (size_t i = 0; i < indices.size(); ++i) views[i].length = lengths[i];  // Null rows are left empty.
-    kernels::copy_viewed(views, indices.size(), source.data, out);
-  } else {
-    for (size_t i = 0; i < indices.size(); out += lengths[i++]) {
-      copy_bytes(out, source.string_at(indices[i]).data(), lengths[i]);
+/// For strings that 32-bit starts in one buffer cannot stand for.
+void BytesBuilder::append_copies(const Column& source, std::span<const uint32_t> indices) {
+  Vector<uint32_t> all_lengths(indices.size());
+  visit_strings(source, [&](const auto& strings) {
+    for (size_t i = 0; i < indices.size(); ++i) all_lengths[i] = strings.length(indices[i]);
+  });
+  clear_null_rows(pending_validity(indices.size()), all_lengths.data());
+  expect_bytes(kernels::sum(all_lengths), indices.size());
+  for (size_t done = 0; done < indices.size(); done += kBlockRows) {
+    const auto block = block_at(indices, done);
+    const auto lengths = block_at(all_lengths, done);
+    std::byte* out = room_for(kernels::sum(lengths));
+    if (source.layout == BytesLayout::kViews) {
+      StringView views[kBlockRows];
+      kernels::gather(source.values.data(), source.size, sizeof(StringView), block, 0, views);
+      for (size_t i = 0; i < block.size(); ++i) views[i].length = lengths[i];  // Null rows are left empty.
+      kernels::copy_viewed(views, block.size(), source.data, out);
+    } else {
+      for (size_t i = 0; i < block.size(); out += lengths[i++]) {
+        copy_bytes(out, source.string_at(block[i]).data(), lengths[i]);
+      }
     }
+    commit(lengths, true);
   }
-  commit(lengths, true);
 }
 
 void BytesBuilder::append_views(const Column& source, std::span<const uint32_t> indices) {

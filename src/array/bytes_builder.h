@@ -37,10 +37,11 @@ class BytesBuilder final : public Builder {
   /// Unless the bytes are `known_valid`, text is validated while it is in cache.
   void commit(std::span<const uint32_t> lengths, bool known_valid);
 
-  /// Appends the strings of `source` at `starts`, which the caller has checked to lie inside it.
-  void append_scattered(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths, bool known_valid);
+  /// Writes to room_for() the strings of `source` at `starts`, which the caller has checked to lie inside it, and
+  /// commits next.
+  void write_scattered(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths, bool known_valid);
 
-  /// Like append_scattered() for valid strings, but as views into `source`, of which can_share() is true.
+  /// Appends valid strings as views into `source`, of which can_share() is true.
   void append_shared(const Buffer& source, const uint32_t* starts, std::span<const uint32_t> lengths);
 
   /// Appends one string, which is validated.
@@ -56,8 +57,7 @@ class BytesBuilder final : public Builder {
  private:
   void finish_values(Column& column) override;
   void settle_borrowed();
-  void commit_from(std::byte* written, std::span<const uint32_t> lengths, bool known_valid);
-  void append_copies(const Column& source, std::span<const uint32_t> indices, std::span<const uint32_t> lengths);
+  void append_copies(const Column& source, std::span<const uint32_t> indices);
   void append_views(const Column& source, std::span<const uint32_t> indices);
   void validate(std::span<std::byte> bytes, std::span<const uint32_t> lengths);
   template <class T>
@@ -72,7 +72,6 @@ class BytesBuilder final : public Builder {
   std::optional<Column> borrowed_;
   Vector<std::byte> index_;  // The offsets or the views.
   Vector<std::byte> bytes_;
-  Vector<std::byte> stage_;  // For later use, strings are copied here, and streamed to bytes_.
 
   // With views: the data buffers, and the place among them that is kept for bytes_.
   std::vector<Buffer> buffers_;

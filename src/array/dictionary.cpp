@@ -155,7 +155,7 @@ class DictionaryArray final : public Array {
     if (entry_count_ >= UINT32_MAX) {
       fail(ErrorCode::kLimit, "a dictionary has {} entries, which is over 2^32 - 2", entry_count_);
     }
-    read_indices(*codes_, rows, codes);
+    if (read_indices(*codes_, rows, codes) < entry_count_) return;
     if (kernels::find_extremes(codes, rows.size(), sizeof(uint32_t), false).max < entry_count_) return;
     const Bitmap valid = codes_->validity(rows);
     for (uint64_t i = 0; i < rows.size(); ++i) {

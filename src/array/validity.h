@@ -1,6 +1,7 @@
 #pragma once
 
 #include "array/array.h"
+#include "kernels/gather.h"
 
 namespace tailrace {
 
@@ -11,7 +12,7 @@ inline Bitmap read_validity(const ArrayPtr& validity, const Selection& rows) {
 
 /// Sets to zero the values of the rows that are null. `valid` may be without bytes.
 inline void clear_null_rows(BitView valid, uint32_t* values) {
-  if (valid) valid.for_each(false, [&](uint64_t row) { values[row] = 0; });
+  if (valid) kernels::clear_unless(valid, values);
 }
 
 /// The part of a validity, which may be without bytes, for a block of rows.

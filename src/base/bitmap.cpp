@@ -12,6 +12,12 @@ void combine_words(uint64_t* words, uint64_t at, BitView bits, Combine combine) 
   const unsigned shift = at % 64;
   uint64_t done = std::min<uint64_t>(bits.size(), 64 - shift);
   combine(*word++, bits.word_at(0) << shift, low_bits(done) << shift);
+  if (const uint8_t* bytes = bits.slice(done, bits.size() - done).aligned_bytes()) {
+    const uint64_t count = (bits.size() - done) / 64;
+    for (uint64_t i = 0; i < count; ++i) combine(word[i], load<uint64_t>(bytes + 8 * i), ~uint64_t{0});
+    word += count;
+    done += 64 * count;
+  }
   for (; done + 64 <= bits.size(); done += 64) combine(*word++, bits.word_at(done), ~uint64_t{0});
   if (done < bits.size()) combine(*word, bits.word_at(done), low_bits(bits.size() - done));
 }
@@ -39,8 +45,7 @@ uint64_t BitView::word_near_end(uint64_t index) const {
 uint64_t BitView::count_set() const {
   uint64_t count = 0;
   uint64_t begin = 0;
-  if (offset_ % 8 == 0) {  // Without shifts, the loop is vectorised.
-    const uint8_t* first = bytes_ + offset_ / 8;
+  if (const uint8_t* first = aligned_bytes()) {
     for (uint64_t word = 0; word < size_ / 64; ++word) count += count_bits(load<uint64_t>(first + 8 * word));
     begin = size_ - size_ % 64;
   }

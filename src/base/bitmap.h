@@ -28,6 +28,10 @@ class BitView {
     return static_cast<uint64_t>(bits >> ((offset_ + index) % 8));
   }
 
+  /// The bytes from the first bit on, or null if that bit starts no byte. Loops over those need no shifts, and so are
+  /// vectorised.
+  const uint8_t* aligned_bytes() const { return offset_ % 8 == 0 ? bytes_ + offset_ / 8 : nullptr; }
+
   uint64_t count_set() const;
 
   /// Calls `visit(index)` for each bit that equals `value`, in order.

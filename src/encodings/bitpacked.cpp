@@ -36,29 +36,30 @@ class BitPackedArray final : public FixedArray {
   }
 
   /// Unpacking a whole block costs about as much as picking this many values from it.
-  size_t few_values() const { return size_t{4} * type()->width(); }
+  size_t few_values() const { return size_t{16} * type()->width(); }
 
-  /// Picks `count` values, whose positions in the block `position_at(i)` gives.
-  template <class PositionAt>
-  void pick(uint64_t block, size_t count, const PositionAt& position_at, FixedSpan out) const {
-    if (bits_ == 0) return static_cast<void>(std::memset(out.data, 0, count * out.width));
-    visit_unsigned(out.width, [&]<class U>() {
-      const auto* words = reinterpret_cast<const U*>(blocks(block, 1));
-      for (size_t i = 0; i < count; ++i) out.as<U>()[i] = kernels::unpack_one(words, bits_, position_at(i));
-    });
+  /// Reads the values at `positions[i] - first` of one block.
+  void read_from_block(uint64_t block, std::span<const uint32_t> positions, uint32_t first, FixedSpan out) const {
+    if (bits_ != 0 && positions.size() <= few_values()) {
+      return kernels::unpack_at(blocks(block, 1), out.width, bits_, positions, first, out.data);
+    }
+    alignas(64) std::byte values[kBlockRows * sizeof(uint64_t)];
+    kernels::unpack_blocks(blocks(block, 1), 1, out.width, bits_, values);
+    kernels::gather(values, kBlockRows, out.width, positions, first, out.data);
   }
 
   void read_range(RowRange rows, FixedSpan out) const override {
     for (uint64_t done = 0; done < rows.size();) {
-      const uint64_t block = (offset_ + rows.begin + done) / kBlockRows;
+      const uint64_t block = block_of(rows.begin + done);
       const uint64_t first = (offset_ + rows.begin + done) % kBlockRows;
       const uint64_t whole_blocks = first == 0 ? (rows.size() - done) / kBlockRows : 0;
       const uint64_t count =
           whole_blocks > 0 ? whole_blocks * kBlockRows : std::min(kBlockRows - first, rows.size() - done);
       if (whole_blocks > 0) {
         kernels::unpack_blocks(blocks(block, whole_blocks), whole_blocks, out.width, bits_, out.from(done).data);
-      } else if (count <= few_values()) {
-        pick(block, count, [&](size_t i) { return first + i; }, out.from(done));
+      } else if (count == 1) {
+        const auto position = static_cast<uint32_t>(first);
+        read_from_block(block, {&position, 1}, 0, out.from(done));
       } else {
         alignas(64) std::byte values[kBlockRows * sizeof(uint64_t)];
         kernels::unpack_blocks(blocks(block, 1), 1, out.width, bits_, values);
@@ -70,40 +71,27 @@ class BitPackedArray final : public FixedArray {
   }
 
   void read_list(const Selection& rows, FixedSpan out) const override {
-    const bool is_sparse = rows.size() * kBlockRows < rows.bounds().size() * few_values();
-    if (is_sparse && bits_ != 0 && packed_.is_resident()) {
-      pick_across_blocks(rows, out);
+    const uint64_t spanned = rows.bounds().size();
+    const bool is_sparse = rows.size() * kBlockRows < spanned * few_values();
+    if (is_sparse && spanned < INT32_MAX - kBlockRows && bits_ != 0 && packed_.is_resident()) {
+      // One call for all the blocks lets their cache misses overlap.
+      const uint64_t block = block_of(rows[0]);
+      const std::byte* words = blocks(block, block_of(rows.bounds().end - 1) + 1 - block);
+      kernels::unpack_at(words, out.width, bits_, rows.offsets(), start_in(rows, block), out.data);
     } else {
-      read_by_blocks(rows, out);
+      for_each_cluster(rows, kBlockRows, offset_, [&](std::span<const uint32_t> offsets, uint64_t position) {
+        const uint64_t block = block_of(rows[position]);
+        read_from_block(block, offsets, start_in(rows, block), out.from(position));
+      });
     }
     patches_.apply(rows, out);
   }
 
-  /// One loop with no branch on the rows lets the CPU wait for many cache misses at once.
-  void pick_across_blocks(const Selection& rows, FixedSpan out) const {
-    visit_unsigned(out.width, [&]<class U>() {
-      const auto* words = reinterpret_cast<const U*>(packed_.base_unchecked());
-      const uint64_t first = offset_ + rows.base();
-      const size_t block_words = block_bytes() / sizeof(U);
-      U* next = out.as<U>();
-      for (const uint32_t offset : rows.offsets()) {
-        const uint64_t position = first + offset;
-        *next++ = kernels::unpack_one(words + position / kBlockRows * block_words, bits_, position % kBlockRows);
-      }
-    });
-  }
+  uint64_t block_of(uint64_t row) const { return (offset_ + row) / kBlockRows; }
 
-  void read_by_blocks(const Selection& rows, FixedSpan out) const {
-    for_each_cluster(rows, kBlockRows, offset_, [&](std::span<const uint32_t> offsets, uint64_t position) {
-      const uint64_t block = (offset_ + rows[position]) / kBlockRows;
-      const auto block_start = static_cast<uint32_t>(block * kBlockRows - offset_ - rows.base());
-      if (offsets.size() <= few_values()) {
-        return pick(block, offsets.size(), [&](size_t i) { return offsets[i] - block_start; }, out.from(position));
-      }
-      alignas(64) std::byte values[kBlockRows * sizeof(uint64_t)];
-      kernels::unpack_blocks(blocks(block, 1), 1, out.width, bits_, values);
-      kernels::gather(values, kBlockRows, out.width, offsets, block_start, out.from(position).data);
-    });
+  /// What the first value of a block would be among the offsets of a list, in wrapping arithmetic.
+  uint32_t start_in(const Selection& list, uint64_t block) const {
+    return static_cast<uint32_t>(block * kBlockRows - offset_ - list.base());
   }
 
   unsigned bits_ = 0;

@@ -99,4 +99,11 @@ inline void pick_values(const void* values, unsigned width, const Selection& pos
   kernels::gather(values, positions.bounds().end, width, positions.offsets(), 0 - positions.base(), out);
 }
 
+/// Copies consecutive values to `positions` of the output.
+inline void place_values(const void* values, unsigned width, const Selection& positions, void* out) {
+  auto* bytes = static_cast<std::byte*>(out);
+  if (positions.is_range()) return copy_bytes(bytes + positions.base() * width, values, positions.size() * width);
+  kernels::scatter(values, width, positions.offsets(), 0 - positions.base(), out);
+}
+
 }  // namespace tailrace

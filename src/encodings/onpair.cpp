@@ -6,10 +6,10 @@
 #include "base/search.h"
 #include "encodings/serialize.h"
 #include "encodings/symbol_strings.h"
-#include "encodings/token_search.h"
 #include "kernels/integers.h"
 #include "kernels/strings.h"
 #include "kernels/symbols.h"
+#include "kernels/token_search.h"
 
 namespace tailrace {
 namespace {
@@ -91,7 +91,7 @@ class OnPairArray final : public SymbolStringsArray {
 
   Codes gather(Offsets::Block& rows, uint64_t count, Vector<std::byte>& scratch) const {
     // Below this share of the codes, picking them one by one costs less than unpacking all.
-    constexpr uint64_t kSparse = 32;
+    constexpr uint64_t kSparse = 16;
     const uint64_t spanned = rows.span.size();
     if (count < spanned / kSparse) {
       Vector<uint32_t> positions(count);
@@ -125,13 +125,16 @@ class OnPairArray final : public SymbolStringsArray {
 
   std::optional<Vector<uint64_t>> find_run(std::string_view run, RowRange span, uint64_t most) const override {
     const Table& table = table_.get([&] { return make_table(); });
-    TokenSearch search(table.padded.data(), table.lengths, run);
+    Vector<uint32_t> steps(token_count_);
+    kernels::TokenSearch search(table.padded.data(), table.lengths, run, steps.data());
     Vector<uint64_t> suspects;
     alignas(64) uint16_t codes[kBlockRows];
     for_each_aligned_block(span, [&](const Selection& block, uint64_t) {
       if (suspects.size() > most) return;
       read_codes(block, codes);
-      search.find({codes, block.size()}, block[0], suspects);
+      uint64_t ends[kBlockRows / 64];
+      search.mark_ends({codes, block.size()}, ends);
+      BitView(ends, 0, block.size()).for_each(true, [&](uint64_t i) { suspects.push_back(block[i]); });
     });
     return suspects.size() > most ? std::nullopt : std::optional(std::move(suspects));
   }

@@ -56,7 +56,7 @@ void Patches::overwrite(const Selection& rows, FixedSpan out) const {
     uint64_t words[kGroupSize * 4];
     const FixedSpan values(reinterpret_cast<std::byte*>(words), out.width);
     values_->type()->has_integer() ? read_resized(*values_, patches, values) : values_->read_fixed(patches, values);
-    kernels::scatter(words, out.width, positions, out.data);
+    kernels::scatter(words, out.width, positions, 0, out.data);
   });
 }
 

@@ -23,7 +23,7 @@ class SpreadArray final : public Array {
     if (positions.is_range()) return values_->read_fixed(values, out.from(positions[0]));
     Vector<std::byte> packed(values.size() * out.width);
     values_->read_fixed(values, {packed.data(), out.width});
-    kernels::scatter(packed.data(), out.width, positions.offsets(), out.from(positions.base()).data);
+    kernels::scatter(packed.data(), out.width, positions.offsets(), 0 - positions.base(), out.data);
   }
 
  private:

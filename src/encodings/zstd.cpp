@@ -175,25 +175,19 @@ class ZstdStringsArray final : public Array {
     return bytes;
   }
 
-  /// Writes the start and the length of each of the frame's `values` at its row of a block.
-  static void locate_strings(const Inflated& frame, const Selection& values, const Selection& rows, uint32_t* starts,
-                             uint32_t* lengths) {
-    if (rows.is_range()) {
-      pick_values(frame.starts.data(), sizeof(uint32_t), values, starts + rows[0]);
-      return pick_values(frame.lengths.data(), sizeof(uint32_t), values, lengths + rows[0]);
-    }
-    const uint32_t* frame_starts = frame.starts.data();
-    const uint32_t* frame_lengths = frame.lengths.data();
-    const auto scatter = [&, base = rows.base(), offsets = rows.offsets()](const auto& value_at) {
-      for (size_t i = 0; i < offsets.size(); ++i) {
-        const uint64_t row = base + offsets[i];
-        const uint64_t value = value_at(i);
-        starts[row] = frame_starts[value];
-        lengths[row] = frame_lengths[value];
-      }
-    };
-    if (values.is_range()) return scatter([first = values[0]](size_t i) { return first + i; });
-    scatter([&](size_t i) { return values[i]; });
+  /// The numbers at `positions`. They are copied to `room` unless they lie together.
+  static const uint32_t* picked(const Vector<uint32_t>& numbers, const Selection& positions, uint32_t* room) {
+    if (positions.is_range()) return numbers.data() + positions.base();
+    pick_values(numbers.data(), sizeof(uint32_t), positions, room);
+    return room;
+  }
+
+  /// A number for each of `count` rows: `numbers` for the `valid` ones, and 0 for the others, if there are any.
+  static const uint32_t* spread(const uint32_t* numbers, const Selection& valid, uint64_t count, uint32_t* room) {
+    if (valid.size() == count) return numbers;
+    std::fill_n(room, count, 0);
+    place_values(numbers, sizeof(uint32_t), valid, room);
+    return room;
   }
 
   /// Appends `row_count` rows, of which those at `positions` are the frame's `values`, and the others are null.
@@ -206,16 +200,18 @@ class ZstdStringsArray final : public Array {
     for (uint64_t first = 0; first < row_count; first += kBlockRows) {
       const uint64_t count = std::min(kBlockRows, row_count - first);
       const Selection valid = positions.within({first, first + count}).minus(first);
-      uint32_t starts[kBlockRows];
-      uint32_t lengths[kBlockRows];
-      if (valid.size() < count) {
-        std::fill_n(starts, count, 0);
-        std::fill_n(lengths, count, 0);
-      }
-      if (!valid.empty()) locate_strings(frame, values.slice(position, valid.size()), valid, starts, lengths);
+      const Selection block = values.slice(position, valid.size());
       position += valid.size();
-      shares ? out.append_shared(frame.bytes, starts, {lengths, count})
-             : out.append_scattered(frame.bytes.span(), starts, {lengths, count}, known_valid);
+      uint32_t room[4][kBlockRows];
+      const uint32_t* starts = picked(frame.starts, block, room[0]);
+      const uint32_t* lengths = picked(frame.lengths, block, room[1]);
+      const std::span row_lengths(spread(lengths, valid, count, room[2]), count);
+      if (shares) {
+        out.append_shared(frame.bytes, spread(starts, valid, count, room[3]), row_lengths);
+      } else {
+        out.write_scattered(frame.bytes.span(), starts, {lengths, block.size()}, known_valid);
+        out.commit(row_lengths, known_valid);
+      }
     }
   }
 

@@ -42,6 +42,59 @@ void unpack_blocks(const U* HWY_RESTRICT packed, size_t blocks, unsigned bits, U
   }
 }
 
+/// Where a value's bits start: `shift` bits into the word `low`. If they run on, it is into `high`; otherwise that is
+/// the same word, whose extra bits the mask drops.
+struct Place {
+  uint32_t low;
+  uint32_t high;
+  uint32_t shift;
+};
+
+template <class U>
+HWY_INLINE Place place_of(uint32_t position, unsigned bits) {
+  constexpr uint32_t kWordBits = 8 * sizeof(U);
+  constexpr uint32_t kLanes = kPackedBlockValues / kWordBits;
+  constexpr uint32_t kValues = kPackedBlockValues;
+  const uint32_t lane = position % kLanes;
+  const uint32_t column = (position % 128 - lane) / 16;
+  const uint32_t row_group = (column & 1) << 2 | (column & 2) | column >> 2;  // kLaneOrder, without a load.
+  const uint32_t first_bit = (8 * row_group + position % kValues / 128) * bits;
+  const uint32_t low = (position / kValues * bits + first_bit / kWordBits) * kLanes + lane;
+  const uint32_t shift = first_bit % kWordBits;
+  return {low, shift + bits > kWordBits ? low + kLanes : low, shift};
+}
+
+/// The arithmetic is done for many values first, in a vector loop. The loads then follow each other so closely that the
+/// CPU waits for many cache misses at once.
+template <class U>
+void unpack_at(const U* HWY_RESTRICT packed, unsigned bits, const uint32_t* HWY_RESTRICT indices, size_t count,
+               uint32_t first, U* HWY_RESTRICT out) {
+  constexpr size_t kStep = 256;
+  const uint64_t mask = low_bits(bits);
+  for (size_t done = 0; done < count; done += kStep) {
+    const size_t in_step = std::min(kStep, count - done);
+    uint32_t lows[kStep];
+    uint32_t highs[kStep];
+    uint32_t shifts[kStep];
+    for (size_t i = 0; i < in_step; ++i) {
+      const Place place = place_of<U>(indices[done + i] - first, bits);
+      lows[i] = place.low;
+      highs[i] = place.high;
+      shifts[i] = place.shift;
+    }
+    HWY_UNROLL(4)
+    for (size_t i = 0; i < in_step; ++i) {
+      const uint64_t low = packed[lows[i]];
+      const uint64_t high = packed[highs[i]];
+      if constexpr (sizeof(U) == 8) {
+        out[done + i] = static_cast<uint64_t>((Uint128{high} << 64 | low) >> (shifts[i] % 64)) & mask;
+      } else {
+        out[done + i] = static_cast<U>((high << 8 * sizeof(U) | low) >> shifts[i] & mask);
+      }
+    }
+  }
+}
+
 template <class U>
 void pack_blocks(const U* HWY_RESTRICT values, size_t blocks, unsigned bits, U* HWY_RESTRICT packed) {
   constexpr unsigned kWordBits = 8 * sizeof(U);
@@ -79,6 +132,14 @@ void unpack_blocks(const void* packed, size_t blocks, unsigned width, unsigned b
   if (bits == 0) return static_cast<void>(std::memset(out, 0, blocks * kPackedBlockValues * width));
   visit_unsigned(width, [&]<class U>() {
     TAILRACE_CALL(unpack_blocks<U>, static_cast<const U*>(packed), blocks, bits, static_cast<U*>(out));
+  });
+}
+
+void unpack_at(const void* packed, unsigned width, unsigned bits, std::span<const uint32_t> indices, uint32_t first,
+               void* out) {
+  visit_unsigned(width, [&]<class U>() {
+    TAILRACE_CALL(unpack_at<U>, static_cast<const U*>(packed), bits, indices.data(), indices.size(), first,
+                  static_cast<U*>(out));
   });
 }
 

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace tailrace::kernels {
 
@@ -23,19 +24,8 @@ void unpack_blocks(const void* packed, size_t blocks, unsigned width, unsigned b
 /// Packs the low bits of whole blocks.
 void pack_blocks(const void* values, size_t blocks, unsigned width, unsigned bits, void* packed);
 
-/// The value at `position` of one block, for `bits` above 0.
-template <class U>
-[[gnu::always_inline]] inline U unpack_one(const U* block, unsigned bits, size_t position) {
-  constexpr size_t kWordBits = 8 * sizeof(U);
-  constexpr size_t kLanes = kPackedBlockValues / kWordBits;
-  const size_t lane = position % kLanes;
-  const size_t first_bit = (8 * kLaneOrder[(position % 128 - lane) / 16] + position / 128) * bits;
-  const U* word = block + first_bit / kWordBits * kLanes + lane;
-  const size_t shift = first_bit % kWordBits;
-  // Without a branch: a value that lies in one word takes its high part from that word too, and the mask drops it.
-  const size_t next = shift + bits > kWordBits ? kLanes : 0;
-  const uint64_t value = word[0] >> shift | uint64_t{word[next]} << 1 << (kWordBits - 1 - shift);
-  return static_cast<U>(value & (~uint64_t{0} >> (64 - bits)));
-}
+/// `out[i]` becomes the value at `indices[i] - first` of the blocks, which is below 2^31, for `bits` above 0.
+void unpack_at(const void* packed, unsigned width, unsigned bits, std::span<const uint32_t> indices, uint32_t first,
+               void* out);
 
 }  // namespace tailrace::kernels

@@ -10,57 +10,82 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "kernels/lanes-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace tailrace::kernels::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
-
-template <class D, class V>
-HWY_INLINE hn::Vec<D> resize_lanes(D d, V lanes) {
-  if constexpr (sizeof(hn::TFromD<D>) > sizeof(hn::TFromV<V>)) {
-    return hn::PromoteTo(d, lanes);
-  } else if constexpr (sizeof(hn::TFromD<D>) < sizeof(hn::TFromV<V>)) {
-    return hn::TruncateTo(d, lanes);
-  } else {
-    return lanes;
-  }
-}
 
 /// Looks indices up in a table that fits two registers. Returns how many it has done.
-template <class U>
-size_t gather_from_registers(const U* values, size_t value_count, const uint32_t* indices, size_t count, uint32_t first,
-                             U* out) {
-  // Narrow values are looked up at the width of the indices.
-  using Lane = std::conditional_t<sizeof(U) == 8, uint64_t, uint32_t>;
-  const hn::ScalableTag<Lane> d;
-  const hn::Rebind<uint32_t, decltype(d)> of_indices;
-  const hn::Rebind<U, decltype(d)> of_values;
+template <size_t kWidth>
+size_t gather_from_registers(const std::byte* values, size_t value_count, const uint32_t* indices, size_t count,
+                             uint32_t first, std::byte* out) {
+  // Lanes have the width of an index. A narrow value takes a whole one, and a wide value several.
+  using Part = hwy::UnsignedFromSize<std::min<size_t>(kWidth, 4)>;
+  const hn::ScalableTag<uint32_t> d;
   constexpr size_t kLanes = hn::MaxLanes(d);
-  if (kLanes < 8 || value_count > 2 * kLanes || count < 4 * kLanes) return 0;
-  Lane table[2 * kLanes] = {};
-  std::copy_n(values, value_count, table);
-  const auto low = hn::LoadU(d, table);
-  const auto high = hn::LoadU(d, table + kLanes);
-  size_t i = 0;
-  for (; i + kLanes <= count; i += kLanes) {
-    const auto positions = resize_lanes(d, hn::LoadU(of_indices, indices + i) - hn::Set(of_indices, first));
-    const auto found = hn::TwoTablesLookupLanes(d, low, high, hn::IndicesFromVec(d, positions));
-    hn::StoreU(resize_lanes(of_values, found), of_values, out + i);
+  constexpr size_t kParts = kWidth / sizeof(Part);
+  constexpr size_t kStep = kLanes / kParts;
+  if constexpr (kStep < 4 || kLanes < 8) {
+    return 0;
+  } else {
+    if (value_count > 2 * kStep || count < 4 * kStep) return 0;
+    uint32_t table[2 * kLanes] = {};
+    std::copy_n(reinterpret_cast<const Part*>(values), value_count * kParts, table);
+    const auto low = hn::LoadU(d, table);
+    const auto high = hn::LoadU(d, table + kLanes);
+    constexpr int kPartBits = std::countr_zero(kParts);
+    const auto value_of_lane = hn::IndicesFromVec(d, hn::ShiftRight<kPartBits>(hn::Iota(d, 0)));
+    const auto part_of_lane = hn::Iota(d, 0) & hn::Set(d, kParts - 1);
+    size_t i = 0;
+    for (; i + kStep <= count; i += kStep) {
+      auto lanes = hn::ResizeBitCast(d, hn::LoadU(hn::CappedTag<uint32_t, kStep>(), indices + i)) - hn::Set(d, first);
+      if constexpr (kParts > 1) {
+        lanes = hn::ShiftLeft<kPartBits>(hn::TableLookupLanes(lanes, value_of_lane)) | part_of_lane;
+      }
+      const auto found = hn::TwoTablesLookupLanes(d, low, high, hn::IndicesFromVec(d, lanes));
+      const hn::Rebind<Part, decltype(d)> of_parts;
+      auto* to = reinterpret_cast<Part*>(out + i * kWidth);
+      if constexpr (kWidth < 4) {
+        hn::StoreU(hn::TruncateTo(of_parts, found), of_parts, to);
+      } else {
+        hn::StoreU(found, of_parts, to);
+      }
+    }
+    return i;
   }
-  return i;
 }
 
 template <size_t kWidth>
 void gather(const std::byte* HWY_RESTRICT values, size_t value_count, const uint32_t* HWY_RESTRICT indices,
             size_t count, uint32_t first, std::byte* HWY_RESTRICT out) {
-  size_t i = 0;
-  if constexpr (kWidth <= 8) {
-    using U = hwy::UnsignedFromSize<kWidth>;
-    i = gather_from_registers(reinterpret_cast<const U*>(values), value_count, indices, count, first,
-                              reinterpret_cast<U*>(out));
-  }
+  size_t i = gather_from_registers<kWidth>(values, value_count, indices, count, first, out);
   // Plain loads beat the gather instructions on most CPUs.
   HWY_UNROLL(8)
   for (; i < count; ++i) std::memcpy(out + i * kWidth, values + size_t{indices[i] - first} * kWidth, kWidth);
+}
+
+template <size_t kWidth>
+void scatter(const std::byte* HWY_RESTRICT values, const uint32_t* HWY_RESTRICT positions, size_t count, uint32_t first,
+             std::byte* HWY_RESTRICT out) {
+  HWY_UNROLL(8)
+  for (size_t i = 0; i < count; ++i) {
+    std::memcpy(out + size_t{positions[i] - first} * kWidth, values + i * kWidth, kWidth);
+  }
+}
+
+void clear_unless(BitView keep, uint32_t* values) {
+  const hn::ScalableTag<uint32_t> d;
+  size_t done = 0;
+  for (; done + 64 <= keep.size(); done += 64) {
+    const uint64_t word = keep.word_at(done);
+    HWY_UNROLL(4)
+    for (size_t i = 0; i < 64; i += hn::Lanes(d)) {
+      const uint64_t bits = word >> i;
+      const auto kept = hn::LoadMaskBits(d, reinterpret_cast<const uint8_t*>(&bits));
+      hn::StoreU(hn::IfThenElseZero(kept, hn::LoadU(d, values + done + i)), d, values + done + i);
+    }
+  }
+  for (; done < keep.size(); ++done) values[done] = keep[done] ? values[done] : 0;
 }
 
 template <size_t kWidth>
@@ -111,7 +136,7 @@ void list_set_bits(const uint64_t* words, size_t word_count, uint32_t* out) {
     const hn::ScalableTag<uint8_t> d8;
     const hn::ScalableTag<uint32_t> d32;
     const hn::Rebind<uint8_t, decltype(d32)> quarter;
-    auto positions = hn::Compress(hn::Iota(d8, 0), hn::LoadMaskBits(d8, reinterpret_cast<const uint8_t*>(&word)));
+    auto positions = compress_bytes(hn::Iota(d8, 0), word);
     const size_t count = hwy::PopCount(word);
     size_t done = 0;
     do {
@@ -152,14 +177,14 @@ void gather(const void* values, size_t value_count, unsigned width, std::span<co
   });
 }
 
-void scatter(const void* values, unsigned width, std::span<const uint32_t> positions, void* out) {
+void scatter(const void* values, unsigned width, std::span<const uint32_t> positions, uint32_t first, void* out) {
   visit_width(width, [&]<size_t kWidth>() {
-    const auto* from = static_cast<const std::byte*>(values);
-    for (size_t i = 0; i < positions.size(); ++i) {
-      std::memcpy(static_cast<std::byte*>(out) + size_t{positions[i]} * kWidth, from + i * kWidth, kWidth);
-    }
+    TAILRACE_CALL(scatter<kWidth>, static_cast<const std::byte*>(values), positions.data(), positions.size(), first,
+                  static_cast<std::byte*>(out));
   });
 }
+
+void clear_unless(BitView keep, uint32_t* values) { TAILRACE_CALL(clear_unless, keep, values); }
 
 void fill(const void* value, unsigned width, size_t count, void* out) {
   for (size_t done = 0; done < count; done += UINT32_MAX) {

@@ -6,14 +6,19 @@
 #include <cstdint>
 #include <span>
 
+#include "base/bitmap.h"
+
 namespace tailrace::kernels {
 
 /// `out[i] = values[indices[i] - first]`, where every such position is below `value_count`.
 void gather(const void* values, size_t value_count, unsigned width, std::span<const uint32_t> indices, uint32_t first,
             void* out);
 
-/// `out[positions[i]] = values[i]`.
-void scatter(const void* values, unsigned width, std::span<const uint32_t> positions, void* out);
+/// `out[positions[i] - first] = values[i]`.
+void scatter(const void* values, unsigned width, std::span<const uint32_t> positions, uint32_t first, void* out);
+
+/// Sets `values[i]` to zero wherever bit i of `keep` is clear.
+void clear_unless(BitView keep, uint32_t* values);
 
 void fill(const void* value, unsigned width, size_t count, void* out);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <type_traits>
+#include <utility>
 
 #include "base/numbers.h"
 #include "kernels/prefetch.h"
@@ -83,11 +84,50 @@ void resize_from(const U* from, bool is_signed, size_t count, void* to, unsigned
   resize_narrow(from, count, to, to_width);
 }
 
+template <class From, class To>
+To saturate(const From* HWY_RESTRICT from, size_t count, To* HWY_RESTRICT to) {
+  using Wide = std::conditional_t<(sizeof(From) > sizeof(To)), std::make_unsigned_t<From>, To>;
+  constexpr Wide kGreatest = std::numeric_limits<To>::max();
+  To greatest = 0;
+  for (size_t i = 0; i < count; ++i) {
+    to[i] = std::cmp_less(from[i], 0) ? kGreatest : std::min(static_cast<Wide>(from[i]), kGreatest);
+    greatest = std::max(greatest, to[i]);
+  }
+  return greatest;
+}
+
+template <class U>
+uint64_t to_indices(const U* from, bool is_signed, size_t count, void* to, unsigned to_width) {
+  const auto convert_from = [&](const auto* values) -> uint64_t {
+    if (to_width == 4) return saturate(values, count, static_cast<uint32_t*>(to));
+    return saturate(values, count, static_cast<uint64_t*>(to));
+  };
+  return is_signed ? convert_from(reinterpret_cast<const std::make_signed_t<U>*>(from)) : convert_from(from);
+}
+
 template <class T>
 Extremes extremes_of(const T* values, size_t count) {
+  const hn::ScalableTag<T> d;
+  const size_t lanes = hn::Lanes(d);
   T min = values[0];
   T max = values[0];
-  for (size_t i = 0; i < count; ++i) {
+  size_t i = 0;
+  if (count >= 4 * lanes) {
+    // Four vectors meet each other before they meet the extremes so far, which keeps that chain short.
+    auto least = hn::Set(d, min);
+    auto greatest = least;
+    for (; i + 4 * lanes <= count; i += 4 * lanes) {
+      const auto first = hn::LoadU(d, values + i);
+      const auto second = hn::LoadU(d, values + i + lanes);
+      const auto third = hn::LoadU(d, values + i + 2 * lanes);
+      const auto fourth = hn::LoadU(d, values + i + 3 * lanes);
+      least = hn::Min(least, hn::Min(hn::Min(first, second), hn::Min(third, fourth)));
+      greatest = hn::Max(greatest, hn::Max(hn::Max(first, second), hn::Max(third, fourth)));
+    }
+    min = hn::ReduceMin(d, least);
+    max = hn::ReduceMax(d, greatest);
+  }
+  for (; i < count; ++i) {
     min = values[i] < min ? values[i] : min;
     max = values[i] > max ? values[i] : max;
   }
@@ -204,6 +244,18 @@ void resize_integers(const void* from, unsigned from_width, bool is_signed, size
   if (from_width == 32) return TAILRACE_CALL(resize_wide<4>, words, count, to, to_width);
   visit_unsigned(from_width, [&]<class U>() {
     TAILRACE_CALL(resize_from<U>, static_cast<const U*>(from), is_signed, count, to, to_width);
+  });
+}
+
+uint32_t to_indices(const void* from, unsigned from_width, bool is_signed, std::span<uint32_t> to) {
+  return visit_unsigned(from_width, [&]<class U>() {
+    return TAILRACE_CALL(to_indices<U>, static_cast<const U*>(from), is_signed, to.size(), to.data(), 4);
+  });
+}
+
+uint64_t to_indices(const void* from, unsigned from_width, bool is_signed, std::span<uint64_t> to) {
+  return visit_unsigned(from_width, [&]<class U>() {
+    return TAILRACE_CALL(to_indices<U>, static_cast<const U*>(from), is_signed, to.size(), to.data(), 8);
   });
 }
 

@@ -22,6 +22,11 @@ void unfold_zigzag(void* values, size_t count, unsigned width);
 /// Converts between any of the widths 1, 2, 4, 8, 16 and 32, by extending or by dropping the high bytes.
 void resize_integers(const void* from, unsigned from_width, bool is_signed, size_t count, void* to, unsigned to_width);
 
+/// Converts integers of up to 8 bytes. One that is negative or too large becomes the greatest. Returns the greatest
+/// that it wrote, or 0 for none.
+uint32_t to_indices(const void* from, unsigned from_width, bool is_signed, std::span<uint32_t> to);
+uint64_t to_indices(const void* from, unsigned from_width, bool is_signed, std::span<uint64_t> to);
+
 struct Extremes {
   uint64_t min;  ///< Sign-extended, for signed values.
   uint64_t max;

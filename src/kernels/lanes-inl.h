@@ -28,6 +28,14 @@ HWY_INLINE hn::Vec<D> broadcast_last(D d, hn::Vec<D> values) {
   return hn::BroadcastLane<hn::MaxLanes(d) - 1>(values);
 }
 
+#if HWY_TARGET == HWY_AVX3_DL
+/// Moves the bytes whose bit is set to the front. Highway's form zeroes the rest, which makes AMD's CPUs wait for
+/// whatever the register held before.
+HWY_INLINE hn::Vec512<uint8_t> compress_bytes(hn::Vec512<uint8_t> bytes, uint64_t kept) {
+  return {_mm512_mask_compress_epi8(bytes.raw, kept, bytes.raw)};
+}
+#endif
+
 }  // namespace tailrace::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -16,8 +16,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 /// A copy of a fixed size takes no branch on the length. The next string overwrites the excess.
 template <size_t kStep>
-void copy_in_steps(const std::byte* HWY_RESTRICT source, size_t size, const uint32_t* HWY_RESTRICT starts,
-                   const uint32_t* HWY_RESTRICT lengths, size_t count, std::byte* HWY_RESTRICT out) {
+std::byte* copy_in_steps(const std::byte* HWY_RESTRICT source, size_t size, const uint32_t* HWY_RESTRICT starts,
+                         const uint32_t* HWY_RESTRICT lengths, size_t count, std::byte* HWY_RESTRICT out) {
   const hn::CappedTag<uint8_t, kStep> d;
   for (size_t i = 0; i < count; ++i) {
     const size_t length = lengths[i];
@@ -34,6 +34,7 @@ void copy_in_steps(const std::byte* HWY_RESTRICT source, size_t size, const uint
     }
     out += length;
   }
+  return out;
 }
 
 /// Copies the first `length` bytes, in steps of 64 unless a call to memcpy is worth it or there is no room to
@@ -52,15 +53,36 @@ HWY_INLINE void copy_long_string(ByteSpan bytes, size_t length, std::byte* HWY_R
   } while (at < length);
 }
 
-void copy_strings(const std::byte* source, size_t size, const uint32_t* starts, const uint32_t* lengths, size_t count,
-                  std::byte* out) {
-  uint32_t longest = 0;
-  for (size_t i = 0; i < count; ++i) longest = std::max(longest, lengths[i]);
+HWY_INLINE uint32_t greatest_of(const uint32_t* values, size_t count) {
+  uint32_t greatest = 0;
+  for (size_t i = 0; i < count; ++i) greatest = std::max(greatest, values[i]);
+  return greatest;
+}
+
+/// Copies strings of at most `longest` bytes, and returns the end of the last.
+std::byte* copy_up_to(uint32_t longest, const std::byte* source, size_t size, const uint32_t* starts,
+                      const uint32_t* lengths, size_t count, std::byte* out) {
   if (longest <= 16) return copy_in_steps<16>(source, size, starts, lengths, count, out);
   if (longest <= 32) return copy_in_steps<32>(source, size, starts, lengths, count, out);
   if (longest <= 64) return copy_in_steps<64>(source, size, starts, lengths, count, out);
   for (size_t i = 0; i < count; out += lengths[i++]) {
     copy_long_string({source + starts[i], size - starts[i]}, lengths[i], out);
+  }
+  return out;
+}
+
+void copy_strings(const std::byte* source, size_t size, const uint32_t* starts, const uint32_t* lengths, size_t count,
+                  std::byte* out) {
+  copy_up_to(greatest_of(lengths, count), source, size, starts, lengths, count, out);
+}
+
+void locate_strings(const uint32_t* HWY_RESTRICT offsets, size_t stride, const uint32_t* HWY_RESTRICT indices,
+                    size_t count, uint32_t* HWY_RESTRICT starts, uint32_t* HWY_RESTRICT lengths) {
+  HWY_UNROLL(4)
+  for (size_t i = 0; i < count; ++i) {
+    const uint32_t* offset = offsets + indices[i] * stride;
+    starts[i] = offset[0];
+    lengths[i] = offset[stride] - offset[0];
   }
 }
 
@@ -101,8 +123,7 @@ void make_views(const uint8_t* HWY_RESTRICT source, size_t size, const uint32_t*
   const hn::ScalableTag<uint8_t> d;
   const hn::Full128<uint8_t> one;
   constexpr size_t kStep = hn::MaxLanes(d) / 16;
-  uint32_t last_start = 0;
-  for (size_t i = 0; i < count; ++i) last_start = std::max(last_start, starts[i]);
+  const uint32_t last_start = greatest_of(starts, count);
   const auto can_load = [&](size_t start) { return start + 16 <= size; };
   size_t i = 0;
   for (; i + kStep <= count && (can_load(last_start) || std::all_of(starts + i, starts + i + kStep, can_load));
@@ -163,6 +184,30 @@ void stream_bytes(const uint8_t* HWY_RESTRICT bytes, size_t size, uint8_t* HWY_R
   copy_bytes(out + end, bytes + end, size - end);
 }
 
+/// Groups of strings are put together in the L1 cache and streamed from there. A line that a group leaves unfinished
+/// waits for the next group, because writing a part of a line would fetch it.
+void stream_strings(const std::byte* source, size_t size, const uint32_t* starts, const uint32_t* lengths, size_t count,
+                    std::byte* out) {
+  constexpr size_t kGroupBytes = 8 * kKiB;
+  const uint32_t longest = greatest_of(lengths, count);
+  if (longest > kGroupBytes / 2 || count * longest < kGroupBytes / 2) {
+    return copy_strings(source, size, starts, lengths, count, out);
+  }
+  alignas(64) std::byte stage[64 + kGroupBytes + 64];
+  const size_t group = kGroupBytes / longest;
+  size_t held = 0;
+  for (size_t done = 0; done < count; done += group) {
+    const size_t in_group = std::min(group, count - done);
+    held = copy_up_to(longest, source, size, starts + done, lengths + done, in_group, stage + held) - stage;
+    const size_t ready = held - std::min(held, (reinterpret_cast<uintptr_t>(out) + held) % 64);
+    stream_bytes(reinterpret_cast<const uint8_t*>(stage), ready, reinterpret_cast<uint8_t*>(out));
+    out += ready;
+    held -= ready;
+    std::memmove(stage, stage + ready, 64);
+  }
+  copy_bytes(out, stage, held);
+}
+
 }  // namespace tailrace::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -173,6 +218,16 @@ namespace tailrace::kernels {
 
 void copy_strings(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths, std::byte* out) {
   TAILRACE_CALL(copy_strings, source.data(), source.size(), starts, lengths.data(), lengths.size(), out);
+}
+
+void stream_strings(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths, std::byte* out) {
+  TAILRACE_CALL(stream_strings, source.data(), source.size(), starts, lengths.data(), lengths.size(), out);
+}
+
+void locate_strings(const void* offsets, unsigned width, std::span<const uint32_t> indices, uint32_t* starts,
+                    uint32_t* lengths) {
+  TAILRACE_CALL(locate_strings, static_cast<const uint32_t*>(offsets), width / sizeof(uint32_t), indices.data(),
+                indices.size(), starts, lengths);
 }
 
 void make_views(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths, uint32_t buffer,

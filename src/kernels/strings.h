@@ -11,6 +11,13 @@ namespace tailrace::kernels {
 /// Copies the strings end to end, and may overwrite 64 bytes after the last. Reads nothing outside `source`.
 void copy_strings(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths, std::byte* out);
 
+/// Like copy_strings(), but past the caches, as stream_bytes() copies.
+void stream_strings(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths, std::byte* out);
+
+/// Finds the strings at `indices` by their offsets, which take 4 or 8 bytes each and are below 2^32.
+void locate_strings(const void* offsets, unsigned width, std::span<const uint32_t> indices, uint32_t* starts,
+                    uint32_t* lengths);
+
 /// Writes an Arrow view of 16 bytes for each string. `source` lies at `offset` in the data buffer numbered `buffer`.
 void make_views(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths, uint32_t buffer,
                 uint32_t offset, void* out);

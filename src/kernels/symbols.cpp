@@ -10,18 +10,19 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "kernels/lanes-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace tailrace::kernels::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 
 /// Small stores that miss the cache fill the CPU's queue, so the lines of the output are asked for this far ahead.
 constexpr size_t kWriteAhead = 3072;
 
-/// FSST is expanded in steps of 64 codes. Masks have a bit for each.
+/// FSST is expanded in steps of 64 codes.
 struct FsstStep {
-  const uint8_t* codes;  ///< 64 can be read.
-  uint64_t present;      ///< Clear past the end of the codes.
-  uint64_t literals;     ///< The bytes that follow an escape.
+  const uint8_t* codes;  ///< 64 of them. The last step is filled up with escapes, which are empty.
+
+  uint64_t literals;  ///< A bit for each code that follows an escape.
 };
 
 #if HWY_TARGET == HWY_AVX3_DL
@@ -72,7 +73,7 @@ HWY_INLINE uint8_t* expand_step(const FsstSymbols& symbols, const FsstStep& step
   const auto masks = look_up(symbols.length_masks, codes, hn::TestBit(codes, top_bit));
   alignas(64) uint64_t kept[8];
   const auto with_literals = hn::IfThenElse(mask_of(step.literals), hn::Set(d, 1), masks);
-  hn::Store(hn::IfThenElseZero(mask_of(step.present), with_literals), d, reinterpret_cast<uint8_t*>(kept));
+  hn::Store(with_literals, d, reinterpret_cast<uint8_t*>(kept));
   asm("" : "+m"(kept));  // Loading the masks back is quicker than extracting them from the vector.
 
   const auto order = hn::SetTableIndices(d, kCodeOrder.data());
@@ -93,7 +94,7 @@ HWY_INLINE uint8_t* expand_step(const FsstSymbols& symbols, const FsstStep& step
   HWY_UNROLL(8)
   for (size_t i = 0; i < 8; ++i) {
     if (HWY_UNLIKELY(out > limit)) return nullptr;
-    hn::StoreU(Bytes64{_mm512_mask_compress_epi8(vectors[i].raw, kept[i], vectors[i].raw)}, d, out);
+    hn::StoreU(compress_bytes(vectors[i], kept[i]), d, out);
     out += hwy::PopCount(kept[i]);
   }
   return out;
@@ -101,28 +102,19 @@ HWY_INLINE uint8_t* expand_step(const FsstSymbols& symbols, const FsstStep& step
 
 #else
 
-/// Turns the codes into indices of the table that also has the literals, so that copying takes no branch.
+/// Copies eight symbols at a time, whose codes come in one load. A literal is a symbol too, so it takes no branch.
 HWY_INLINE uint8_t* expand_step(const FsstSymbols& symbols, const FsstStep& step, uint8_t* out, const uint8_t* limit) {
-  const hn::ScalableTag<uint16_t> d;
-  const hn::Rebind<uint8_t, decltype(d)> narrow;
-  HWY_ALIGN uint16_t entries[64];
-  HWY_UNROLL(8)
-  for (size_t i = 0; i < 64; i += hn::Lanes(d)) {
-    const uint64_t bits = step.literals >> i;
-    const auto is_literal = hn::LoadMaskBits(d, reinterpret_cast<const uint8_t*>(&bits));
-    const auto codes = hn::PromoteTo(d, hn::LoadU(narrow, step.codes + i));
-    hn::Store(codes | hn::IfThenElseZero(is_literal, hn::Set(d, 256)), d, entries + i);
-  }
-  std::fill(entries + (64 - std::countl_zero(step.present)), entries + 64, FsstSymbols::kEscape);
-  asm("" : "+m"(entries));  // Loading the entries back is quicker than extracting them from vectors.
   for (size_t i = 0; i < 64; i += 8) {
     if (HWY_UNLIKELY(out > limit)) return nullptr;
     prefetch(reinterpret_cast<uintptr_t>(out) + kWriteAhead);
+    const auto eight = load<uint64_t>(step.codes + i);
+    const uint64_t literals = step.literals >> i;
     HWY_UNROLL(8)
-    for (size_t k = i; k < i + 8; ++k) {
-      const size_t entry = entries[k];
+    for (size_t k = 0; k < 8; ++k) {
+      const size_t entry = (eight >> 8 * k & 0xFF) | (literals >> k & 1) << 8;
+      const size_t length = symbols.lengths[entry];
       store(out, symbols.words[entry]);
-      out += symbols.lengths[entry];
+      out += length;
     }
   }
   return out;
@@ -158,18 +150,28 @@ Expansion expand_fsst(const FsstSymbols& symbols, const uint8_t* codes, size_t c
   uint64_t after_escape = 0;
   uint64_t unknown = 0;
   uint64_t high_literals = 0;
-  uint8_t tail[64] = {};
+  uint8_t tail[64];
   for (size_t done = 0; done < count; done += 64) {
     const size_t in_step = std::min<size_t>(64, count - done);
     prefetch(reinterpret_cast<uintptr_t>(codes) + done + 2048);
-    FsstStep step{codes + done, low_bits(in_step), 0};
-    if (HWY_UNLIKELY(in_step < 64)) step.codes = static_cast<uint8_t*>(std::memcpy(tail, step.codes, in_step));
-    const uint64_t escapes = true_escapes(mark_at_least(step.codes, FsstSymbols::kEscape) & ~after_escape);
-    step.literals = escapes << 1 | after_escape;
-    after_escape = escapes >> (in_step - 1);
-    unknown |= mark_at_least(step.codes, symbols.count) & step.present & ~(escapes | step.literals);
-    high_literals |= mark_at_least(step.codes, 0x80) & step.literals;
-    out = expand_step(symbols, step, out, limit);
+    FsstStep step{codes + done, 0};
+    if (HWY_UNLIKELY(in_step < 64)) {
+      std::memset(tail, FsstSymbols::kEscape, sizeof(tail));
+      step.codes = static_cast<uint8_t*>(std::memcpy(tail, step.codes, in_step));
+    }
+    const uint64_t past_symbols = mark_at_least(step.codes, symbols.count);
+    if ((past_symbols | after_escape) == 0) {
+      // Most steps have only symbols. With that known, the compiler drops all the work on literals.
+      out = expand_step(symbols, {step.codes, 0}, out, limit);
+    } else {
+      const uint64_t present = low_bits(in_step);
+      const uint64_t escapes = true_escapes(mark_at_least(step.codes, FsstSymbols::kEscape) & present & ~after_escape);
+      step.literals = (escapes << 1 | after_escape) & present;
+      after_escape = escapes >> (in_step - 1);
+      unknown |= past_symbols & present & ~(escapes | step.literals);
+      high_literals |= mark_at_least(step.codes, 0x80) & step.literals;
+      out = expand_step(symbols, step, out, limit);
+    }
     if (HWY_UNLIKELY(!out)) return Expansion::kWrongSize;
   }
   if (unknown != 0) return Expansion::kUnknownCode;

@@ -110,7 +110,7 @@ void DictionaryEncoder::map_entries(const Dictionary& source, std::span<const ui
   Vector<uint32_t> codes(indices.size());
   const Column values = gather_physical(leaf_, source.values, indices);
   const uint64_t mapped = find_codes(values, codes.data());
-  kernels::scatter(codes.data(), sizeof(uint32_t), indices.first(mapped), source_map_.data());
+  kernels::scatter(codes.data(), sizeof(uint32_t), indices.first(mapped), 0, source_map_.data());
 }
 
 bool DictionaryEncoder::pays_for(uint64_t count, const std::function<Column()>& values) const {

@@ -66,6 +66,18 @@ Batch project_rows(const Plan& plan, const InputSplit& split, const Selection& r
   return batch;
 }
 
+/// The same values, in buffers of their own.
+ArrayPtr detached(const Array& array, const Field& field) {
+  // With offsets, and not views, the strings are copied too.
+  const Field as = transform_fields(field, [](Field& part) {
+    part.form.bytes = BytesLayout::kOffsets64;
+    part.form.list = ListLayout::kOffsets64;
+    part.form.check_utf8 = false;  // That is for whoever reads them as text.
+    if (part.form.dictionary) part.form.dictionary = NumberType::kI32;
+  });
+  return column_array(decode(array, array.all_rows(), as), as);
+}
+
 class ScanStream final : public BatchStream {
  public:
   ScanStream(std::shared_ptr<const Plan> plan, Scheduler& scheduler, RowRange part)
@@ -208,24 +220,27 @@ class ScanStream final : public BatchStream {
                       .stored_bytes = selected.split.stored_bytes,
                       .is_sparse = plan_->spec.rows || rows.size() < selected.split.rows.size()};
     std::ranges::copy(cut_by_bytes(filtered.rows, plan_->schema, target_bytes_), std::back_inserter(filtered.cuts));
-    // A batch of a given length may gather a few rows from each of very many splits, and must not keep all those alive.
-    if (plan_->spec.batch_rows != 0 && filtered.is_sparse && filtered.cuts.size() == 1 &&
-        filtered.cuts[0].bytes < filtered.stored_bytes / 2) {
-      detach(filtered.rows);
-    }
+    if (filtered.is_sparse && filtered.cuts.size() == 1) detach_columns(filtered, selected.split.rows.size());
     return filtered;
   }
 
-  void detach(Batch& batch) const {
+  /// Decodes at once those columns of a split's few rows that would cost more if they stayed lazy.
+  void detach_columns(Filtered& filtered, uint64_t split_rows) const {
+    constexpr uint64_t kFewOf = 32;
+    // A batch of a given length may gather a few rows from each of very many splits, and must not keep all those alive.
+    const bool all = plan_->spec.batch_rows != 0 && filtered.cuts[0].bytes < filtered.stored_bytes / 2;
+    Batch& batch = filtered.rows;
     for (size_t i = 0; i < batch.columns.size(); ++i) {
-      // With offsets, and not views, the strings are copied too.
-      const Field as = transform_fields(plan_->schema.type->fields[i], [](Field& part) {
-        part.form.bytes = BytesLayout::kOffsets64;
-        part.form.list = ListLayout::kOffsets64;
-        if (part.form.dictionary) part.form.dictionary = NumberType::kI32;
-      });
-      batch.columns[i] = column_array(decode(*batch.columns[i], RowRange{0, batch.rows}, as), as);
+      // Strings that the filter has just read are still in cache, and so are their symbols.
+      const bool is_warm = batch.rows < split_rows / kFewOf && is_filtered_text(i);
+      if (all || is_warm) batch.columns[i] = detached(*batch.columns[i], plan_->schema.type->fields[i]);
     }
+  }
+
+  bool is_filtered_text(size_t column) const {
+    const Field& field = plan_->schema.type->fields[column];
+    return field.type->shape() == Shape::kBytes && !field.form.dictionary &&
+           std::ranges::count(plan_->filter_sources, plan_->results[column].source) != 0;
   }
 
   std::shared_ptr<const Plan> plan_;

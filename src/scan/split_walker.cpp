@@ -46,6 +46,12 @@ Selection SplitWalker::select_rows(RowRange rows) const {
   const ScanSpec& spec = plan_.spec;
   const auto deleted = spec.deleted_rows ? numbers_within(*spec.deleted_rows, rows) : std::span<const uint64_t>();
   if (!spec.rows && deleted.empty()) return RowRange{0, rows.size()};
+  if (deleted.empty()) {
+    const auto numbers = numbers_within(*spec.rows, rows);
+    Vector<uint32_t> offsets(numbers.size());
+    for (size_t i = 0; i < numbers.size(); ++i) offsets[i] = numbers[i] - rows.begin;
+    return Selection::from_offsets(0, std::move(offsets));
+  }
   Bitmap keep(rows.size(), !spec.rows);
   if (spec.rows) {
     for (const uint64_t row : numbers_within(*spec.rows, rows)) keep.set(row - rows.begin, true);

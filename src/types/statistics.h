@@ -1,6 +1,7 @@
 // What is known about a column's values without reading them.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -9,19 +10,19 @@
 #include "base/int256.h"
 #include "base/row_range.h"
 
-#if defined(_GLIBCXX_RELEASE)
-// libstdc++ 12 takes a variant of plain values and strings never to be without a value, and so crashes when copying one
-// runs out of memory. One alternative that is not known to be so turns that assumption off.
-template <>
-struct std::__detail::__variant::_Never_valueless_alt<tailrace::Int256> : std::false_type {};
-#endif
-
 namespace tailrace {
 
+/// Stands in for std::monostate. libstdc++ 12 takes a variant of only plain values and strings never to be without a
+/// value, and so crashes when copying one runs out of memory. A destructor keeps this from being a plain value.
+struct Unknown {
+  ~Unknown() {}  // NOLINT(modernize-use-equals-default)
+  auto operator<=>(const Unknown&) const = default;
+};
+
 /// One value of an ordered type, as the type stores it: Int256 for integers, unscaled decimals and the ticks of dates
-/// and times; double for every float; a string for text and binary of any kind; monostate for null or unknown.
+/// and times; double for every float; a string for text and binary of any kind; Unknown for that, or for null.
 /// Two scalars of one type compare with the usual operators, and strings do so as unsigned bytes.
-using Scalar = std::variant<std::monostate, bool, Int256, double, std::string>;
+using Scalar = std::variant<Unknown, bool, Int256, double, std::string>;
 
 inline bool is_known(const Scalar& scalar) { return scalar.index() != 0; }
 

@@ -12,6 +12,7 @@
 #include "kernels/integers.h"
 #include "kernels/strings.h"
 #include "kernels/symbols.h"
+#include "kernels/token_search.h"
 #include "support/simd.h"
 
 namespace tailrace::kernels {
@@ -53,8 +54,10 @@ TEST_CASE_TEMPLATE("every bit width unpacks to what was packed", U, uint8_t, uin
       pack_blocks(values.data(), 2, sizeof(U), bits, packed.data());
       unpack_blocks(packed.data(), 2, sizeof(U), bits, unpacked.data());
       CHECK((unpacked == values));
-      for (size_t i = 0; i < 1024; ++i) unpacked[i] = unpack_one(packed.data(), bits, i);
-      CHECK((unpacked == values));
+      std::vector<uint32_t> backwards(values.size());
+      std::iota(backwards.rbegin(), backwards.rend(), 77);
+      unpack_at(packed.data(), sizeof(U), bits, backwards, 77, unpacked.data());
+      CHECK(std::equal(values.rbegin(), values.rend(), unpacked.begin()));
     }
   });
 }
@@ -86,6 +89,40 @@ TEST_CASE_TEMPLATE("integer kernels agree with scalar code", U, uint8_t, uint16_
   });
 }
 
+TEST_CASE_TEMPLATE("an index that is negative or too large becomes the greatest", T, uint8_t, int8_t, uint16_t, int32_t,
+                   uint64_t, int64_t) {
+  for_each_level_and_size([](size_t size) {
+    auto values = random_values<T>(size);
+    for (size_t i = 0; i < size; i += 3) values[i] = static_cast<T>(i % 100);
+    const auto check = [&]<class Index>(std::vector<Index> indices) {
+      const Index greatest = to_indices(values.data(), sizeof(T), std::is_signed_v<T>, indices);
+      const auto expected = [](T value) { return std::in_range<Index>(value) ? static_cast<Index>(value) : ~Index{0}; };
+      CHECK(std::ranges::equal(indices, values, {}, {}, expected));
+      CHECK(greatest == std::ranges::max(indices));
+    };
+    check(std::vector<uint32_t>(size));
+    check(std::vector<uint64_t>(size));
+  });
+}
+
+TEST_CASE("values are scattered, and cleared by bits that start anywhere") {
+  for_each_level_and_size([](size_t size) {
+    const auto words = random_values<uint64_t>(size / 64 + 2);
+    const BitView keep(words.data(), 5, size);
+    auto values = random_values<uint32_t>(size);
+    std::vector<uint32_t> kept;
+    std::vector<uint32_t> positions;
+    keep.for_each(true, [&](uint64_t i) {
+      kept.push_back(values[i]);
+      positions.push_back(i + 9);
+    });
+    std::vector<uint32_t> scattered(size);
+    scatter(kept.data(), sizeof(uint32_t), positions, 9, scattered.data());
+    clear_unless(keep, values.data());
+    CHECK((scattered == values));
+  });
+}
+
 TEST_CASE("prefix sums and differences undo each other") {
   for_each_level_and_size([](size_t size) {
     const auto values = random_values<uint32_t>(size, UINT32_MAX);
@@ -106,7 +143,7 @@ TEST_CASE("prefix sums and differences undo each other") {
 TEST_CASE("gathers and runs move values of every width") {
   for_each_level_and_size([](size_t size) {
     for (const unsigned width : {1, 2, 4, 8, 16, 32}) {
-      for (const size_t entries : {3, 16, 29, 300}) {
+      for (const size_t entries : {3, 8, 9, 16, 29, 300}) {
         const auto table = random_values<uint8_t>(entries * width);
         auto indices = random_values<uint32_t>(size, entries);
         std::ranges::sort(indices);
@@ -178,6 +215,10 @@ TEST_CASE("strings are copied and viewed up to the very end of their source") {
       std::string streamed(expected.size() + longest, '-');
       stream_bytes(copied, reinterpret_cast<std::byte*>(&streamed[longest - 1]));
       CHECK((streamed == std::string(longest - 1, '-') + expected + '-'));
+      streamed.assign(3 + expected.size() + kSlackBytes, '-');
+      stream_strings(std::as_bytes(std::span(source)), starts.data(), lengths,
+                     reinterpret_cast<std::byte*>(&streamed[3]));
+      CHECK(streamed.starts_with("---" + expected));
     }
   });
 }
@@ -202,6 +243,41 @@ TEST_CASE("FSST expands symbols and any run of escapes, and refuses what does no
     CHECK(expand_fsst(symbols, bytes_of(codes + '\xc8'), out) == Expansion::kUnknownCode);
     Vector<std::byte> too_small(expected.size() / 2);
     CHECK(expand_fsst(symbols, bytes_of(codes), too_small) == Expansion::kWrongSize);
+  });
+}
+
+TEST_CASE("a search of tokens marks those in which the run ends, however the text was cut") {
+  const auto letters = random_values<uint8_t>(40 * 16, 5);
+  auto lengths = random_values<uint8_t>(40, 3);
+  std::string padded(letters.size() + kSlackBytes, 'a');
+  for (size_t code = 0; code < lengths.size(); ++code) {
+    lengths[code] += code % 4 == 0 ? 14 : 1;
+    for (size_t i = 16 * code; i < 16 * code + lengths[code]; ++i) padded[i] = letters[i] == 0 ? '\0' : 'a';
+  }
+  for_each_level_and_size([&](size_t size) {
+    const auto codes = random_values<uint16_t>(size + 300, lengths.size());
+    std::string text;
+    std::vector<size_t> code_of_byte;
+    for (size_t i = 0; i < codes.size(); ++i) {
+      text += padded.substr(16 * codes[i], lengths[codes[i]]);
+      code_of_byte.resize(text.size(), i);
+    }
+    for (size_t length = 1; length <= TokenSearch::kLongestRun; ++length) {
+      const std::string run = text.substr(text.size() / 2, length);
+      Bitmap expected(codes.size(), false);
+      for (size_t at = text.find(run); at != text.npos; at = text.find(run, at + 1)) {
+        expected.set(code_of_byte[at + length - 1], true);
+      }
+      std::vector<uint32_t> steps(lengths.size());
+      TokenSearch search(bytes_of(padded).data(), lengths, run, steps.data());
+      Bitmap found;
+      for (const auto part : {std::span(codes).first(300), std::span(codes).subspan(300)}) {
+        uint64_t words[TokenSearch::kMostCodes / 64];
+        search.mark_ends(part, words);
+        found.append({words, 0, part.size()});
+      }
+      CHECK((text_of(found.finish().span()) == text_of(expected.finish().span())));
+    }
   });
 }
 
