@@ -10,8 +10,8 @@
 namespace tailrace::cli {
 namespace {
 
-/// Arrow's library exports another release of simdjson under the same names as ours, so linking it would have one of us
-/// call the other's. RTLD_DEEPBIND keeps each to its own, and commands that read no Parquet start ten times sooner.
+/// Arrow's libraries are loaded only now, so that commands which read no Parquet start ten times sooner. RTLD_DEEPBIND
+/// keeps them to their own copies of the libraries that we use too.
 std::unique_ptr<ParquetReader> open_parquet(const FileBytes& bytes, TimeUnit int96_unit) {
   void* module = dlopen("libtailrace_arrow.so", RTLD_LAZY | RTLD_LOCAL | RTLD_DEEPBIND);
   if (module == nullptr) {

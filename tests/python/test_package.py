@@ -348,3 +348,14 @@ def test_ctrl_c_stops_the_opening_of_text(row, tmp_path):
             print("interrupted")
     """
     assert python(code, tmp_path / "rows") == ["interrupted"]
+
+
+def test_parses_json_beside_the_simdjson_that_arrows_parquet_library_exports():
+    library = next(Path(pa.__file__).parent.glob("libparquet.so.*"))
+    script = f"""
+import ctypes
+ctypes.CDLL({str(library)!r}, ctypes.RTLD_GLOBAL)
+import tailrace
+print(tailrace.dumps(tailrace.open(b'[{{"id": 1}}]'), "ndjson").decode(), end="")
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == '{"id":1}\n'
