@@ -18,7 +18,8 @@ uint64_t most_entries(uint64_t rows, DictionaryCosts costs) {
   for (unsigned code_bits = 0; code_bits <= 24; ++code_bits) {
     const double saved = rows * costs.row_bits - round_up(rows, kBlockRows) * code_bits - 2 * kNodeBits;
     if (saved <= 0) break;
-    most = std::max(most, std::min(uint64_t{1} << code_bits, static_cast<uint64_t>(saved / costs.entry_bits)));
+    const double entries = std::min<double>(uint64_t{1} << code_bits, saved / costs.entry_bits);
+    most = std::max(most, static_cast<uint64_t>(entries));
   }
   return most;
 }
@@ -47,7 +48,7 @@ DictionaryCosts string_dictionary_costs(const Column& strings) {
   constexpr double kOffsetAndLengthBits = 16;
   const double valid_rows = std::max<uint64_t>(strings.size - strings.null_count, 1);
   const double bits = kBitsPerByte * string_bytes(strings);
-  return {.row_bits = bits / strings.size + kOffsetAndLengthBits,
+  return {.row_bits = bits / std::max<uint64_t>(strings.size, 1) + kOffsetAndLengthBits,
           .entry_bits = bits / valid_rows + kOffsetAndLengthBits};
 }
 
