@@ -5,6 +5,7 @@
 #include "array/summarize.h"
 #include "base/damage.h"
 #include "values/print.h"
+#include "values/short_bounds.h"
 
 namespace tailrace {
 namespace {
@@ -15,7 +16,7 @@ constexpr size_t kListedProblems = 10;
 /// Summaries hold only the start of a long string, so recorded bounds are cut alike, which keeps their order.
 Scalar comparable(const Scalar& bound) {
   const auto* text = std::get_if<std::string>(&bound);
-  return text != nullptr ? text->substr(0, kSummaryBytes) : bound;
+  return text != nullptr ? text->substr(0, kBoundBytes + 1) : bound;
 }
 
 /// Dates and times are shown as the numbers that they are stored as.

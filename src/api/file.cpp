@@ -87,8 +87,7 @@ Literal integer_literal(const Int256& stored, const Type& type) {
   const auto ticks = static_cast<int64_t>(stored.low());
   if (type.kind == Kind::kNumber) return is_unsigned(type.number) ? Literal(static_cast<uint64_t>(ticks)) : ticks;
   if (type.kind == Kind::kDate) {
-    const int64_t per_day = type.unit == TimeUnit::kDay ? 1 : kSecondsPerDay * ticks_per_second(type.unit);
-    const int64_t days = floor_divide(ticks, per_day).quotient;
+    const int64_t days = floor_divide(ticks, ticks_per_day(type.unit)).quotient;
     return std::in_range<int32_t>(days) ? Literal(Literal::Date{static_cast<int32_t>(days)}) : Literal();
   }
   if (!type.has_number()) return {};

@@ -4,6 +4,7 @@
 
 #include "array/scalar.h"
 #include "array/selection.h"
+#include "array/string_extremes.h"
 #include "kernels/gather.h"
 #include "kernels/integers.h"
 #include "kernels/survey.h"
@@ -62,17 +63,6 @@ void bound_fixed(const Column& column, const Field& field, const Selection& vali
   bound_fixed(gathered.bytes(), field, summary);
 }
 
-/// The first eight bytes as a number that orders as they do.
-uint64_t leading_word(std::string_view value) {
-  uint64_t word = 0;
-  if (value.size() >= sizeof(word)) {
-    word = load<uint64_t>(value.data());
-  } else {
-    copy_bytes(&word, value.data(), value.size());
-  }
-  return __builtin_bswap64(word);
-}
-
 struct FixedStrings {
   std::string_view bytes;
   uint64_t size;
@@ -82,22 +72,7 @@ struct FixedStrings {
 
 template <class Strings>
 void bound_strings(const Strings& strings, const Selection& valid, Statistics& summary) {
-  std::string_view min = strings[valid[0]].substr(0, kSummaryBytes);
-  std::string_view max = min;
-  uint64_t min_word = leading_word(min);
-  uint64_t max_word = min_word;
-  for (uint64_t i = 1; i < valid.size(); ++i) {
-    // Most values lie between the bounds by their first word, and need no call to compare the rest.
-    const std::string_view value = strings[valid[i]].substr(0, kSummaryBytes);
-    const uint64_t word = leading_word(value);
-    if (word >= max_word && value > max) {
-      max = value;
-      max_word = word;
-    } else if (word <= min_word && value < min) {
-      min = value;
-      min_word = word;
-    }
-  }
+  const auto [min, max] = find_string_extremes(valid.size(), [&](uint64_t i) { return strings[valid[i]]; });
   summary.min = std::string(min);
   summary.max = std::string(max);
 }

@@ -7,11 +7,8 @@
 
 namespace tailrace {
 
-/// String bounds are cut to this many bytes: one more than any format stores, which tells that the value was longer.
-constexpr size_t kSummaryBytes = 65;
-
 /// The null count of some rows of a column that is no dictionary and, where the type has them, their NaN count and
-/// their least and greatest values. -0.0 is below 0.0.
+/// their least and greatest values. -0.0 is below 0.0, and strings are cut as in StringExtremes.
 Statistics summarize(const Column& column, const Field& field, RowRange rows);
 
 /// Extends a summary by that of further rows. One of no rows is Statistics().

@@ -99,9 +99,9 @@ class BatchImporter::State {
     batch.columns.reserve(table_.columns.size());
     for (const ArrowField& column : table_.columns) {
       const ArrowArray* array = struct_root_ ? root.children[batch.columns.size()] : &root;
-      batch.columns.push_back(
-          at_place([&] { return format("column \"{}\"", column.field.name); },
-                   [&] { return borrow_array(column, describe(column, array, owner), {first, first + batch.rows}); }));
+      batch.columns.push_back(at_column(column.field.name, [&] {
+        return borrow_array(column, describe(column, array, owner), {first, first + batch.rows});
+      }));
     }
     return batch;
   }

@@ -72,6 +72,17 @@ class ImportedStream {
   std::atomic<bool> claimed_ = false;
 };
 
+/// The one pass that a stream allows.
+class StreamPass final : public BatchPass {
+ public:
+  explicit StreamPass(std::shared_ptr<ImportedStream> stream) : stream_(std::move(stream)) { stream_->claim(); }
+
+  std::optional<Batch> next() override { return stream_->next(); }
+
+ private:
+  std::shared_ptr<ImportedStream> stream_;
+};
+
 /// A scan under way: it keeps the scheduler's window full of batches that are being decoded.
 class RunningScan {
  public:
@@ -158,10 +169,8 @@ InputPtr stream_input(ArrowArrayStream* stream) {
     fail(ErrorCode::kInvalidArgument, "an Arrow stream is missing or has been released");
   }
   const auto imported = std::make_shared<ImportedStream>(CHandle<ArrowArrayStream>(stream));
-  return sequential_input(imported->schema(), std::nullopt, [imported](const std::vector<uint32_t>&) -> NextBatch {
-    imported->claim();
-    return [imported] { return imported->next(); };
-  });
+  return sequential_input(imported->schema(), std::nullopt,
+                          [imported](const std::vector<uint32_t>&) { return std::make_unique<StreamPass>(imported); });
 }
 
 struct ArrowReader::State {

@@ -139,11 +139,10 @@ std::optional<Batch> BatchDecoder::decode(const Message& message) {
   Batch batch{std::vector<ArrayPtr>(table_->columns.size()), body.rows()};
   for (size_t i = 0; i < batch.columns.size(); ++i) {
     const ArrowField& column = table_->columns[i];
-    at_place([&] { return format("column \"{}\"", column.field.name); },
-             [&] {
-               if (!std::ranges::binary_search(columns_, i)) return body.skip_column(column);
-               batch.columns[i] = body.take_column(column);
-             });
+    at_column(column.field.name, [&] {
+      if (!std::ranges::binary_search(columns_, i)) return body.skip_column(column);
+      batch.columns[i] = body.take_column(column);
+    });
   }
   body.expect_end();
   return batch;

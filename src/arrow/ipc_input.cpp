@@ -3,7 +3,6 @@
 #include <atomic>
 
 #include "arrow/ipc_batches.h"
-#include "arrow/skipping_input.h"
 
 namespace tailrace {
 namespace {
@@ -122,27 +121,37 @@ class PipedStream final : public MessageStream {
 /// `number` counts from the message after the schema, which is 1.
 std::string place_of_message(std::string_view name, uint64_t number) { return format("{}, message {}", name, number); }
 
-NextBatch batches_of(std::shared_ptr<MessageStream> stream, ipc::BatchDecoder decoder, std::string name) {
-  return [stream = std::move(stream), decoder = std::move(decoder), name = std::move(name),
-          number = uint64_t{0}]() mutable {
-    const auto next_batch = [&]() -> std::optional<Batch> {
-      while (true) {
-        ++number;
-        const std::optional<Message> message = stream->next();
-        if (!message) return std::nullopt;
-        if (std::optional<Batch> batch = decoder.decode(*message)) return batch;
-      }
-    };
-    return at_place([&] { return place_of_message(name, number); }, next_batch);
-  };
-}
+class MessageBatches final : public BatchPass {
+ public:
+  MessageBatches(std::shared_ptr<MessageStream> stream, ipc::BatchDecoder decoder, std::string name)
+      : stream_(std::move(stream)), decoder_(std::move(decoder)), name_(std::move(name)) {}
+
+  std::optional<Batch> next() override {
+    return at_place([&] { return place_of_message(name_, number_); }, [&] { return decode_next(); });
+  }
+
+ private:
+  std::optional<Batch> decode_next() {
+    while (true) {
+      ++number_;
+      const std::optional<Message> message = stream_->next();
+      if (!message) return std::nullopt;
+      if (std::optional<Batch> batch = decoder_.decode(*message)) return batch;
+    }
+  }
+
+  std::shared_ptr<MessageStream> stream_;
+  ipc::BatchDecoder decoder_;
+  std::string name_;
+  uint64_t number_ = 0;
+};
 
 InputPtr open_stream(const FileBytes& file) {
   StoredStream head(file, 0);
   const std::shared_ptr<const ArrowTable> table = head.read_schema();
   const auto start = [file, table, position = head.position()](const std::vector<uint32_t>& columns) {
-    return batches_of(std::make_shared<StoredStream>(file, position), {table, columns, IpcFormat::kStream},
-                      file.name());
+    return std::make_unique<MessageBatches>(std::make_shared<StoredStream>(file, position),
+                                            ipc::BatchDecoder(table, columns, IpcFormat::kStream), file.name());
   };
   return sequential_input(table->schema, std::nullopt, start);
 }
@@ -203,7 +212,7 @@ uint64_t count_rows(const std::vector<IndexEntry>& index) {
   return rows;
 }
 
-class FileBatches final : public SkippingBatches {
+class FileBatches final : public BatchPass {
  public:
   FileBatches(FileBytes file, std::shared_ptr<const std::vector<IndexEntry>> index, ipc::BatchDecoder decoder)
       : file_(std::move(file)), index_(std::move(index)), decoder_(std::move(decoder)) {}
@@ -249,9 +258,10 @@ InputPtr open_file(const FileBytes& file) {
   const Verified<fb::Footer> footer = read_footer(file);
   const auto table = std::make_shared<const ArrowTable>(ipc::read_schema(footer->schema(), footer.size()));
   const auto index = std::make_shared<const std::vector<IndexEntry>>(read_index(file, footer));
-  return skipping_input(table->schema, count_rows(*index), [file, index, table](const std::vector<uint32_t>& columns) {
-    return std::make_unique<FileBatches>(file, index, ipc::BatchDecoder(table, columns, IpcFormat::kFile));
-  });
+  return sequential_input(
+      table->schema, count_rows(*index), [file, index, table](const std::vector<uint32_t>& columns) {
+        return std::make_unique<FileBatches>(file, index, ipc::BatchDecoder(table, columns, IpcFormat::kFile));
+      });
 }
 
 /// Whether `head` starts as the FlatBuffer of a schema message does, in a message of `length` bytes.
@@ -289,7 +299,7 @@ InputPtr open_ipc_pipe(ReadSome read, std::string name) {
   const std::shared_ptr<const ArrowTable> table = at_place([&] { return name; }, [&] { return stream->read_schema(); });
   const auto start = [stream, table, name = std::move(name)](const std::vector<uint32_t>& columns) {
     stream->claim();
-    return batches_of(stream, {table, columns, IpcFormat::kStream}, name);
+    return std::make_unique<MessageBatches>(stream, ipc::BatchDecoder(table, columns, IpcFormat::kStream), name);
   };
   return sequential_input(table->schema, std::nullopt, start);
 }

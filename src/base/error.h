@@ -38,6 +38,12 @@ decltype(auto) at_place(const Place& place, Action&& action) {
   }
 }
 
+/// As at_place(), where the place is a column.
+template <class Action>
+decltype(auto) at_column(std::string_view name, Action&& action) {
+  return at_place([name] { return format("column \"{}\"", name); }, action);
+}
+
 /// "; did you mean "x"?" for the name nearest to `wrong`, or nothing if none is near.
 std::string suggest_nearest(std::string_view wrong, std::span<const std::string> names);
 

@@ -131,8 +131,7 @@ class PartitionedOutput final : public Output {
       Batch decoded = given;
       for (size_t column = 0; column < decoded.columns.size(); ++column) {
         const Field& field = schema_.type->fields[column];
-        decoded.columns[column] = at_place([&] { return format("column \"{}\"", field.name); },
-                                           [&] { return decoded_once(*given.columns[column], field); });
+        decoded.columns[column] = at_column(field.name, [&] { return decoded_once(*given.columns[column], field); });
       }
       return [this, decoded] { rounds_.add(decoded); };
     });

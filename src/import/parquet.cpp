@@ -4,7 +4,6 @@
 #include "arrow/c_array.h"
 #include "arrow/c_handle.h"
 #include "arrow/c_schema.h"
-#include "arrow/skipping_input.h"
 #include "base/ascii.h"
 #include "base/limits.h"
 #include "import/import.h"
@@ -13,7 +12,7 @@ namespace tailrace {
 namespace {
 
 /// The batches of some columns, one row group at a time, so that memory does not grow with the file.
-class ParquetBatches final : public SkippingBatches {
+class ParquetBatches final : public BatchPass {
  public:
   /// `columns` are in ascending order, and `width` is how many the file has. `place` stands in front of messages.
   ParquetBatches(std::unique_ptr<ParquetReader> reader, std::vector<uint32_t> columns, size_t width, std::string place)
@@ -138,7 +137,7 @@ InputPtr read_parquet(const FileBytes& bytes, const OpenParquet& open) {
   if (rows > limits::kRows) fail(ErrorCode::kLimit, "it declares more than {} rows", limits::kRows);
 
   const size_t width = schema.type->fields.size();
-  return skipping_input(std::move(schema), rows, [bytes, open, unit, width](const std::vector<uint32_t>& columns) {
+  return sequential_input(std::move(schema), rows, [bytes, open, unit, width](const std::vector<uint32_t>& columns) {
     const auto start = [&] {
       return std::make_unique<ParquetBatches>(open(bytes, unit), columns, width, bytes.name() + ": ");
     };

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "array/deferred.h"
-#include "arrow/skipping_input.h"
 #include "base/ascii.h"
 #include "base/lazy.h"
 #include "base/limits.h"
@@ -59,12 +58,12 @@ class TextSurvey::Table : public std::enable_shared_from_this<Table> {
         type_(std::move(type)),
         convert_(std::move(convert)) {}
 
-  std::unique_ptr<SkippingBatches> start(const std::vector<uint32_t>& columns) const {
+  std::unique_ptr<BatchPass> start(const std::vector<uint32_t>& columns) const {
     return std::make_unique<Blocks>(shared_from_this(), columns);
   }
 
  private:
-  class Blocks final : public SkippingBatches {
+  class Blocks final : public BatchPass {
    public:
     Blocks(std::shared_ptr<const Table> table, std::vector<uint32_t> columns)
         : table_(std::move(table)),
@@ -195,7 +194,7 @@ InputPtr TextSurvey::finish(Field schema, ConvertBlock convert) {
   uint64_t rows = 0;
   for (const Extent& extent : extents_) rows += extent.rows;
   const auto table = std::make_shared<Table>(*this, schema.type, std::move(convert));
-  return skipping_input(std::move(schema), rows, [table](const auto& columns) { return table->start(columns); });
+  return sequential_input(std::move(schema), rows, [table](const auto& columns) { return table->start(columns); });
 }
 
 }  // namespace tailrace

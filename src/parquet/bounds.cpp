@@ -3,6 +3,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "array/string_extremes.h"
 #include "base/bytes.h"
 #include "kernels/integers.h"
 #include "kernels/survey.h"
@@ -23,17 +24,6 @@ uint64_t top_aligned(std::string_view value) {
   uint64_t word = 0;
   std::memcpy(&word, value.data(), value.size());
   return word << (64 - 8 * value.size());
-}
-
-/// The first eight bytes as a number that orders as they do.
-uint64_t head_of(std::string_view value) {
-  uint64_t head = 0;
-  if (value.size() >= 8) [[likely]] {
-    head = load<uint64_t>(value.data());
-  } else {
-    copy_bytes(&head, value.data(), value.size());
-  }
-  return __builtin_bswap64(head);
 }
 
 }  // namespace
@@ -74,7 +64,10 @@ template <class ValueAt>
 void Bounds::add_each(size_t count, ValueAt value_at) {
   const Order order = leaf_->order;
   if (count == 0 || order == Order::kNone) return;
-  if (order == Order::kBytes || order == Order::kText) return add_bytes(count, value_at);
+  if (order == Order::kBytes || order == Order::kText) {
+    const StringExtremes extremes = find_string_extremes(count, value_at);
+    return offer(extremes.min, extremes.max);
+  }
   if (order == Order::kBigEndianSigned && leaf_->width <= sizeof(Int128)) return add_decimals(count, value_at);
   std::string_view min = value_at(0);
   std::string_view max = min;
@@ -103,29 +96,6 @@ void Bounds::add_decimals(size_t count, ValueAt value_at) {
     const Int128 key = key_of(value);
     if (key < min_key) std::tie(min, min_key) = std::pair(value, key);
     if (key > max_key) std::tie(max, max_key) = std::pair(value, key);
-  }
-  offer(min, max);
-}
-
-template <class ValueAt>
-void Bounds::add_bytes(size_t count, ValueAt value_at) {
-  std::string_view min = value_at(0).substr(0, kBoundBytes + 1);
-  std::string_view max = min;
-  uint64_t min_head = head_of(min);
-  uint64_t max_head = min_head;
-  for (size_t i = 0; i < count; ++i) {
-    const std::string_view whole = value_at(i);
-    // The first eight bytes place most values between the bounds, without a call to compare the rest.
-    const uint64_t head = head_of(whole);
-    if (head > min_head && head < max_head) continue;
-    const std::string_view value = whole.substr(0, kBoundBytes + 1);
-    if (head >= max_head && value > max) {
-      max = value;
-      max_head = head;
-    } else if (head <= min_head && value < min) {
-      min = value;
-      min_head = head;
-    }
   }
   offer(min, max);
 }

@@ -47,8 +47,7 @@ class Bounds {
   void add_each(size_t count, ValueAt value_at);
   template <class ValueAt>
   void add_decimals(size_t count, ValueAt value_at);
-  template <class ValueAt>
-  void add_bytes(size_t count, ValueAt value_at);
+
   void offer(std::string_view min, std::string_view max);
 
   const Leaf* leaf_;

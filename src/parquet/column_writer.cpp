@@ -18,10 +18,6 @@ uint64_t rows_within(uint64_t bytes, const Array& array, RowRange rows, Measure 
   return rows.size();
 }
 
-auto column_named(const std::string& name) {
-  return [&name] { return format("column \"{}\"", name); };
-}
-
 }  // namespace
 
 ColumnWriter::ColumnWriter(const Schema& schema, const TopColumn& column, const Options& options,
@@ -38,7 +34,7 @@ void ColumnWriter::append(const Array& array) {
   for (uint64_t begin = 0; begin < array.size();) {
     scheduler_.check_cancelled();
     uint64_t rows = 0;
-    at_place(column_named(field_.name), [&] {
+    at_column(field_.name, [&] {
       // Within one chunk, buffers can be borrowed and codes have one dictionary.
       const RowRange wanted{begin, std::min(array.chunk_end(begin), begin + most_rows)};
       rows = has_rows_ ? rows_within(window_bytes_, array, wanted, Measure::kAtMost) : sample_rows(array);
@@ -60,7 +56,7 @@ std::vector<EncodedChunk> ColumnWriter::finish() {
   std::vector<EncodedChunk> encoded;
   encoded.reserve(leaves_.size());
   for (const Leaf& leaf : leaves_) {
-    encoded.push_back(at_place(column_named(leaf.name), [&] { return chunks_.front().finish(); }));
+    encoded.push_back(at_column(leaf.name, [&] { return chunks_.front().finish(); }));
     chunks_.pop_front();
   }
   return encoded;

@@ -8,19 +8,20 @@ namespace {
 /// A large batch is cut, so that its parts can be filtered in parallel.
 constexpr uint64_t kMostSplitRows = 128 * kKiB;
 
-using StartBatches = std::function<NextBatch(const std::vector<uint32_t>& columns)>;
-
 class SequentialCursor final : public SplitCursor {
  public:
-  SequentialCursor(NextBatch next_batch, std::vector<ColumnPath> columns)
-      : next_batch_(std::move(next_batch)), columns_(std::move(columns)) {}
+  SequentialCursor(std::unique_ptr<BatchPass> pass, std::vector<ColumnPath> columns)
+      : pass_(std::move(pass)), columns_(std::move(columns)) {}
 
   std::optional<InputSplit> next(RowRange wanted) override {
     while (rows_.end <= wanted.begin) {
       batch_ = {};
-      std::optional<Batch> batch = next_batch_ ? next_batch_() : std::nullopt;
+      if (!pass_) return std::nullopt;
+      rows_.end += pass_->skip(wanted.begin - rows_.end);
+      rows_.begin = rows_.end;
+      std::optional<Batch> batch = pass_->next();
       if (!batch) {
-        next_batch_ = nullptr;
+        pass_.reset();
         return std::nullopt;
       }
       batch_ = std::move(*batch);
@@ -39,7 +40,7 @@ class SequentialCursor final : public SplitCursor {
   }
 
  private:
-  NextBatch next_batch_;
+  std::unique_ptr<BatchPass> pass_;  // Null once it has ended.
   std::vector<ColumnPath> columns_;
   Batch batch_;
   RowRange rows_;  // Of batch_.
@@ -47,7 +48,7 @@ class SequentialCursor final : public SplitCursor {
 
 class SequentialInput final : public Input {
  public:
-  SequentialInput(Field schema, std::optional<uint64_t> num_rows, StartBatches start)
+  SequentialInput(Field schema, std::optional<uint64_t> num_rows, StartPass start)
       : schema_(std::move(schema)), num_rows_(num_rows), start_(std::move(start)) {}
 
   const Field& schema() const override { return schema_; }
@@ -80,7 +81,20 @@ class SequentialInput final : public Input {
 
   Field schema_;
   std::optional<uint64_t> num_rows_;
-  StartBatches start_;
+  StartPass start_;
+};
+
+class MemoryPass final : public BatchPass {
+ public:
+  explicit MemoryPass(std::shared_ptr<const std::vector<Batch>> batches) : batches_(std::move(batches)) {}
+
+  std::optional<Batch> next() override {
+    return next_ < batches_->size() ? std::optional((*batches_)[next_++]) : std::nullopt;
+  }
+
+ private:
+  std::shared_ptr<const std::vector<Batch>> batches_;
+  size_t next_ = 0;
 };
 
 }  // namespace
@@ -93,7 +107,7 @@ Batch Batch::slice(RowRange range) const {
   return part;
 }
 
-InputPtr sequential_input(Field schema, std::optional<uint64_t> num_rows, StartBatches start) {
+InputPtr sequential_input(Field schema, std::optional<uint64_t> num_rows, StartPass start) {
   return std::make_shared<SequentialInput>(std::move(schema), num_rows, std::move(start));
 }
 
@@ -101,11 +115,8 @@ InputPtr memory_input(Field schema, std::vector<Batch> batches) {
   uint64_t rows = 0;
   for (const Batch& batch : batches) rows += batch.rows;
   const auto shared = std::make_shared<const std::vector<Batch>>(std::move(batches));
-  return sequential_input(std::move(schema), rows, [shared](const std::vector<uint32_t>&) -> NextBatch {
-    return [shared, index = size_t{0}]() mutable {
-      return index < shared->size() ? std::optional((*shared)[index++]) : std::nullopt;
-    };
-  });
+  return sequential_input(std::move(schema), rows,
+                          [shared](const std::vector<uint32_t>&) { return std::make_unique<MemoryPass>(shared); });
 }
 
 }  // namespace tailrace

@@ -47,9 +47,6 @@ struct InputRequest {
   /// If present, the input may leave out rows that its statistics show cannot match. It never has to.
   std::shared_ptr<const Filter> prune;
 
-  /// Whether row numbers matter. If not, they need only ascend, so an input may pass over parts of unknown length.
-  bool exact_row_numbers = true;
-
   /// A split's stored_bytes should stay below this.
   uint64_t split_bytes = UINT64_MAX;
 };
@@ -94,13 +91,25 @@ struct Batch {
   Batch slice(RowRange range) const;
 };
 
-/// Gives a batch at each call, and nothing at the end. Columns that are not among those asked for may be null.
-using NextBatch = std::function<std::optional<Batch>()>;
+/// One pass through an input from its start, used by one thread at a time.
+class BatchPass {
+ public:
+  virtual ~BatchPass() = default;
 
-/// An input that can only be read from its start, such as a stream or a text file. `start` is called for each cursor,
-/// with the indices of the top-level columns that are needed, and throws if the input cannot be read again.
-InputPtr sequential_input(Field schema, std::optional<uint64_t> num_rows,
-                          std::function<NextBatch(const std::vector<uint32_t>& columns)> start);
+  /// Nothing at the end. Columns that are not among those asked for may be null.
+  virtual std::optional<Batch> next() = 0;
+
+  /// Passes over as many of the next `rows` rows as need no reading, and returns their number. Without this, each split
+  /// of an input costs as much as all that lie before it.
+  virtual uint64_t skip(uint64_t /*rows*/) { return 0; }
+};
+
+/// Is given the indices of the top-level columns that are needed, in ascending order. Throws if the input cannot be
+/// read again.
+using StartPass = std::function<std::unique_ptr<BatchPass>(const std::vector<uint32_t>& columns)>;
+
+/// An input that is read from its start, such as a stream or a text file. `start` is called for each cursor.
+InputPtr sequential_input(Field schema, std::optional<uint64_t> num_rows, StartPass start);
 
 /// An input over batches in memory.
 InputPtr memory_input(Field schema, std::vector<Batch> batches);

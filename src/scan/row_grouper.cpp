@@ -42,8 +42,8 @@ void RowGrouper::flush() {
 uint64_t RowGrouper::measure(const Batch& batch, RowRange rows, Measure measure) const {
   uint64_t bytes = saturating_multiply(fixed_bytes_per_row_, rows.size());
   for (const size_t column : variable_columns_) {
-    bytes = saturating_add(bytes, at_place([&] { return format("column \"{}\"", schema_.type->fields[column].name); },
-                                           [&] { return batch.columns[column]->variable_bytes(rows, measure); }));
+    bytes = saturating_add(bytes, at_column(schema_.type->fields[column].name,
+                                            [&] { return batch.columns[column]->variable_bytes(rows, measure); }));
   }
   return bytes;
 }

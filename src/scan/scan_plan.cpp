@@ -153,8 +153,6 @@ ScanPlan::ScanPlan(InputPtr input, ScanSpec spec) {
 
   plan->request.prune = wanted.where ? wanted.where : wanted.prune;
   if (wanted.where && wanted.prune) plan->request.prune = std::make_shared<BothFilters>(wanted.where, wanted.prune);
-  plan->request.exact_row_numbers = num_rows || wanted.rows || wanted.deleted_rows || wanted.row_range != kAllRows ||
-                                    !wanted.row_index_column.empty();
 }
 
 const InputPtr& ScanPlan::input() const { return state_->input; }

@@ -9,11 +9,6 @@ namespace {
 /// one cost no more than decoding them.
 constexpr uint64_t kEntriesPerRowSeen = 4;
 
-template <class Action>
-void in_column(const RowLayout::Value& value, Action&& action) {
-  at_place([&] { return format("column \"{}\"", value.field.name); }, action);
-}
-
 }  // namespace
 
 void RowLayout::add_value(const Field& schema, size_t column, const Style& style) {
@@ -75,17 +70,17 @@ Cells ArrayPrinter::look_up(RowRange block) {
 RowPrinter::RowPrinter(const RowLayout& layout) : layout_(layout), weaver_(layout.fixed) {
   values_.reserve(layout.values.size());
   for (const RowLayout::Value& value : layout.values) {
-    in_column(value, [&] { values_.emplace_back(value.field, value.style); });
+    at_column(value.field.name, [&] { values_.emplace_back(value.field, value.style); });
   }
 }
 
 void RowPrinter::append(const Batch& batch, RowRange rows, Vector<char>& out) {
   for (size_t i = 0; i < values_.size(); ++i) {
-    in_column(layout_.values[i], [&] { values_[i].load(*batch.columns[layout_.values[i].column], rows); });
+    at_column(layout_.values[i].field.name, [&] { values_[i].load(*batch.columns[layout_.values[i].column], rows); });
   }
   for_each_block({0, rows.size()}, [&](RowRange block) {
     for (size_t i = 0; i < values_.size(); ++i) {
-      in_column(layout_.values[i], [&] { weaver_.set(i, values_[i].print(block)); });
+      at_column(layout_.values[i].field.name, [&] { weaver_.set(i, values_[i].print(block)); });
     }
     weaver_.append_rows(block.size(), out);
   });

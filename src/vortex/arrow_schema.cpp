@@ -76,16 +76,15 @@ Field stored_schema(const Field& schema, Edition edition) {
   std::vector<Field> columns;
   std::unordered_set<std::string_view> names;
   for (const Field& column : schema.type->fields) {
-    at_place([&] { return format("column \"{}\"", column.name); },
-             [&] {
-               if (!names.insert(column.name).second) {
-                 fail(ErrorCode::kUnsupported, "Vortex readers cannot tell apart two columns of one name");
-               }
-               columns.push_back(transform_fields(column, [&](Field& part) {
-                 check_storable(*part.type, edition);
-                 part.type = stand_in(part, edition);
-               }));
-             });
+    at_column(column.name, [&] {
+      if (!names.insert(column.name).second) {
+        fail(ErrorCode::kUnsupported, "Vortex readers cannot tell apart two columns of one name");
+      }
+      columns.push_back(transform_fields(column, [&](Field& part) {
+        check_storable(*part.type, edition);
+        part.type = stand_in(part, edition);
+      }));
+    });
   }
   return make_schema(std::move(columns));
 }

@@ -51,7 +51,7 @@ class FileScan final : public InputScan, public std::enable_shared_from_this<Fil
   std::vector<RowRange> prune(RowRange window) const {
     return request_.prune->prune(window, [&](size_t column, RowRange part) {
       const ColumnPath& path = request_.prune->columns()[column];
-      return at_column(path, [&] { return reader_.zones(file_->root_layout(), part, file_->path_in_root(path)); });
+      return at_path(path, [&] { return reader_.zones(file_->root_layout(), part, file_->path_in_root(path)); });
     });
   }
 
@@ -62,7 +62,7 @@ class FileScan final : public InputScan, public std::enable_shared_from_this<Fil
     split.columns.reserve(parts->size());
     for (const ColumnPath& path : request_.columns) {
       LayoutReader::Parts& its_parts = (*parts)[split.columns.size()];
-      split.columns.push_back(at_column(
+      split.columns.push_back(at_path(
           path, [&] { return reader_.array(file_->root_layout(), range, file_->path_in_root(path), its_parts); }));
       split.stored_bytes += its_parts.new_bytes;
     }
@@ -84,7 +84,7 @@ class FileScan final : public InputScan, public std::enable_shared_from_this<Fil
 
  private:
   template <class Action>
-  std::invoke_result_t<Action> at_column(const ColumnPath& path, const Action& action) const {
+  std::invoke_result_t<Action> at_path(const ColumnPath& path, const Action& action) const {
     return at_place([&] { return format("column \"{}\"", field_at(file_->schema(), path).name); }, action);
   }
 

@@ -165,7 +165,7 @@ class VortexOutput final : public Output {
 
   template <class Action>
   decltype(auto) at_leaf(size_t leaf, Action&& action) const {
-    return at_place([&] { return format("column \"{}\"", columns()[sources_[leaf].column].name); }, action);
+    return at_column(columns()[sources_[leaf].column].name, action);
   }
 
   void submit(const Batch& window) {

@@ -84,7 +84,7 @@ inline StoredNode store_strings(std::string_view encoding, const StringRows& row
                       stored_integers<uint32_t>(coded.lengths), stored_integers<uint32_t>(coded.code_offsets),
                       validity);
   }
-  const OnPairTable table = OnPairTable::train(column);
+  const OnPairTable table = OnPairTable::train(column, true);
   const CodedStrings<uint16_t> coded = table.compress(column);
   return store_onpair({table.tokens(), table.token_count(), stored_integers(table.token_offsets()), coded.codes.size(),
                        stored_integers<uint16_t>(coded.codes), stored_integers<uint32_t>(coded.code_offsets),
