@@ -83,12 +83,22 @@ STRINGS += [("dict", "repeats", "vortex")]
 STRINGS += [(encoding, f"{table}-nullable", source) for encoding, table, source in STRINGS]
 STRINGS += [("fsst", "text", "2025.vortex"), ("onpair", "text", "vortex")]
 REAL = ("lineitem-small", "flights")
+OTHER = ("customer", "part", "partsupp", "scripts", "logs")
 VORTEX = ("tailrace", "vortex-data")
 JSON = ("tailrace", "arro3", "polars", "duckdb")
 PARQUET = (*JSON, "pyarrow")
 DELTA = ("tailrace", "arro3", "pyarrow")  # The others cannot write DELTA_BYTE_ARRAY, which one case shows.
 CUBE_FORMATS = ("cube-compact", "cube-columnar", "cube-default")
 CUBE = (*JSON, *(f"tailrace:{sink}" for sink in CUBE_FORMATS))
+
+
+def every_job(table: str) -> list[Case]:
+    return [
+        Case(f"other/{table}-scan", table, (*VORTEX, "polars")),
+        Case(f"other/{table}-parquet", table, PARQUET, "arrow", "parquet", compression="zstd"),
+        Case(f"other/{table}-ndjson", table, JSON, "arrow", "ndjson"),
+        Case(f"other/{table}-vortex", table, VORTEX, "arrow", "vortex", compression="default"),
+    ]
 
 
 def all_cases(seed: int, memory_map: bool = True) -> list[Case]:
@@ -126,5 +136,6 @@ def all_cases(seed: int, memory_map: bool = True) -> list[Case]:
             Case(f"memory/{t}", t, (*(("tailrace",) if "x3" in t else VORTEX), "vortex-data:lean"), sink="drop")
             for t in ("nested", "nested-x3", "lineitem", "lineitem-x3")
         ),
+        *(case for t in OTHER for case in every_job(t)),
     ]
     return [replace(case, seed=seed, memory_map=memory_map) for case in cases]

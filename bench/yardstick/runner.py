@@ -130,7 +130,7 @@ def make_inputs(case: Case) -> None:
     """Here, so that no contender's process pays for them."""
     data.table(case.table, case.seed)
     case.path()
-    if case.name.startswith("scan/"):
+    if case.sink == "table" and "polars" in case.contenders:
         data.file(case.table, "parquet", case.seed)
 
 

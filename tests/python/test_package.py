@@ -4,6 +4,7 @@ import datetime as dt
 import gc
 import inspect
 import io
+import json
 import multiprocessing
 import os
 import pickle
@@ -356,6 +357,8 @@ def test_parses_json_beside_the_simdjson_that_arrows_parquet_library_exports():
 import ctypes
 ctypes.CDLL({str(library)!r}, ctypes.RTLD_GLOBAL)
 import tailrace
-print(tailrace.dumps(tailrace.open(b'[{{"id": 1}}]'), "ndjson").decode(), end="")
+request = {{"aliasToMemberNameMap": {{"id": "Trips.id"}}, "annotation": {{"Trips.id": {{}}}}, "query": {{}}}}
+print(tailrace.dumps(tailrace.open(b'[{{"id": 1}}]'), "cube-default", request=request).decode())
 """
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == '{"id":1}\n'
+    response = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
+    assert json.loads(response) == [{"Trips.id": "1"}]
