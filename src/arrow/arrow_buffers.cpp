@@ -5,26 +5,34 @@
 namespace tailrace {
 namespace {
 
-void decode_rows(const Batch& batch, RowRange rows, const Field& schema, Use use, std::vector<Column>& out) {
-  const std::vector<Field>& fields = schema.type->fields;
-  Column table{.size = rows.size()};
-  table.children.reserve(fields.size());
-  try {
-    for (size_t i = 0; i < fields.size(); ++i) {
-      table.children.push_back(decode(*batch.columns[i], rows, fields[i], use));
+struct BatchDecoding {
+  const Batch& batch;
+  const std::vector<Field>& fields;
+  Use use;
+  size_t first_column;
+
+  /// Nothing if several rows overflow a column's form.
+  std::optional<Column> try_decode(RowRange rows) const {
+    Column table{.size = rows.size(), .children = std::vector<Column>(fields.size())};
+    for (size_t turn = 0; turn < fields.size(); ++turn) {
+      const size_t i = (first_column + turn) % fields.size();
+      try {
+        table.children[i] = decode(*batch.columns[i], rows, fields[i], use);
+      } catch (const Overflow& overflow) {
+        if (rows.size() > 1) return std::nullopt;
+        fail(ErrorCode::kLimit, "column \"{}\": {}", fields[i].name, overflow.what());
+      }
     }
-  } catch (const Overflow& overflow) {
-    if (rows.size() == 1) {
-      fail(ErrorCode::kLimit, "column \"{}\": {}", fields[table.children.size()].name, overflow.what());
-    }
-    table = {};
-    const uint64_t middle = rows.begin + rows.size() / 2;
-    decode_rows(batch, {rows.begin, middle}, schema, use, out);
-    decode_rows(batch, {middle, rows.end}, schema, use, out);
-    return;
+    return table;
   }
-  out.push_back(std::move(table));
-}
+
+  void append(RowRange rows, std::vector<Column>& out) const {
+    if (std::optional<Column> table = try_decode(rows)) return out.push_back(*std::move(table));
+    const uint64_t middle = rows.begin + rows.size() / 2;
+    append({rows.begin, middle}, out);
+    append({middle, rows.end}, out);
+  }
+};
 
 }  // namespace
 
@@ -46,9 +54,9 @@ std::vector<Buffer> arrow_buffers(const Column& column, const Field& field) {
   }
 }
 
-std::vector<Column> decode_batch(const Batch& batch, const Field& schema, Use use) {
+std::vector<Column> decode_batch(const Batch& batch, const Field& schema, Use use, size_t first_column) {
   std::vector<Column> tables;
-  decode_rows(batch, {0, batch.rows}, schema, use, tables);
+  BatchDecoding{batch, schema.type->fields, use, first_column}.append({0, batch.rows}, tables);
   return tables;
 }
 

@@ -117,8 +117,12 @@ class RunningScan {
     }
     if (!batch) return batches_.reset();
     last_bytes_ = batch->bytes;
-    queue_.submit(last_bytes_, [this, rows = std::move(*batch)]() -> TaskQueue::Commit {
-      return [this, tables = share_result(decode_batch(rows, schema_, expected_use()))] {
+    // Neighbouring batches share segments. Threads that went through the columns in step would wait for each other to
+    // read each of those, so they start at different columns.
+    const unsigned threads = scheduler_.threads();
+    const size_t first_column = submitted_++ % threads * batch->columns.size() / threads;
+    queue_.submit(last_bytes_, [this, first_column, rows = std::move(*batch)]() -> TaskQueue::Commit {
+      return [this, tables = share_result(decode_batch(rows, schema_, expected_use(), first_column))] {
         for (Column& table : *tables) decoded_.push_back(std::move(table));
       };
     });
@@ -128,6 +132,7 @@ class RunningScan {
   Scheduler scheduler_;
   std::unique_ptr<BatchStream> batches_;  // Null once it has ended.
   uint64_t last_bytes_ = 0;
+  uint64_t submitted_ = 0;
   std::deque<Column> decoded_;
   TaskQueue queue_;
 };
