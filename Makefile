@@ -15,7 +15,7 @@ CXX_FILES = $(shell git ls-files '*.cpp' '*.c' '*.h')
 .PHONY: help clean demo build format lint tidy fuzz
 .PHONY: test test-big test-scale test-cube-client test-asan test-tsan test-trust test-neon
 .PHONY: test-install test-vendored test-packages
-.PHONY: bench yardstick bench-chart bench-conditions bench-growth bench-parts
+.PHONY: bench yardstick bench-chart bench-conditions bench-growth bench-parts bench-string-matrix
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -115,29 +115,40 @@ test-packages: $(VENV)/has-test ## Install the wheel, the sdist and the last com
 # Measuring. Run nothing else meanwhile.
 
 YARDSTICK := cd bench && $(BIN)/python -m yardstick
-RESULTS := $(CURDIR)/build/yardstick.ndjson
+RESULTS := $(CURDIR)/build/results
 
-bench: bench-chart bench-conditions bench-parts ## Reproduce every published figure, and draw the README's chart
+bench: bench-chart bench-conditions bench-parts bench-string-matrix ## Reproduce every published figure and the chart; needs Rust
 
 yardstick: build $(VENV)/has-bench ## Time Tailrace beside its peers; ARGS picks the cases, as in ARGS="scan --check"
 	$(YARDSTICK) $(ARGS)
 
 bench-chart: build $(VENV)/has-bench
-	$(YARDSTICK) --seed 1 --save $(RESULTS)
-	$(YARDSTICK).chart $(RESULTS) ../docs/speed.svg
+	$(YARDSTICK) --seed 1 --save $(RESULTS)/one-thread.ndjson
+	$(YARDSTICK).chart $(RESULTS)/one-thread.ndjson ../docs/speed.svg
 
 bench-conditions: build $(VENV)/has-bench
-	$(YARDSTICK) --threads 2
-	export TAILRACE_SIMD=avx2 && $(YARDSTICK)
-	$(YARDSTICK) --no-memory-map strings scan
-	$(YARDSTICK) --first-run
+	$(YARDSTICK) --seed 1 --save $(RESULTS)/two-threads.ndjson --threads 2
+	export TAILRACE_SIMD=avx2 && $(YARDSTICK) --seed 1 --save $(RESULTS)/avx2.ndjson
+	$(YARDSTICK) --seed 1 --save $(RESULTS)/unmapped.ndjson --no-memory-map strings scan
+	$(YARDSTICK) --seed 1 --save $(RESULTS)/first-run.ndjson --first-run
 
 bench-growth: build $(VENV)/has-bench ## Measure time and memory at ten times the rows, columns, chunks and IN list
 	$(BIN)/python bench/growth.py
 
 bench-parts: build $(VENV)/has-bench
-	set -ex; for name in $(basename $(notdir $(wildcard bench/*.cpp))); do build/release/bench/bench_$$name; done
+	cd bench && $(BIN)/python -c 'from yardstick.data import file; file("urls", "2025.vortex", 1); file("nested", "vortex", 1)'
+	set -ex; for name in cube direct_strings splits; do build/release/bench/bench_$$name; done
 	set -ex; for script in $(wildcard bench/*.py); do $(BIN)/python $$script; done
+
+# The reference's half is a Rust program, which takes about ten minutes to build. One of its crates needs libclang.
+MATRIX := $(CURDIR)/build/string-matrix
+bench-string-matrix: build
+	mkdir -p $(RESULTS)
+	cp -pR bench/yardstick/string-matrix build/
+	$(BIN)/python cmake/fetch_deps.py $(MATRIX)/deps $(MATRIX)/deps.txt
+	cd $(MATRIX) && LIBCLANG_PATH=$(MATRIX)/deps/lib CLANG_PATH=$(MATRIX)/deps/bin/clang cargo build --quiet --release
+	taskset -c 0 $(MATRIX)/target/release/string-matrix > $(RESULTS)/string-matrix.csv
+	taskset -c 0 build/release/bench/bench_string_matrix $(RESULTS)/string-matrix.csv
 
 # Style
 

@@ -35,7 +35,7 @@ std::vector<Column> scan(const std::string& path, const Field& as, bool direct, 
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::string path = bench::input_path(argc, argv, "seed0/urls.2025.vortex");
+  const std::string path = bench::input_path(argc, argv, "seed1/urls.2025.vortex");
   fmt::println("{:8}{:12}{:>11}{:>11}{:>8}", "type", "batches", "direct ms", "detour ms", "saved");
   for (const TypePtr& type : {utf8_type(true), binary_type(true)}) {
     for (const bool collect : {false, true}) {

@@ -61,7 +61,7 @@ std::shared_ptr<Resources> scan(const std::string& path, uint64_t least_rows) {
 int main(int argc, char** argv) {
   time_collection(true);
   time_collection(false);
-  const std::string path = bench::input_path(argc, argv, "seed0/nested.vortex");
+  const std::string path = bench::input_path(argc, argv, "seed1/nested.vortex");
   fmt::println("{:>12}{:>8}{:>10}{:>15}{:>9}", "least rows", "splits", "peak MiB", "allocated MiB", "ms");
   for (const uint64_t least_rows : {0, 2048, 4096, 8192, 16'384, 32'768}) {
     const auto resources = scan(path, least_rows);

@@ -58,6 +58,7 @@ def main() -> int:
             elif r.status != "skipped":
                 print(line(r), flush=True)
     if args.save:
+        args.save.parent.mkdir(parents=True, exist_ok=True)
         args.save.write_text("".join(f"{record(r)}\n" for r in results))
     if skipped := sorted({r.contender for r in results if r.status == "skipped"}):
         print(f"skipped, not installed: {', '.join(skipped)}", file=sys.stderr)
