@@ -233,7 +233,10 @@ class ScanStream final : public BatchStream {
     for (size_t i = 0; i < batch.columns.size(); ++i) {
       // Strings that the filter has just read are still in cache, and so are their symbols.
       const bool is_warm = batch.rows < split_rows / kFewOf && is_filtered_text(i);
-      if (all || is_warm) batch.columns[i] = detached(*batch.columns[i], plan_->schema.type->fields[i]);
+      if (!all && !is_warm) continue;
+      // Their text is validated later, and an error must still name the column.
+      const Field& field = plan_->schema.type->fields[i];
+      batch.columns[i] = placed(detached(*batch.columns[i], field), format("column \"{}\"", field.name));
     }
   }
 

@@ -306,3 +306,12 @@ def test_a_stream_may_lack_its_end_marker_but_not_part_of_a_message():
             tailrace.dumps(tailrace.open(cut), "arrows")
     with pytest.raises(tailrace.Error, match="second schema"):
         tailrace.dumps(tailrace.open(data[:-8] + data), "arrows")
+
+
+def test_bad_text_that_a_filter_keeps_names_its_column(tmp_path):
+    table = pa.table({"word": pa.array([b"ok"] * 99 + [b"\xff"]).view(pa.string())})
+    with pa.ipc.new_file(tmp_path / "words.arrow", table.schema) as writer:
+        writer.write_table(table)
+    scan = tailrace.open(tmp_path / "words.arrow").scan(where="word <> 'ok'")
+    with pytest.raises(pa.ArrowInvalid, match='column "word".*UTF-8'):
+        pa.table(scan)
