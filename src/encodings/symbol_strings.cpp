@@ -75,7 +75,11 @@ std::optional<Bitmap> SymbolStringsArray::may_pass(const ValueTest& test, const 
 }
 
 std::optional<Bitmap> SymbolStringsArray::may_contain(std::string_view run, RowRange rows) const {
-  const std::optional<Vector<uint64_t>> suspects = find_run(run, code_offsets_.span(rows), rows.size() / 2);
+  // A few bytes can claim 2^48 codes. Expanding holds them against the lengths, but a search would walk them all.
+  constexpr uint64_t kMostSearchedCodes = 256 * kMiB;
+  const RowRange codes = code_offsets_.span(rows);
+  if (codes.size() > kMostSearchedCodes) return std::nullopt;
+  const std::optional<Vector<uint64_t>> suspects = find_run(run, codes, rows.size() / 2);
   if (!suspects) return std::nullopt;
   Bitmap marks(rows.size(), false);
   const uint64_t* next = suspects->begin();

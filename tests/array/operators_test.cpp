@@ -5,6 +5,7 @@
 
 #include "array/value_test.h"
 #include "base/resources.h"
+#include "expr/like.h"
 #include "support/errors.h"
 #include "support/simd.h"
 #include "support/string_matrix.h"
@@ -120,6 +121,26 @@ TEST_CASE("a few rows of a large array decode little more than themselves") {
     CHECK((rows_of(decode(*input.make(), RowRange{0, 3}, {.type = utf8_type()})) == input.rows));
     CHECK_MESSAGE(current_counters().bytes_allocated < 100 * kKiB, encoding);
   }
+}
+
+TEST_CASE("a search does not walk through codes that the lengths cannot account for") {
+  constexpr uint64_t kRows = 4096;
+  constexpr uint64_t kCodesPerRow = uint64_t{1} << 30;
+  constexpr NumberType kU64 = NumberType::kU64;
+  const auto steps_of = [](uint64_t step) {
+    return StoredIntegers{kU64, store_sequence(serialize_integer(kU64, 0), serialize_integer(kU64, step))};
+  };
+  const auto all = [](uint64_t value) { return StoredIntegers{kU64, store_constant(serialize_integer(kU64, value))}; };
+  const StoredNode node = store_onpair({.tokens = Buffer::copy_of(bytes_of("aaaaaaaaaaaaaaaa")),
+                                        .token_count = 1,
+                                        .token_offsets = steps_of(1),
+                                        .code_count = kRows * kCodesPerRow,
+                                        .codes = all(0),
+                                        .code_offsets = steps_of(kCodesPerRow),
+                                        .lengths = all(1)});
+  const ArrayPtr array = parse_array(node, utf8_type(), kRows);
+  CHECK(message_of([&] { array->test(*make_like_test(LikePattern("%b%", std::nullopt)), array->all_rows()); }) ==
+        "vortex.onpair: the codes do not expand to the stored lengths");
 }
 
 TEST_CASE("text that is not UTF-8 is refused in a valid row, and never exported from a null one") {
