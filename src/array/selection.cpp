@@ -49,6 +49,7 @@ Selection Selection::within(RowRange range) const {
 }
 
 Selection Selection::plus(uint64_t origin) const {
+  if (empty()) return {};  // Its base would wrap, and callers add that to pointers.
   Selection moved = *this;
   moved.base_ += origin;
   return moved;

@@ -123,6 +123,16 @@ TEST_CASE("a few rows of a large array decode little more than themselves") {
   }
 }
 
+TEST_CASE("whole blocks of nulls may lie between two strings") {
+  StringRows rows(3 * kBlockRows);
+  rows.front() = "first";
+  rows.back() = "the last, which is not inlined";
+  for (const std::string encoding : kStringEncodings) {
+    INFO(encoding);
+    check_against_model(string_leaf(encoding, rows, true, kFrameValues));
+  }
+}
+
 TEST_CASE("a search does not walk through codes that the lengths cannot account for") {
   constexpr uint64_t kRows = 4096;
   constexpr uint64_t kCodesPerRow = uint64_t{1} << 30;
