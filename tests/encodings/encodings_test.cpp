@@ -23,10 +23,11 @@ ArrayPtr parse(const Sample& sample) { return parse_array(sample.node, sample.ty
 
 /// Checks that `array`, decoded to `form`, holds the sample's values at `rows`.
 template <class Rows>
-void check_values(const Sample& sample, const Array& array, const Rows& rows, const Form& form = {}) {
+void check_values(const Sample& sample, const Array& array, const Rows& rows, const Form& form = {},
+                  Use use = Use::kSoon) {
   const Field as{.type = sample.type, .form = form};
   const Field working = working_form(as);
-  const Column column = decode(*column_array(decode(array, array.all_rows(), as), as), array.all_rows(), working);
+  const Column column = decode(*column_array(decode(array, array.all_rows(), as, use), as), array.all_rows(), working);
   REQUIRE(column.size == rows.size());
   for (uint64_t i = 0; i < rows.size(); ++i) {
     const std::string found = describe(column, *sample.type, i);
@@ -79,6 +80,16 @@ TEST_CASE("every encoding decodes to every form") {
     const Selection rows = RowRange{5, 1500};
     for (const Form& form : forms) check_values(sample, *select(parse(sample), rows), rows, form);
   }
+}
+
+TEST_CASE("every encoding decodes the same values past the caches") {
+  const Selection rows = RowRange{3, kSampleRows};
+  for_each_simd_level([&] {
+    for (const Sample& sample : samples()) {
+      INFO(std::string(sample.node.id), " of ", sample.type->to_string());
+      check_values(sample, *select(parse(sample), rows), rows, {}, Use::kLater);
+    }
+  });
 }
 
 std::string failure_of(const Sample& sample) {
