@@ -25,7 +25,10 @@ constexpr auto kIdleLimit = std::chrono::seconds(10);
 
 // Sanitizers see only what malloc gives, and only its exact bounds.
 constexpr size_t kLeastPooledBytes = SIZE_MAX;
-void* allocate_small(size_t size) { return std::aligned_alloc(64, round_up(size, 64)); }
+void* allocate_small(size_t size) {
+  void* data = nullptr;
+  return posix_memalign(&data, 64, size) == 0 ? data : nullptr;
+}
 void free_small(void* data) { std::free(data); }
 
 #else
