@@ -74,8 +74,9 @@ class FailingSource final : public Source {
 
   void read(std::span<const Range> ranges) const override {
     if (reads.strikes()) throw HostFailure();
-    for (const auto& [offset, destination] : ranges)
+    for (const auto& [offset, destination] : ranges) {
       std::ranges::copy(bytes_.subspan(offset, destination.size()), destination.begin());
+    }
   }
 
  private:
@@ -158,8 +159,11 @@ TEST_CASE("any allocation, read or write can fail, and a stop can come at any ti
   const std::string compact = fuzz::dump(table, "vortex", {{"compact", "true"}});
   const std::string ipc = fuzz::dump(table, "arrow");
   const std::pair<std::string_view, const char*> cases[] = {
-      {vortex, ""},      {compact, ""},   {ipc, ""},    {vortex, "vortex"},        {vortex, "parquet"},
-      {vortex, "arrow"}, {ipc, "ndjson"}, {ipc, "csv"}, {vortex, "cube-columnar"},
+      {vortex, ""},          {compact, ""},       {ipc, ""},
+      {vortex, "vortex"},    {vortex, "parquet"}, {vortex, "arrow"},
+      {ipc, "ndjson"},       {ipc, "csv"},        {vortex, "cube-columnar"},
+      {vortex, "arrows"},    {ipc, "json"},       {ipc, "cube-default"},
+      {ipc, "cube-compact"},
   };
   const auto folder = std::filesystem::temp_directory_path() / ("tailrace-faults-" + std::to_string(getpid()));
   std::filesystem::create_directory(folder);
