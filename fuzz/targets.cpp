@@ -21,8 +21,13 @@ std::vector<std::string> seed_files(std::string_view extension) { return read_fo
 std::vector<std::string> seed_lines(std::string_view extension) {
   std::vector<std::string> lines(1);
   for (const std::string& file : seed_files(extension)) {
-    for (const char letter : file)
-      letter == '\n' ? static_cast<void>(lines.emplace_back()) : lines.back().push_back(letter);
+    for (const char letter : file) {
+      if (letter == '\n') {
+        lines.emplace_back();
+      } else {
+        lines.back().push_back(letter);
+      }
+    }
   }
   lines.pop_back();
   return lines;
@@ -36,8 +41,9 @@ class CopyingSource final : public Source {
   uint64_t size() const override { return bytes_.size(); }
 
   void read(std::span<const Range> ranges) const override {
-    for (const auto& [offset, destination] : ranges)
+    for (const auto& [offset, destination] : ranges) {
       std::ranges::copy(bytes_.subspan(offset, destination.size()), destination.begin());
+    }
   }
 
  private:

@@ -1,25 +1,25 @@
 #include "base/error.h"
 
 #include <algorithm>
-#include <cctype>
 #include <cerrno>
 #include <numeric>
 #include <system_error>
 #include <typeinfo>
 #include <vector>
 
+#include "base/ascii.h"
+
 namespace tailrace {
 namespace {
 
 /// Insertions, deletions and replacements that turn `a` into `b`, ignoring ASCII case.
 size_t edit_distance(std::string_view a, std::string_view b) {
-  const auto lower = [](char c) { return std::tolower(static_cast<unsigned char>(c)); };
   std::vector<size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (size_t i = 0; i < a.size(); ++i) {
     size_t diagonal = row[0]++;
     for (size_t j = 0; j < b.size(); ++j) {
-      const size_t replaced = diagonal + (lower(a[i]) == lower(b[j]) ? 0 : 1);
+      const size_t replaced = diagonal + (ascii::to_lower(a[i]) == ascii::to_lower(b[j]) ? 0 : 1);
       diagonal = row[j + 1];
       row[j + 1] = std::min({replaced, row[j] + 1, diagonal + 1});
     }

@@ -21,8 +21,7 @@ constexpr size_t kWriteAhead = 3072;
 /// FSST is expanded in steps of 64 codes.
 struct FsstStep {
   const uint8_t* codes;  ///< 64 of them. The last step is filled up with escapes, which are empty.
-
-  uint64_t literals;  ///< A bit for each code that follows an escape.
+  uint64_t literals;     ///< A bit for each code that follows an escape.
 };
 
 #if HWY_TARGET == HWY_AVX3_DL
