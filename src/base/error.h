@@ -38,10 +38,16 @@ decltype(auto) at_place(const Place& place, Action&& action) {
   }
 }
 
-/// As at_place(), where the place is a column.
+/// As at_place(), where the place is a column. An error that already starts with that column is left as it is.
 template <class Action>
 decltype(auto) at_column(std::string_view name, Action&& action) {
-  return at_place([name] { return format("column \"{}\"", name); }, action);
+  try {
+    return action();
+  } catch (const Error& error) {
+    const std::string place = format("column \"{}\"", name);
+    if (std::string_view(error.what()).starts_with(place)) throw;
+    rethrow_at(error, place);
+  }
 }
 
 /// "; did you mean "x"?" for the name nearest to `wrong`, or nothing if none is near.

@@ -315,3 +315,5 @@ def test_bad_text_that_a_filter_keeps_names_its_column(tmp_path):
     scan = tailrace.open(tmp_path / "words.arrow").scan(where="word <> 'ok'")
     with pytest.raises(pa.ArrowInvalid, match='column "word".*UTF-8'):
         pa.table(scan)
+    with pytest.raises(tailrace.Error, match='^column "word": a string'):
+        tailrace.dumps(scan, "ndjson")
