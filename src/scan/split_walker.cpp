@@ -4,6 +4,8 @@
 namespace tailrace {
 namespace {
 
+constexpr uint64_t kMostPrunedRows = uint64_t{1} << 30;
+
 std::span<const uint64_t> numbers_within(const std::vector<uint64_t>& numbers, RowRange range) {
   const size_t first = count_below<uint64_t>(numbers, range.begin);
   return std::span(numbers).subspan(first, count_below<uint64_t>(numbers, range.end) - first);
@@ -25,7 +27,15 @@ std::optional<SelectedSplit> SplitWalker::next() {
       const auto numbers = numbers_within(*plan_.spec.rows, remaining_);
       wanted = numbers.empty() ? RowRange{} : RowRange{numbers.front(), saturating_add(numbers.back(), 1)};
     }
+    // A cursor prunes without a look at the stop token, so it is given a vast table a part at a time.
+    const uint64_t end = std::min(wanted.end, plan_.input->num_rows().value_or(0));
+    const bool is_cut = plan_.request.prune && saturating_add(wanted.begin, kMostPrunedRows) < end;
+    if (is_cut) wanted.end = wanted.begin + kMostPrunedRows;
     std::optional<InputSplit> split = wanted.empty() ? std::nullopt : cursor_->next(wanted);
+    if (!split && is_cut) {
+      remaining_.begin = wanted.end;
+      continue;
+    }
     if (!split) {
       cursor_.reset();
       // Unless statistics ruled them out, rows that were named and not found lie past the end.
