@@ -1,6 +1,8 @@
 // Damaged input gives an error or valid Arrow, under the caps on memory and rows that fuzz/exercise.cpp sets.
 #include <doctest/doctest.h>
+#include <sys/time.h>
 
+#include <csignal>
 #include <random>
 
 #include "api/open.h"
@@ -35,6 +37,24 @@ std::string damaged(std::string bytes, unsigned most_changes, std::mt19937_64& r
   return bytes;
 }
 
+/// Turns a hang into an abort, for which doctest prints the round. It counts processor time, so load cannot trip it.
+class HangGuard {
+ public:
+  HangGuard() {
+    std::signal(SIGPROF, [](int) { std::abort(); });
+    arm(20);
+  }
+  HangGuard(const HangGuard&) = delete;
+  HangGuard& operator=(const HangGuard&) = delete;
+  ~HangGuard() { arm(0); }
+
+ private:
+  static void arm(time_t seconds) {
+    const itimerval timer{.it_value = {.tv_sec = seconds}};
+    setitimer(ITIMER_PROF, &timer, nullptr);
+  }
+};
+
 uint64_t rounds_for(std::string_view target) {
   const bool is_vortex = target == "vortex" || target == "arrays";
   if (is_thorough()) return is_vortex ? 100'000 : 20'000;
@@ -49,6 +69,7 @@ TEST_CASE("damaged input gives an error or a valid result") {
     for (uint64_t round = 0; round < rounds_for(target.name); ++round) {
       INFO(std::string(target.name), ", round ", round);
       std::mt19937_64 random(round);
+      const HangGuard guard;
       accepted += target.run(bytes_of(damaged(seeds[round % seeds.size()], 3, random))) ? 1 : 0;
     }
     // Otherwise the damage never reaches past the first check, or no check ever sees it.
@@ -71,6 +92,7 @@ TEST_CASE("what the fuzzers once found is handled") {
   for (const fuzz::Target& target : fuzz::targets()) {
     for (const std::string& finding : fuzz::read_folder(std::string("fuzz/findings/") + target.name)) {
       INFO(std::string(target.name), ", a finding of ", finding.size(), " bytes");
+      const HangGuard guard;
       CHECK_NOTHROW(target.run(bytes_of(finding)));
     }
   }

@@ -1,13 +1,16 @@
 // The n-th allocation, read or write fails: the error comes back, nothing leaks or hangs, and no file is left.
 #include <doctest/doctest.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <csignal>
 #include <filesystem>
 
 #include "api/write.h"
 #include "base/pool.h"
 #include "exercise.h"
+#include "support/errors.h"
 #include "targets.h"
 #include "trust/thorough.h"
 
@@ -148,6 +151,41 @@ void sweep(const Job& job, const Fault& fault) {
   }
 }
 
+std::filesystem::path make_folder() {
+  auto folder = std::filesystem::temp_directory_path() / ("tailrace-faults-" + std::to_string(getpid()));
+  std::filesystem::create_directory(folder);
+  return folder;
+}
+
+/// The code of the error that ends `action` while no file may grow past `bytes`, as on a full disk.
+template <class Action>
+std::optional<ErrorCode> failure_with_room_for(uint64_t bytes, const Action& action) {
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit small{bytes, usual.rlim_max};
+  std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &small);
+  const std::optional<ErrorCode> code = error_of(action);
+  setrlimit(RLIMIT_FSIZE, &usual);
+  return code;
+}
+
+TEST_CASE("a file that runs out of room is not left behind") {
+  const Scan table = File::open("fuzz/seeds/table.vortex").scan({.columns = {{"id", "city", "note"}}});
+  const std::filesystem::path folder = make_folder();
+  for (const std::string format : {"vortex", "parquet", "arrow", "arrows", "json", "ndjson", "csv", "cube-compact"}) {
+    const uint64_t size = fuzz::dump(table, format).size();
+    for (const uint64_t room : {uint64_t{0}, size / 2, size - 1}) {
+      INFO(format, " with room for ", room, " bytes");
+      const auto write = [&] { write_scan(table, {.path = folder / "out"}, format, {}, {}); };
+      const std::optional<ErrorCode> code = failure_with_room_for(room, write);
+      CHECK(code == ErrorCode::kIo);
+      CHECK(std::filesystem::is_empty(folder));
+    }
+  }
+  std::filesystem::remove(folder);
+}
+
 TEST_CASE("any allocation, read or write can fail, and a stop can come at any time") {
   const Fault faults[] = {
       {"allocation", allocations, "limit", false},      {"heap allocation", heap_allocations, "out of memory", true},
@@ -165,8 +203,7 @@ TEST_CASE("any allocation, read or write can fail, and a stop can come at any ti
       {vortex, "arrows"},    {ipc, "json"},       {ipc, "cube-default"},
       {ipc, "cube-compact"},
   };
-  const auto folder = std::filesystem::temp_directory_path() / ("tailrace-faults-" + std::to_string(getpid()));
-  std::filesystem::create_directory(folder);
+  const std::filesystem::path folder = make_folder();
   for (const auto& [input, format] : cases) {
     for (const unsigned threads : {1, 3}) {
       const Job job{input, format, threads, folder};
