@@ -59,7 +59,7 @@ def measure(case: Case, folder: str) -> list[float]:
     def at_once(*cores: set[int]) -> float:
         for pipe, its_cores in zip(pipes, cores):
             pipe.send(its_cores)
-        return statistics.mean(pipe.recv() for pipe in pipes[: len(cores)])
+        return statistics.fmean(pipe.recv() for pipe in pipes[: len(cores)])
 
     rounds = [(at_once({first}), at_once({first, second}), at_once({first}, {second})) for _ in range(ROUNDS)]
     for pipe in pipes:
