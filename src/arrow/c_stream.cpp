@@ -9,12 +9,14 @@
 #include "arrow/c_array.h"
 #include "arrow/c_handle.h"
 #include "arrow/c_schema.h"
+#include "kernels/dispatch.h"
 
 namespace tailrace {
 namespace {
 
 /// A consumer that still holds much of all that was allocated is collecting the batches, and not working through them.
 Use expected_use() {
+  if (!kernels::streaming_pays()) return Use::kSoon;
   constexpr uint64_t kCacheBytes = 4 * kMiB;
   const Counters& counters = current_counters();
   return counters.live_bytes > std::max(kCacheBytes, counters.bytes_allocated / 4) ? Use::kLater : Use::kSoon;

@@ -22,6 +22,9 @@ std::vector<std::string_view> enabled_levels() {
   return names;
 }
 
+/// These alone have AVX-512 without its byte permutes. It is found out before a level is forced.
+const bool kIsSkylakeServer = (hwy::SupportedTargets() & (HWY_AVX3 | HWY_AVX3_DL)) == HWY_AVX3;
+
 /// Runs when the library is loaded, since Highway must be told before the first kernel is dispatched.
 const std::vector<std::string_view> kSupportedLevels = [] {
   std::vector<std::string_view> supported = enabled_levels();
@@ -34,6 +37,8 @@ const std::vector<std::string_view> kSupportedLevels = [] {
 std::string_view simd_level() { return enabled_levels().front(); }
 
 std::vector<std::string_view> supported_simd_levels() { return kSupportedLevels; }
+
+bool streaming_pays() { return !kIsSkylakeServer; }
 
 void limit_simd_level(std::string_view level) {
   for (const Level& candidate : kLevels) {

@@ -15,6 +15,10 @@ std::string_view simd_level();
 /// The levels that this CPU can run, best first.
 std::vector<std::string_view> supported_simd_levels();
 
+/// Whether stores that bypass the caches are the quicker way to fill memory. They are not on Intel's servers from
+/// Skylake to Cooper Lake, where they make the scan of a table a quarter slower.
+bool streaming_pays();
+
 /// Keeps the whole process at `level` or below. For tests, while no kernel is running.
 void limit_simd_level(std::string_view level);
 
