@@ -32,6 +32,8 @@ void unpack_blocks(const U* HWY_RESTRICT packed, size_t blocks, unsigned bits, U
       const int shift = row * bits % kWordBits;
       const bool straddles = shift + bits > kWordBits;
       U* values = out + lane_row_start(row);
+      prefetch_output(values, kPackedBlockValues * sizeof(U));  // The same row of the next block, which has two lines.
+      prefetch_output(values + kLanes / 2, kPackedBlockValues * sizeof(U));
       HWY_UNROLL(8)
       for (size_t lane = 0; lane < kLanes; lane += hn::Lanes(d)) {
         auto value = hn::ShiftRightSame(hn::LoadU(d, words + lane), shift);

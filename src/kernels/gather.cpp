@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/numbers.h"
+#include "kernels/prefetch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/gather.cpp"
@@ -45,6 +46,7 @@ size_t gather_from_registers(const std::byte* values, size_t value_count, const 
       const auto found = hn::TwoTablesLookupLanes(d, low, high, hn::IndicesFromVec(d, lanes));
       const hn::Rebind<Part, decltype(d)> of_parts;
       auto* to = reinterpret_cast<Part*>(out + i * kWidth);
+      prefetch_output(to);
       if constexpr (kWidth < 4) {
         hn::StoreU(hn::TruncateTo(of_parts, found), of_parts, to);
       } else {
@@ -60,8 +62,16 @@ void gather(const std::byte* HWY_RESTRICT values, size_t value_count, const uint
             size_t count, uint32_t first, std::byte* HWY_RESTRICT out) {
   size_t i = gather_from_registers<kWidth>(values, value_count, indices, count, first, out);
   // Plain loads beat the gather instructions on most CPUs.
-  HWY_UNROLL(8)
-  for (; i < count; ++i) std::memcpy(out + i * kWidth, values + size_t{indices[i] - first} * kWidth, kWidth);
+  const auto copy = [&](size_t k) {
+    std::memcpy(out + k * kWidth, values + size_t{indices[k] - first} * kWidth, kWidth);
+  };
+  constexpr size_t kStep = std::min<size_t>(8, 64 / kWidth);
+  for (; i + kStep <= count; i += kStep) {
+    prefetch_output(out + i * kWidth);
+    HWY_UNROLL(8)
+    for (size_t k = 0; k < kStep; ++k) copy(i + k);
+  }
+  for (; i < count; ++i) copy(i);
 }
 
 template <size_t kWidth>

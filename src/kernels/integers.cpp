@@ -174,7 +174,7 @@ void prefix_sum(const uint32_t* values, size_t count, U start, U* out) {
       sums = hn::PromoteTo(d, loaded);
     }
     sums = running_sums(d, sums);
-    prefetch(reinterpret_cast<uintptr_t>(out + i) + 4096);  // The next block's offsets, which come after a pause.
+    prefetch_output(out + i, 4096);  // The next block's offsets, which come after a pause.
     hn::StoreU(sums + carry, d, out + i);
     carry = carry + broadcast_last(d, sums);
   }

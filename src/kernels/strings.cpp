@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/prefetch.h"
 #include "kernels/utf8.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -22,6 +23,7 @@ std::byte* copy_in_steps(const std::byte* HWY_RESTRICT source, size_t size, cons
   for (size_t i = 0; i < count; ++i) {
     const size_t length = lengths[i];
     const auto* from = reinterpret_cast<const uint8_t*>(source) + starts[i];
+    prefetch_output(out);
     if (HWY_LIKELY(length <= kStep && starts[i] + kStep <= size)) {
       HWY_UNROLL(4)
       for (size_t at = 0; at < kStep; at += hn::Lanes(d)) {
@@ -45,6 +47,7 @@ HWY_INLINE void copy_long_string(ByteSpan bytes, size_t length, std::byte* HWY_R
   const auto* from = reinterpret_cast<const uint8_t*>(bytes.data());
   size_t at = 0;
   do {
+    prefetch_output(out + at);
     HWY_UNROLL(4)
     for (size_t lane = 0; lane < 64; lane += hn::Lanes(d)) {
       hn::StoreU(hn::LoadU(d, from + at + lane), d, reinterpret_cast<uint8_t*>(out) + at + lane);
@@ -129,6 +132,7 @@ void make_views(const uint8_t* HWY_RESTRICT source, size_t size, const uint32_t*
   for (; i + kStep <= count && (can_load(last_start) || std::all_of(starts + i, starts + i + kStep, can_load));
        i += kStep) {
     const auto text = load_blocks<kStep - 1>(d, source, starts + i);
+    prefetch_output(out + 16 * i);
     hn::StoreU(views_of(d, text, starts + i, lengths + i, buffer, offset), d, out + 16 * i);
   }
   for (; i < count; ++i) {

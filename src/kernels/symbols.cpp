@@ -15,9 +15,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace tailrace::kernels::HWY_NAMESPACE {
 
-/// Small stores that miss the cache fill the CPU's queue, so the lines of the output are asked for this far ahead.
-constexpr size_t kWriteAhead = 3072;
-
 /// FSST is expanded in steps of 64 codes.
 struct FsstStep {
   const uint8_t* codes;  ///< 64 of them. The last step is filled up with escapes, which are empty.
@@ -105,7 +102,7 @@ HWY_INLINE uint8_t* expand_step(const FsstSymbols& symbols, const FsstStep& step
 HWY_INLINE uint8_t* expand_step(const FsstSymbols& symbols, const FsstStep& step, uint8_t* out, const uint8_t* limit) {
   for (size_t i = 0; i < 64; i += 8) {
     if (HWY_UNLIKELY(out > limit)) return nullptr;
-    prefetch(reinterpret_cast<uintptr_t>(out) + kWriteAhead);
+    prefetch_output(out);
     const auto eight = load<uint64_t>(step.codes + i);
     const uint64_t literals = step.literals >> i;
     HWY_UNROLL(8)
@@ -188,7 +185,7 @@ std::byte* expand_tokens(const std::byte* HWY_RESTRICT padded, const uint8_t* HW
   };
   size_t i = 0;
   for (; i + 4 <= count && out <= limit; i += 4) {
-    prefetch(reinterpret_cast<uintptr_t>(out) + kWriteAhead);
+    prefetch_output(out);
     HWY_UNROLL(4)
     for (size_t k = i; k < i + 4; ++k) copy_token(codes[k]);
   }
