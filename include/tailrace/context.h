@@ -26,8 +26,8 @@ struct Context {
   /// Null means the process-wide pool.
   std::shared_ptr<Allocator> allocator;
 
-  /// Hands a task to the host's pool. Tasks never wait for one another, and the calling thread runs those that the pool
-  /// has not begun, so a busy pool cannot hang a query. Without it, `threads` above 1 starts threads for the query.
+  /// Hands a task to the host's pool. Nothing waits for a task that has not begun: the calling thread runs those, so a
+  /// busy pool cannot hang a query. Without it, `threads` above 1 starts threads for the query.
   std::function<void(std::function<void()>)> submit;
 
   /// How many threads work at once, the calling thread included.

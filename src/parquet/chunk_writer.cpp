@@ -16,8 +16,8 @@ void encode_levels(Vector<uint8_t>& levels, uint8_t greatest, PageBody& body) {
 
 }  // namespace
 
-ChunkWriter::ChunkWriter(const Leaf& leaf, const Options& options)
-    : leaf_(leaf), options_(options), awaits_sample_(!leaf.declared_dictionary), store_(leaf, options) {
+ChunkWriter::ChunkWriter(const Leaf& leaf, const Options& options, TaskQueue& page_tasks)
+    : leaf_(leaf), options_(options), awaits_sample_(!leaf.declared_dictionary), store_(leaf, options, page_tasks) {
   if (leaf.tries_dictionary) {
     dictionary_.emplace(leaf);
   } else {
@@ -56,7 +56,7 @@ EncodedChunk ChunkWriter::finish() {
   if (dictionary_ && dictionary_->is_used()) {
     PageBody body;
     dictionary_->write_entries(body);
-    store_.add_dictionary_page(dictionary_->size(), body);
+    store_.add_dictionary_page(dictionary_->size(), std::move(body));
   }
   return store_.finish();
 }
@@ -125,7 +125,7 @@ void ChunkWriter::finish_page() {
   encode_levels(repetition_, leaf_.max_repetition, body);
   encode_levels(definition_, leaf_.max_definition, body);
   page_.encoding = encoder().finish_page(body, bounds);
-  store_.add_data_page(std::exchange(page_, {}), bounds, body);
+  store_.add_data_page(std::exchange(page_, {}), bounds, std::move(body));
 }
 
 }  // namespace tailrace::parquet

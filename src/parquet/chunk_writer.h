@@ -13,8 +13,8 @@ namespace tailrace::parquet {
 /// So it makes no difference how the rows are divided among calls, but for the first, which serves as a sample.
 class ChunkWriter {
  public:
-  /// Both must outlive it.
-  ChunkWriter(const Leaf& leaf, const Options& options);
+  /// The arguments are as for its PageStore.
+  ChunkWriter(const Leaf& leaf, const Options& options, TaskQueue& page_tasks);
 
   /// `column` has the leaf's form, or is a dictionary of it with 32-bit codes.
   void append(const Entries& entries, const Column& column);

@@ -20,13 +20,13 @@ uint64_t rows_within(uint64_t bytes, const Array& array, RowRange rows, Measure 
 
 }  // namespace
 
-ColumnWriter::ColumnWriter(const Schema& schema, const TopColumn& column, const Options& options,
-                           const Scheduler& scheduler)
+ColumnWriter::ColumnWriter(const Schema& schema, const TopColumn& column, const Options& options, Scheduler& scheduler)
     : field_(column.field),
       leaves_(std::span(schema.leaves).subspan(column.first_leaf, column.leaf_count)),
       scheduler_(scheduler),
-      window_bytes_(std::min(kWindowBytes, kWindowBytesPerLeaf * leaves_.size())) {
-  for (const Leaf& leaf : leaves_) chunks_.emplace_back(leaf, options);
+      window_bytes_(std::min(kWindowBytes, kWindowBytesPerLeaf * leaves_.size())),
+      page_tasks_(scheduler, TaskQueue::WithinTask{}) {
+  for (const Leaf& leaf : leaves_) chunks_.emplace_back(leaf, options, page_tasks_);
 }
 
 void ColumnWriter::append(const Array& array) {
@@ -44,6 +44,7 @@ void ColumnWriter::append(const Array& array) {
     begin += rows;
     most_rows = std::min(kWindowRows, 4 * rows);
   }
+  at_column(field_.name, [&] { page_tasks_.commit_all(); });
 }
 
 uint64_t ColumnWriter::buffered_bytes() const {

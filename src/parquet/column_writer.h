@@ -14,7 +14,7 @@ namespace tailrace::parquet {
 class ColumnWriter {
  public:
   /// All must outlive it.
-  ColumnWriter(const Schema& schema, const TopColumn& column, const Options& options, const Scheduler& scheduler);
+  ColumnWriter(const Schema& schema, const TopColumn& column, const Options& options, Scheduler& scheduler);
 
   void append(const Array& array);
 
@@ -34,6 +34,7 @@ class ColumnWriter {
   uint64_t window_bytes_;
   std::deque<ChunkWriter> chunks_;
   bool has_rows_ = false;
+  TaskQueue page_tasks_;  // Empty between calls.
 };
 
 }  // namespace tailrace::parquet

@@ -16,13 +16,42 @@ void check_page_size(uint64_t size, const char* unit) {
        kGreatestPage);
 }
 
+PageBody compressed(PageBody& body, const Options& options) {
+  PageBody result;
+  if (options.compression == Codec::kZstd) {
+    zstd_compress(body.joined(), options.compression_level.value_or(1), result.tail());
+  } else {
+    snappy_compress(body.joined(), result.tail());
+  }
+  return result;
+}
+
 }  // namespace
 
-void PageStore::add_data_page(const DataPage& page, const Bounds& bounds, PageBody& body) {
+/// A page in its stored form.
+struct PageStore::Page {
+  /// Fills in the header's sizes.
+  Page(const PageHeader& unsized, PageBody body, const Options& options) : header(unsized) {
+    header.uncompressed_bytes = body.size();
+    if (options.compression != Codec::kNone) body = compressed(body, options);
+    header.stored_bytes = body.size();
+    check_page_size(body.size(), "bytes");
+
+    // The copies are exact, and made in cache. Long values go from their batch to the sink.
+    const auto keep_copy = [&](ByteSpan bytes) {
+      if (!bytes.empty()) parts.push_back(Buffer::copy_of(bytes));
+    };
+    keep_copy(bytes_of(serialize(header)));
+    body.for_each_part(keep_copy, [&](const Buffer& borrowed) { parts.push_back(borrowed); });
+  }
+
+  PageHeader header;
+  std::vector<Buffer> parts;  ///< The first is the header.
+};
+
+void PageStore::add_data_page(const DataPage& page, const Bounds& bounds, PageBody body) {
   check_page_size(page.entries, "values");
-  const uint64_t bytes = store_page({PageType::kData, page.encoding, page.entries}, body, chunk_.parts);
-  chunk_.pages.push_back({.stored_bytes = bytes,
-                          .first_row = rows_,
+  chunk_.pages.push_back({.first_row = rows_,
                           .null_count = page.entries - page.values,
                           .has_values = page.values != 0,
                           .bounds = bounds.stored()});
@@ -30,50 +59,45 @@ void PageStore::add_data_page(const DataPage& page, const Bounds& bounds, PageBo
   chunk_.summary.null_count += page.entries - page.values;
   bounds_.add(bounds);
   rows_ += page.rows;
+  submit({PageType::kData, page.encoding, page.entries}, std::move(body));
 }
 
-void PageStore::add_dictionary_page(uint32_t entries, PageBody& body) {
-  std::vector<Buffer> parts;
-  chunk_.summary.dictionary_bytes = store_page({PageType::kDictionary, Encoding::kPlain, entries}, body, parts);
-  chunk_.parts.insert(chunk_.parts.begin(), parts.begin(), parts.end());
+void PageStore::add_dictionary_page(uint32_t entries, PageBody body) {
+  submit({PageType::kDictionary, Encoding::kPlain, entries}, std::move(body));
 }
 
 EncodedChunk PageStore::finish() {
+  tasks_.commit_all();
   chunk_.summary.nan_count = bounds_.nan_count();
   chunk_.summary.bounds = bounds_.stored();
   return std::move(chunk_);
 }
 
-uint64_t PageStore::store_page(PageHeader header, PageBody& body, std::vector<Buffer>& parts) {
-  header.uncompressed_bytes = body.size();
-  check_page_size(body.size(), "bytes");
-  if (options_.compression != Codec::kNone) compress(body);
-  header.stored_bytes = body.size();
-  check_page_size(body.size(), "bytes");
-
-  // The copies are exact, and made in cache. Long values go from their batch to the sink.
-  const std::string header_bytes = serialize(header);
-  const auto keep_copy = [&](ByteSpan bytes) {
-    if (!bytes.empty()) parts.push_back(Buffer::copy_of(bytes));
-  };
-  keep_copy(bytes_of(header_bytes));
-  body.for_each_part(keep_copy, [&](const Buffer& borrowed) { parts.push_back(borrowed); });
-
-  ChunkSummary& summary = chunk_.summary;
-  ++summary.page_counts[{header.type, header.encoding}];
-  summary.uncompressed_bytes += header_bytes.size() + header.uncompressed_bytes;
-  summary.stored_bytes += header_bytes.size() + header.stored_bytes;
-  return header_bytes.size() + header.stored_bytes;
+void PageStore::submit(const PageHeader& header, PageBody body) {
+  const uint64_t bytes = body.size();
+  check_page_size(bytes, "bytes");
+  tasks_.submit(bytes, [this, header, plain = share_result(std::move(body)), index = chunk_.pages.size() - 1] {
+    const auto page = std::make_shared<Page>(header, std::move(*plain), options_);
+    return [this, page, index] { keep(*page, index); };
+  });
 }
 
-void PageStore::compress(PageBody& body) const {
-  PageBody compressed;
-  if (options_.compression == Codec::kZstd) {
-    zstd_compress(body.joined(), options_.compression_level.value_or(1), compressed.tail());
+/// `index` is a data page's place among the summaries.
+void PageStore::keep(const Page& page, size_t index) {
+  const uint64_t header_bytes = page.parts.front().size();
+  const uint64_t bytes = header_bytes + page.header.stored_bytes;
+  const bool is_dictionary = page.header.type == PageType::kDictionary;
+  chunk_.parts.insert(is_dictionary ? chunk_.parts.begin() : chunk_.parts.end(), page.parts.begin(), page.parts.end());
+
+  ChunkSummary& summary = chunk_.summary;
+  if (is_dictionary) {
+    summary.dictionary_bytes = bytes;
   } else {
-    snappy_compress(body.joined(), compressed.tail());
+    chunk_.pages[index].stored_bytes = bytes;
   }
-  body = std::move(compressed);
+  ++summary.page_counts[{page.header.type, page.header.encoding}];
+  summary.uncompressed_bytes += header_bytes + page.header.uncompressed_bytes;
+  summary.stored_bytes += bytes;
 }
 
 }  // namespace tailrace::parquet

@@ -5,6 +5,7 @@
 
 #include "parquet/metadata.h"
 #include "parquet/page_body.h"
+#include "scan/scheduler.h"
 
 namespace tailrace::parquet {
 
@@ -16,10 +17,13 @@ struct EncodedChunk {
 };
 
 /// Compresses the pages of one chunk and keeps them, since its dictionary comes last but is stored first.
+///
+/// Compressing is most of the work on text, and one such column can outlast all the others. So each page is a task.
 class PageStore {
  public:
-  /// Both must outlive it.
-  PageStore(const Leaf& leaf, const Options& options) : options_(options), bounds_(leaf) {}
+  /// The leaf and the options must outlive it. `tasks` may refer to it until they are committed or destroyed.
+  PageStore(const Leaf& leaf, const Options& options, TaskQueue& tasks)
+      : options_(options), tasks_(tasks), bounds_(leaf) {}
 
   struct DataPage {
     Encoding encoding = Encoding::kPlain;
@@ -29,19 +33,22 @@ class PageStore {
   };
 
   /// These throw kLimit for a page that is too large for its header to describe.
-  void add_data_page(const DataPage& page, const Bounds& bounds, PageBody& body);
-  void add_dictionary_page(uint32_t entries, PageBody& body);
+  void add_data_page(const DataPage& page, const Bounds& bounds, PageBody body);
+  void add_dictionary_page(uint32_t entries, PageBody body);
 
+  /// Of the pages whose tasks have been committed.
   uint64_t stored_bytes() const { return chunk_.summary.stored_bytes; }
 
   EncodedChunk finish();
 
  private:
-  /// Fills in the header's sizes, appends the page to `parts`, and returns its size.
-  uint64_t store_page(PageHeader header, PageBody& body, std::vector<Buffer>& parts);
-  void compress(PageBody& body) const;
+  struct Page;
+
+  void submit(const PageHeader& header, PageBody body);
+  void keep(const Page& page, size_t index);
 
   const Options& options_;
+  TaskQueue& tasks_;
   EncodedChunk chunk_;
   Bounds bounds_;
   uint64_t rows_ = 0;

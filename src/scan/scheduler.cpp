@@ -1,5 +1,6 @@
 #include "scan/scheduler.h"
 
+#include <algorithm>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -48,7 +49,7 @@ struct Scheduler::State : std::enable_shared_from_this<State> {
     if (context.stop.stop_requested()) fail(ErrorCode::kCancelled, "the query was cancelled");
   }
 
-  /// What a thread of the host's pool does: it never waits.
+  /// What a thread of the host's pool does: it never waits for more work.
   void drain() {
     Lock lock(mutex);
     while (!waiting.empty()) run(waiting.front(), lock);
@@ -66,12 +67,13 @@ struct Scheduler::State : std::enable_shared_from_this<State> {
   }
 
   /// Gets another thread to work, if one is allowed and there is enough for it to do.
-  void call_for_help(Lock lock) {
+  void call_for_help(Lock lock, bool may_ask_host) {
     // Starting a thread costs about as much as decoding this much.
     constexpr uint64_t kWorthyBytes = 256 * kKiB;
     constexpr uint64_t kWorthyJobs = 32;
     if (helpers + 1 >= context.threads || waiting.size() < 2) return job_added.notify_one();
     if (context.submit) {
+      if (!may_ask_host) return;
       ++helpers;
       lock.unlock();
       return context.submit([weak = weak_from_this()] {
@@ -91,15 +93,14 @@ struct Scheduler::State : std::enable_shared_from_this<State> {
   Context context;
   std::shared_ptr<Resources> resources;
 
-  // Used only by the thread that owns the scheduler.
-  std::vector<std::thread> workers;
-  uint64_t bytes_in_flight = 0;
-  uint64_t bytes_submitted = 0;
-  uint64_t jobs_submitted = 0;
+  uint64_t bytes_in_flight = 0;  // Used only by the thread that owns the scheduler.
 
   std::mutex mutex;
   std::condition_variable job_added;
   std::condition_variable job_done;
+  std::vector<std::thread> workers;
+  uint64_t bytes_submitted = 0;
+  uint64_t jobs_submitted = 0;
   std::deque<std::shared_ptr<Job>> waiting;
   unsigned helpers = 0;
   bool closing = false;
@@ -125,7 +126,15 @@ uint64_t Scheduler::memory_limit() const { return state_->context.memory_limit; 
 const std::shared_ptr<Resources>& Scheduler::resources() const { return state_->resources; }
 void Scheduler::check_cancelled() const { state_->check_cancelled(); }
 
-TaskQueue::TaskQueue(Scheduler& scheduler, size_t lookahead) : scheduler_(scheduler), lookahead_(lookahead) {}
+// Twice the threads, so that a slow task does not leave the others idle.
+TaskQueue::TaskQueue(Scheduler& scheduler, size_t lookahead)
+    : scheduler_(scheduler), window_(scheduler.threads() == 1 ? 1 : 2 * size_t{scheduler.threads()} + lookahead) {}
+
+TaskQueue::TaskQueue(Scheduler& scheduler, WithinTask) : TaskQueue(scheduler) {
+  constexpr size_t kMostParts = 8;  // One task cannot keep more threads busy, and every running task may hold as many.
+  window_ = std::min(window_, kMostParts);
+  is_within_task_ = true;
+}
 
 TaskQueue::~TaskQueue() {
   Scheduler::State& state = *scheduler_.state_;
@@ -133,7 +142,7 @@ TaskQueue::~TaskQueue() {
   for (const auto& job : jobs_) std::erase(state.waiting, job);
   for (const auto& job : jobs_) {
     state.job_done.wait(lock, [&] { return job->stage != Job::Stage::kRunning; });
-    state.bytes_in_flight -= job->bytes;
+    if (!is_within_task_) state.bytes_in_flight -= job->bytes;
   }
   lock.unlock();
   // A worker may hold a job for a moment longer, but not what the job refers to.
@@ -142,22 +151,30 @@ TaskQueue::~TaskQueue() {
 
 bool TaskQueue::has_room(uint64_t bytes) const {
   if (jobs_.empty()) return true;
-  // Twice the threads, so that a slow task does not leave the others idle.
-  const uint64_t window = scheduler_.threads() == 1 ? 1 : 2 * uint64_t{scheduler_.threads()} + lookahead_;
-  const uint64_t limit = scheduler_.memory_limit();
-  return jobs_.size() < window && (limit == 0 || saturating_add(scheduler_.state_->bytes_in_flight, bytes) <= limit);
+  const uint64_t limit = is_within_task_ ? 0 : scheduler_.memory_limit();
+  return jobs_.size() < window_ && (limit == 0 || saturating_add(scheduler_.state_->bytes_in_flight, bytes) <= limit);
 }
 
 void TaskQueue::submit(uint64_t bytes, Task task) {
   while (!has_room(bytes)) commit_oldest();
   Scheduler::State& state = *scheduler_.state_;
   jobs_.push_back(std::make_shared<Job>(Job{.bytes = bytes, .task = std::move(task)}));
-  state.bytes_in_flight += bytes;
+  if (!is_within_task_) state.bytes_in_flight += bytes;
+  std::unique_lock lock(state.mutex);
   state.bytes_submitted += bytes;
   ++state.jobs_submitted;
-  std::unique_lock lock(state.mutex);
   state.waiting.push_back(jobs_.back());
-  state.call_for_help(std::move(lock));
+  if (is_within_task_) state.job_done.notify_all();  // The owner may be waiting for this very task, and can help it.
+  state.call_for_help(std::move(lock), !is_within_task_);
+  if (is_within_task_ && window_ == 1) commit_oldest();  // While the part is still in cache.
+}
+
+/// What to do until the oldest is done, if anything. A task keeps to its own parts, which are short. Needs the lock.
+std::shared_ptr<TaskQueue::Job> TaskQueue::next_to_run() const {
+  const auto is_waiting = [](const std::shared_ptr<Job>& job) { return job->stage == Job::Stage::kWaiting; };
+  const auto& candidates = is_within_task_ || is_waiting(jobs_.front()) ? jobs_ : scheduler_.state_->waiting;
+  const auto found = std::ranges::find_if(candidates, is_waiting);
+  return found == candidates.end() ? nullptr : *found;
 }
 
 void TaskQueue::commit_oldest() {
@@ -166,17 +183,15 @@ void TaskQueue::commit_oldest() {
   {
     std::unique_lock lock(state.mutex);
     while (job->stage != Job::Stage::kDone) {
-      if (job->stage == Job::Stage::kWaiting) {
-        state.run(job, lock);
-      } else if (!state.waiting.empty()) {
-        state.run(state.waiting.front(), lock);
+      if (const std::shared_ptr<Job> next = next_to_run()) {
+        state.run(next, lock);
       } else {
         state.job_done.wait(lock);
       }
     }
   }
   jobs_.pop_front();
-  state.bytes_in_flight -= job->bytes;
+  if (!is_within_task_) state.bytes_in_flight -= job->bytes;
   if (job->failure) std::rethrow_exception(std::exchange(job->failure, nullptr));
   state.check_cancelled();
   if (const Commit commit = std::exchange(job->commit, nullptr)) commit();

@@ -37,8 +37,9 @@ class Scheduler {
 
 /// A window of tasks whose results are committed in the order of submission.
 ///
-/// Tasks never wait for one another. A thread that waits for the oldest runs tasks meanwhile, and an empty queue always
-/// has room, so neither a busy pool nor a tight memory limit can hang it. With one thread nothing runs ahead.
+/// Nothing waits for a task that has not begun. A thread that waits for the oldest runs tasks meanwhile, and an empty
+/// queue always has room, so neither a busy pool nor a tight memory limit can hang it. With one thread nothing runs
+/// ahead.
 class TaskQueue {
  public:
   /// Runs on the queue's thread, in order. May be empty.
@@ -49,6 +50,12 @@ class TaskQueue {
   /// `lookahead` widens the window by that many tasks. Where they come in rounds of unequal ones, such as the columns
   /// of a group of rows, the length of a round lets other threads reach the next slow task while one is busy.
   explicit TaskQueue(Scheduler& scheduler, size_t lookahead = 0);
+
+  /// A queue that one long task keeps for parts of its work, so that threads with nothing else to do can take some.
+  /// The parts have no queues of their own. Their memory counts as the task's, and a host's pool is not asked for help.
+  struct WithinTask {};
+  TaskQueue(Scheduler& scheduler, WithinTask);
+
   TaskQueue(const TaskQueue&) = delete;
   TaskQueue& operator=(const TaskQueue&) = delete;
   /// Drops the tasks that have not begun and waits for those that have, so declare it after whatever they refer to.
@@ -71,8 +78,11 @@ class TaskQueue {
   struct Job;
   friend struct Scheduler::State;
 
+  std::shared_ptr<Job> next_to_run() const;
+
   Scheduler& scheduler_;
-  size_t lookahead_;
+  size_t window_;
+  bool is_within_task_ = false;
   std::deque<std::shared_ptr<Job>> jobs_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include <latch>
 #include <numeric>
 
 #include "base/error.h"
@@ -40,6 +41,48 @@ TEST_CASE("a host's pool that never gets round to its tasks cannot hang a query"
   run_in_order({.submit = [&](std::function<void()> task) { postponed.push_back(std::move(task)); }, .threads = 3});
   CHECK(postponed.size() == 2);
   for (const auto& task : postponed) task();  // Harmless once the query is gone.
+}
+
+/// Runs one task that has 100 parts, and returns the order in which they were committed.
+std::vector<int> run_parts(Context context, const std::function<void(int)>& part) {
+  Scheduler scheduler(std::move(context));
+  std::vector<int> committed;
+  TaskQueue queue(scheduler);
+  queue.submit(kMiB, [&]() -> TaskQueue::Commit {
+    TaskQueue parts(scheduler, TaskQueue::WithinTask{});
+    for (int i = 0; i < 100; ++i) {
+      parts.submit(kMiB, [&, i]() -> TaskQueue::Commit {
+        part(i);
+        return [&, i] { committed.push_back(i); };
+      });
+    }
+    parts.commit_all();
+    return nullptr;
+  });
+  queue.commit_all();
+  return committed;
+}
+
+TEST_CASE("the parts of a task commit in order, and an idle thread takes some") {
+  std::vector<int> expected(100);
+  std::iota(expected.begin(), expected.end(), 0);
+  CHECK((run_parts({.threads = 1}, [](int) {}) == expected));
+
+  std::latch both_running(2);  // Neither of the first two parts ends unless they run at once.
+  const auto meet = [&](int i) {
+    if (i < 2) both_running.arrive_and_wait();
+  };
+  CHECK((run_parts({.threads = 2, .memory_limit = 1}, meet) == expected));
+
+  int calls_to_host = 0;
+  const auto count_call = [&](const std::function<void()>&) { ++calls_to_host; };
+  CHECK((run_parts({.submit = count_call, .threads = 4}, [](int) {}) == expected));
+  CHECK(calls_to_host == 0);
+
+  const auto fail_late = [](int i) {
+    if (i == 70) fail(ErrorCode::kLimit, "part {}", i);
+  };
+  CHECK_THROWS_WITH(run_parts({.threads = 3}, fail_late), "part 70");
 }
 
 TEST_CASE("a failure surfaces in its turn, and a stop at once") {
