@@ -39,7 +39,7 @@ void fail_system(std::string_view action, std::string_view path) {
 }
 
 void rethrow_at(const Error& error, std::string_view place) {
-  if (typeid(error) != typeid(Error)) throw;
+  if (typeid(error) != typeid(Error) || error.code() == ErrorCode::kCancelled) throw;
   fail(error.code(), "{}: {}", place, error.what());
 }
 

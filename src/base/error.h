@@ -25,7 +25,7 @@ template <class... Args>
 /// Throws kIo with the text for errno, as in "cannot open a.vortex: No such file or directory".
 [[noreturn]] void fail_system(std::string_view action, std::string_view path);
 
-/// Rethrows the Error being handled with "`place`: " in front. A subclass, such as a host's, is rethrown as it is.
+/// Rethrows the Error being handled with "`place`: " in front. A stop, or a host's subclass, is rethrown as it is.
 [[noreturn]] void rethrow_at(const Error& error, std::string_view place);
 
 /// Runs `action`. If it throws an Error, `place()` gives the text to put in front of the message.

@@ -37,7 +37,7 @@ struct PageStore::Page {
     header.stored_bytes = body.size();
     check_page_size(body.size(), "bytes");
 
-    // The copies are exact, and made in cache. Long values go from their batch to the sink.
+    // The copies are exact. Long values go from their batch to the sink.
     const auto keep_copy = [&](ByteSpan bytes) {
       if (!bytes.empty()) parts.push_back(Buffer::copy_of(bytes));
     };

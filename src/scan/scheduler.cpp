@@ -12,6 +12,9 @@
 
 namespace tailrace {
 
+/// The waiting parts of all running tasks stay within the memory limit over this.
+constexpr uint64_t kLimitDivisorForParts = 4;
+
 struct TaskQueue::Job {
   enum class Stage { kWaiting, kRunning, kDone };
 
@@ -151,20 +154,27 @@ TaskQueue::~TaskQueue() {
 
 bool TaskQueue::has_room(uint64_t bytes) const {
   if (jobs_.empty()) return true;
-  const uint64_t limit = is_within_task_ ? 0 : scheduler_.memory_limit();
-  return jobs_.size() < window_ && (limit == 0 || saturating_add(scheduler_.state_->bytes_in_flight, bytes) <= limit);
+  if (jobs_.size() >= window_) return false;
+  const uint64_t limit = scheduler_.memory_limit();
+  if (limit == 0) return true;
+  if (!is_within_task_) return saturating_add(scheduler_.state_->bytes_in_flight, bytes) <= limit;
+  for (const auto& job : jobs_) bytes += job->bytes;
+  return bytes <= limit / kLimitDivisorForParts / scheduler_.threads();
 }
 
 void TaskQueue::submit(uint64_t bytes, Task task) {
   while (!has_room(bytes)) commit_oldest();
   Scheduler::State& state = *scheduler_.state_;
   jobs_.push_back(std::make_shared<Job>(Job{.bytes = bytes, .task = std::move(task)}));
-  if (!is_within_task_) state.bytes_in_flight += bytes;
   std::unique_lock lock(state.mutex);
-  state.bytes_submitted += bytes;
-  ++state.jobs_submitted;
+  if (is_within_task_) {
+    state.job_done.notify_all();  // The owner may be waiting for the whole task, and can help it.
+  } else {
+    state.bytes_in_flight += bytes;
+    state.bytes_submitted += bytes;
+    ++state.jobs_submitted;
+  }
   state.waiting.push_back(jobs_.back());
-  if (is_within_task_) state.job_done.notify_all();  // The owner may be waiting for this very task, and can help it.
   state.call_for_help(std::move(lock), !is_within_task_);
   if (is_within_task_ && window_ == 1) commit_oldest();  // While the part is still in cache.
 }

@@ -11,7 +11,8 @@
 namespace tailrace {
 
 /// The threads and the memory budget of one running query, which all of its TaskQueues share.
-/// It belongs to one thread at a time. Its own threads start when there is first more than one task to run.
+/// Its queues belong to one thread at a time, but for those within tasks. Its own threads start when there is first
+/// more than one task to run.
 class Scheduler {
  public:
   /// Tasks run under `resources`; null means new ones over the context's allocator.
@@ -52,7 +53,8 @@ class TaskQueue {
   explicit TaskQueue(Scheduler& scheduler, size_t lookahead = 0);
 
   /// A queue that one long task keeps for parts of its work, so that threads with nothing else to do can take some.
-  /// The parts have no queues of their own. Their memory counts as the task's, and a host's pool is not asked for help.
+  /// The parts have no queues of their own. They get a small share of the memory limit, and a host's pool is not
+  /// asked for more threads.
   struct WithinTask {};
   TaskQueue(Scheduler& scheduler, WithinTask);
 

@@ -68,11 +68,14 @@ TEST_CASE("the parts of a task commit in order, and an idle thread takes some") 
   std::iota(expected.begin(), expected.end(), 0);
   CHECK((run_parts({.threads = 1}, [](int) {}) == expected));
 
+  int parts_run = 0;  // A tight limit leaves room for one part at a time.
+  CHECK((run_parts({.threads = 4, .memory_limit = 16 * kMiB}, [&](int i) { CHECK(parts_run++ == i); }) == expected));
+
   std::latch both_running(2);  // Neither of the first two parts ends unless they run at once.
   const auto meet = [&](int i) {
     if (i < 2) both_running.arrive_and_wait();
   };
-  CHECK((run_parts({.threads = 2, .memory_limit = 1}, meet) == expected));
+  CHECK((run_parts({.threads = 2}, meet) == expected));
 
   int calls_to_host = 0;
   const auto count_call = [&](const std::function<void()>&) { ++calls_to_host; };
