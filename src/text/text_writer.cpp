@@ -6,11 +6,16 @@ namespace {
 /// The text of a unit: enough to repay a task and the setting up of decoders, and little enough to stay in cache.
 constexpr uint64_t kUnitBytes = kMiB;
 
+/// A wide table gets more, since every column's decoder is set up anew for each unit.
+constexpr uint64_t kUnitBytesPerColumn = kKiB;
+constexpr uint64_t kMostUnitBytes = 16 * kMiB;
+
 /// Less text than this is printed sooner than another thread could be woken for it.
 constexpr uint64_t kSmallUnitBytes = 32 * kKiB;
 
-uint64_t rows_per_unit(uint64_t row_bytes, uint64_t memory_limit) {
-  const uint64_t bytes = memory_limit == 0 ? kUnitBytes : std::clamp(memory_limit / 8, kSmallUnitBytes, kUnitBytes);
+uint64_t rows_per_unit(uint64_t row_bytes, uint64_t columns, uint64_t memory_limit) {
+  uint64_t bytes = std::clamp(kUnitBytesPerColumn * columns, kUnitBytes, kMostUnitBytes);
+  if (memory_limit != 0) bytes = std::clamp(memory_limit / 8, kSmallUnitBytes, bytes);
   const uint64_t rows = std::max<uint64_t>(1, bytes / row_bytes);
   return rows > kBlockRows ? rows - rows % kBlockRows : rows;  // So that no packed block is decoded twice.
 }
@@ -63,7 +68,7 @@ struct TextWriter::Unit {
 
 void TextWriter::write_rows(const std::shared_ptr<RowSequence>& sequence, const BatchPtr& batch) {
   const uint64_t row_bytes = sequence->estimate_bytes(*batch) / batch->rows + 1;
-  const uint64_t unit_rows = rows_per_unit(row_bytes, scheduler_.memory_limit());
+  const uint64_t unit_rows = rows_per_unit(row_bytes, sequence->layout_.values.size(), scheduler_.memory_limit());
   for (uint64_t begin = 0; begin < batch->rows; begin += unit_rows) {
     const RowRange rows{begin, std::min(batch->rows, begin + unit_rows)};
     const bool is_first = !std::exchange(sequence->started_, true);
