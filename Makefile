@@ -117,7 +117,7 @@ test-packages: $(VENV)/has-test ## Install the wheel, the sdist and the last com
 YARDSTICK := cd bench && $(BIN)/python -m yardstick
 RESULTS := $(CURDIR)/build/results
 
-bench: bench-chart bench-conditions bench-parts bench-string-matrix ## Reproduce every published figure and the chart; needs Rust
+bench: bench-chart bench-conditions bench-parts bench-string-matrix bench-growth ## Reproduce every published figure and the chart; needs Rust
 
 yardstick: build $(VENV)/has-bench ## Time Tailrace beside its peers; ARGS picks the cases, as in ARGS="scan --check"
 	$(YARDSTICK) $(ARGS)
@@ -138,7 +138,7 @@ bench-growth: build $(VENV)/has-bench ## Measure time and memory at ten times th
 bench-parts: build $(VENV)/has-bench
 	cd bench && $(BIN)/python -c 'from yardstick.data import file; file("urls", "2025.vortex", 1); file("nested", "vortex", 1)'
 	set -ex; for name in cube direct_strings splits; do build/release/bench/bench_$$name; done
-	set -ex; for script in $(wildcard bench/*.py); do $(BIN)/python $$script; done
+	set -ex; for script in $(filter-out bench/growth.py,$(wildcard bench/*.py)); do $(BIN)/python $$script; done
 
 # The reference's half is a Rust program, which takes about ten minutes to build. One of its crates needs libclang.
 MATRIX := $(CURDIR)/build/string-matrix
