@@ -32,7 +32,8 @@ size_t count_ascii(ByteSpan bytes);
 inline bool is_ascii(ByteSpan bytes) { return count_ascii(bytes) == bytes.size(); }
 
 /// Copies past the caches, for output that will be out of them before it is read. Such stores need not first fetch what
-/// they overwrite, and so run at two to three times the speed. Other threads see them after finish_streaming().
+/// they overwrite, so where streaming_pays() they are two to three times as fast. Other threads see them after
+/// finish_streaming().
 void stream_bytes(ByteSpan bytes, std::byte* out);
 void finish_streaming();
 

@@ -12,7 +12,7 @@
 
 namespace tailrace {
 
-/// The waiting parts of all running tasks stay within the memory limit over this.
+/// The parts of tasks get a quarter of the memory limit, shared evenly among the threads.
 constexpr uint64_t kLimitDivisorForParts = 4;
 
 struct TaskQueue::Job {
