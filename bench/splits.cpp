@@ -30,7 +30,7 @@ void time_collection(bool aligned) {
   const Buffer bytes = testing::cut_file(cuts, false);
   const auto open = [&] { return vortex::File::open({bytes, "cut"}); };
   const auto spans = [&](const vortex::File& file) {
-    return vortex::merge_boundaries(vortex::collect_boundaries(file.root_layout(), paths), {});
+    return merge_boundaries(vortex::collect_boundaries(file.root_layout(), paths), {});
   };
   const auto file = open();
   const double cold = bench::median_microseconds([&] {

@@ -88,8 +88,7 @@ int convert(const Arguments& arguments, Importers importers) {
     std::optional<InterruptGuard> interrupt;
     if (to_path) interrupt.emplace(stop, std::initializer_list<int>{SIGINT, SIGTERM, SIGHUP});
     ProgressBar progress(!arguments.quiet && (to_path || !output_is_terminal()));
-    summary =
-        write_scan(scan, destination, arguments.output_format, arguments.output_options, context, progress.callback());
+    summary = write_scan(scan, destination, arguments.output_format, arguments.output_options, progress.watch(context));
   }
 
   if (!arguments.quiet) {
@@ -145,7 +144,7 @@ int verify(const Arguments& arguments, const Importers& importers) {
   const File file = open_input(arguments, importers);
   const Verification result = [&] {
     ProgressBar progress(!arguments.quiet);
-    return tailrace::verify(file, arguments.context, progress.callback());
+    return tailrace::verify(file, progress.watch(arguments.context));
   }();
 
   const std::string name = printable(Access::state(file).name);

@@ -15,12 +15,12 @@ constexpr size_t kProgressBarWidth = 20;
 constexpr std::string_view kEraseLine = "\r\x1b[K";
 
 std::string describe(const Progress& progress, double seconds) {
-  const auto rows = static_cast<double>(progress.rows_scanned);
+  const auto rows = static_cast<double>(progress.done);
   const std::string rate = format("{} rows/s", with_commas(static_cast<uint64_t>(rows / seconds)));
-  if (!progress.rows_to_scan || progress.rows_scanned == 0) {
-    return format("{}  {}  {}", counted(progress.rows_scanned, "row"), rate, readable_seconds(seconds));
+  if (!progress.total || progress.done == 0) {
+    return format("{}  {}  {}", counted(progress.done, "row"), rate, readable_seconds(seconds));
   }
-  const double share = std::min(1.0, rows / static_cast<double>(*progress.rows_to_scan));
+  const double share = std::min(1.0, rows / static_cast<double>(*progress.total));
   return format("▕{}▏{:3.0f}%  {}  {} left", bar(share, kProgressBarWidth), share * 100, rate,
                 readable_seconds(seconds / share - seconds));
 }
@@ -33,9 +33,9 @@ ProgressBar::~ProgressBar() {
   if (drawn_) print_notice(kEraseLine);
 }
 
-OnProgress ProgressBar::callback() {
-  if (!enabled_) return {};
-  return [this](const Progress& progress) { update(progress); };
+Context ProgressBar::watch(Context context) {
+  if (enabled_) context.on_progress = [this](const Progress& progress) { update(progress); };
+  return context;
 }
 
 void ProgressBar::update(const Progress& progress) {

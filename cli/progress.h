@@ -3,7 +3,7 @@
 
 #include <chrono>
 
-#include "api/write.h"
+#include "tailrace/context.h"
 
 namespace tailrace::cli {
 
@@ -24,8 +24,8 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  /// Empty if there is no bar to draw.
-  OnProgress callback();
+  /// `context`, with its progress shown on this bar if there is one to draw.
+  Context watch(Context context);
 
  private:
   void update(const Progress& progress);

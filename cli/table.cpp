@@ -133,8 +133,8 @@ class TablePrinter {
 
 TableExtent print_table(const Scan& scan, uint64_t max_rows, size_t width) {
   const Scan::State& state = Access::state(scan);
-  const ResourceScope scope(state.resources);
-  Scheduler scheduler(state.context, state.resources);
+  Scheduler scheduler(state.context, state.counters);
+  const ResourceScope scope(scheduler.resources());
   const std::unique_ptr<BatchStream> batches = state.plan.start(scheduler);
 
   TablePrinter printer(state.plan.schema(), width);

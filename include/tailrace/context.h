@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stop_token>
+#include <string>
 
 #include "tailrace/export.h"
 
@@ -19,6 +21,16 @@ class TAILRACE_API Allocator {
   /// Returns `size` bytes aligned to 64. To refuse, return null (the query fails with kLimit) or throw.
   virtual void* allocate(std::size_t size) = 0;
   virtual void deallocate(void* data, std::size_t size) noexcept = 0;
+};
+
+/// How far long work has come.
+struct Progress {
+  /// Opening a table counts its files or the bytes of its text, and a scan the rows that it has passed, kept or not.
+  enum class Unit { kFiles = 1, kBytes, kRows };
+
+  Unit unit = Unit::kRows;
+  std::uint64_t done = 0;
+  std::optional<std::uint64_t> total;
 };
 
 /// What one query may use. The default starts no thread.
@@ -38,6 +50,12 @@ struct Context {
 
   /// Once a stop is requested, the query fails with kCancelled.
   std::stop_token stop;
+
+  /// Is told of input that was passed over, such as a stray file in a folder: how much, where, and which option settles
+  /// it. Like `on_progress`, it is called by one thread at a time, and what it throws ends the query.
+  std::function<void(const std::string& message)> on_warning;
+
+  std::function<void(const Progress& progress)> on_progress;
 };
 
 }  // namespace tailrace

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
+#include <functional>
 #include <span>
 
 #include "tailrace/export.h"
@@ -21,7 +23,14 @@ class TAILRACE_API Source {
   struct Coalescing {
     std::uint64_t max_gap = 0;          ///< Unwanted bytes that are worth reading to save a request.
     std::uint64_t max_bytes = 8 << 20;  ///< Merging stops at this size.
+
+    /// Above 0, start_read() does not block, and scans keep about this many ranges in flight ahead of their decoding.
+    /// Larger ranges than `max_bytes` are then cut, so that several connections share them.
+    unsigned max_open_requests = 0;
   };
+
+  /// Is given null, or what went wrong.
+  using Done = std::function<void(std::exception_ptr failure)>;
 
   virtual ~Source() = default;
 
@@ -31,6 +40,15 @@ class TAILRACE_API Source {
   virtual void read(std::span<const Range> ranges) const = 0;
 
   virtual Coalescing coalescing() const { return {}; }
+
+  /// As read(), but may return at once. Unless it throws, it calls `done` exactly once, on any thread, after its last
+  /// write to a destination. The destinations and the Source live as long as `done` does, but `ranges` ends with the
+  /// call. So the Source may be destroyed by whichever thread destroys `done`.
+  virtual void start_read(std::span<const Range> ranges,
+                          Done done) const {  // NOLINT(performance-*): overrides keep it.
+    read(ranges);
+    done(nullptr);
+  }
 };
 
 /// Takes an output's bytes, in order, from one thread at a time.

@@ -35,7 +35,7 @@ struct Scan::State {
   Field written_schema;
   Context context;
   /// Shared by every run, so that metrics add up.
-  std::shared_ptr<Resources> resources;
+  std::shared_ptr<Counters> counters;
 };
 
 struct Access {

@@ -139,8 +139,8 @@ ColumnStatistics File::statistics(std::string_view column) const {
 }
 
 Scan File::scan(ScanOptions options, Context context) const {
-  auto resources = std::make_shared<Resources>(context.allocator);
-  const ResourceScope scope(resources);
+  auto counters = std::make_shared<Counters>();
+  const ResourceScope scope(std::make_shared<Resources>(context.allocator, counters));
   ScanPlan plan(state_->input, bind_spec(options, state_->input->schema()));
   const Field declared = with_dictionaries(plan.schema(), options.dictionaries);
   const Field schema = with_strings(declared, options.strings);
@@ -148,7 +148,7 @@ Scan File::scan(ScanOptions options, Context context) const {
                                   .schema = schema,
                                   .written_schema = options.strings == StringLayout::kOffsets ? declared : schema,
                                   .context = std::move(context),
-                                  .resources = std::move(resources)});
+                                  .counters = std::move(counters)});
 }
 
 }  // namespace tailrace

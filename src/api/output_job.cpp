@@ -25,8 +25,8 @@ OutputPlan::OutputPlan(Destination where, std::string_view format_name, const Op
   }
 }
 
-OutputJob::OutputJob(const OutputPlan& plan, const Field& schema, Context context, std::shared_ptr<Resources> resources)
-    : scheduler_(std::move(context), std::move(resources)), sink_(plan.destination.sink) {
+OutputJob::OutputJob(const OutputPlan& plan, const Field& schema, Context context, std::shared_ptr<Counters> counters)
+    : scheduler_(std::move(context), std::move(counters)), sink_(plan.destination.sink) {
   const ResourceScope scope(scheduler_.resources());
   if (plan.partition_by.empty()) {
     if (!sink_) sink_ = file_ = std::make_shared<FileSink>(plan.destination.path);
@@ -72,19 +72,14 @@ void OutputJob::append(Batch batch) {
   run([&] { write_batch(std::move(batch)); });
 }
 
-void OutputJob::append(const ScanPlan& scan, const OnProgress& on_progress) {
+void OutputJob::append(const ScanPlan& scan) {
   run([&] {
     const Counters& counters = resources()->counters();
     const uint64_t rows_before = counters.rows_scanned;
-    const uint64_t bytes_before = counters.bytes_read;
     const std::unique_ptr<BatchStream> stream = scan.start(scheduler_);
     while (std::optional<Batch> batch = stream->next()) {
       write_batch(*std::move(batch));
-      if (!on_progress) continue;
-      on_progress({.rows_scanned = counters.rows_scanned - rows_before,
-                   .rows_to_scan = rows_to_scan(scan),
-                   .bytes_read = counters.bytes_read - bytes_before,
-                   .written = written_});
+      scheduler_.run().report({.done = counters.rows_scanned - rows_before, .total = rows_to_scan(scan)});
     }
   });
 }

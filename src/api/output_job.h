@@ -25,14 +25,13 @@ struct OutputPlan {
 /// The first failure stops the work and removes any draft, and every later call throws it again.
 class OutputJob final : private Sink {
  public:
-  /// Null `resources` means new ones over the context's allocator.
-  OutputJob(const OutputPlan& plan, const Field& schema, Context context,
-            std::shared_ptr<Resources> resources = nullptr);
+  /// The work is added to `counters`; null means new ones.
+  OutputJob(const OutputPlan& plan, const Field& schema, Context context, std::shared_ptr<Counters> counters = nullptr);
 
   const std::shared_ptr<Resources>& resources() const { return scheduler_.resources(); }
 
   void append(Batch batch);
-  void append(const ScanPlan& scan, const OnProgress& on_progress);
+  void append(const ScanPlan& scan);
   void flush();
   uint64_t buffered_bytes() const { return output_ ? output_->buffered_bytes() : 0; }
   Summary finish();

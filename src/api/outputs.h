@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "api/options.h"
+#include "run/scheduler.h"
 #include "scan/output.h"
-#include "scan/scheduler.h"
 #include "tailrace/io.h"
 #include "text/cube/response.h"
 

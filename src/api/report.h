@@ -48,6 +48,6 @@ struct Verification {
 };
 
 /// Decodes every value, and tests statistics, zone maps and checksums against them. Damage is reported, not thrown.
-Verification verify(const File& file, const Context& context, const OnProgress& on_progress = {});
+Verification verify(const File& file, const Context& context);
 
 }  // namespace tailrace

@@ -32,7 +32,7 @@ Scan Scan::with_layouts(const ArrowSchema& requested) const {
 }
 
 Reader Scan::read() const {
-  ArrowReader batches(state_->plan, state_->schema, state_->context, kAllRows, state_->resources);
+  ArrowReader batches(state_->plan, state_->schema, state_->context, kAllRows, state_->counters);
   return Reader(std::make_unique<Reader::State>(Reader::State{std::move(batches)}));
 }
 
@@ -43,13 +43,13 @@ Reader Scan::read(const Split& split) const {
   Context alone = state_->context;
   alone.threads = 1;
   alone.submit = nullptr;
-  ArrowReader batches(state_->plan, state_->schema, std::move(alone), {split.begin, split.end}, state_->resources);
+  ArrowReader batches(state_->plan, state_->schema, std::move(alone), {split.begin, split.end}, state_->counters);
   return Reader(std::make_unique<Reader::State>(Reader::State{std::move(batches)}));
 }
 
 std::vector<Split> Scan::splits() const {
-  const ResourceScope scope(state_->resources);
-  Scheduler scheduler(state_->context, state_->resources);
+  Scheduler scheduler(state_->context, state_->counters);
+  const ResourceScope scope(scheduler.resources());
   std::vector<Split> splits;
   for (const RowRange rows : state_->plan.splits(scheduler)) splits.push_back({rows.begin, rows.end});
   // Splits are read apart, so none could know how much of a limit the others have used.
@@ -58,13 +58,13 @@ std::vector<Split> Scan::splits() const {
 }
 
 uint64_t Scan::count() const {
-  const ResourceScope scope(state_->resources);
-  Scheduler scheduler(state_->context, state_->resources);
+  Scheduler scheduler(state_->context, state_->counters);
+  const ResourceScope scope(scheduler.resources());
   return state_->plan.count(scheduler);
 }
 
 Metrics Scan::metrics() const {
-  const Counters& counters = state_->resources->counters();
+  const Counters& counters = *state_->counters;
   return {.bytes_read = counters.bytes_read,
           .read_requests = counters.read_requests,
           .splits_read = counters.splits,

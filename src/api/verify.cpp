@@ -147,17 +147,13 @@ Verification verify_one(const File::State& file, Scheduler& scheduler, const OnR
 
 }  // namespace
 
-Verification verify(const File& file, const Context& context, const OnProgress& on_progress) {
+Verification verify(const File& file, const Context& context) {
   const File::State& table = Access::state(file);
   Scheduler scheduler(context);
   const ResourceScope scope(scheduler.resources());
   Verification all{.checksums = true};
   const std::optional<uint64_t> total_rows = file.num_rows();
-  const auto on_rows = [&](uint64_t rows) {
-    if (!on_progress) return;
-    const uint64_t bytes = scheduler.resources()->counters().bytes_read;
-    on_progress({.rows_scanned = all.rows + rows, .rows_to_scan = total_rows, .bytes_read = bytes});
-  };
+  const auto on_rows = [&](uint64_t rows) { scheduler.run().report({.done = all.rows + rows, .total = total_rows}); };
 
   if (table.parts.empty()) all = verify_one(table, scheduler, on_rows);
   for (const std::string& path : table.parts) {

@@ -7,12 +7,10 @@
 namespace tailrace {
 
 Summary write_scan(const Scan& scan, const Destination& destination, std::string_view format, const Options& options,
-                   const Context& context, const OnProgress& on_progress) {
+                   const Context& context) {
   const Scan::State& state = Access::state(scan);
-  const bool same_allocator = context.allocator == state.context.allocator;
-  OutputJob job(OutputPlan(destination, format, options), state.written_schema, context,
-                same_allocator ? state.resources : nullptr);
-  job.append(state.plan, on_progress);
+  OutputJob job(OutputPlan(destination, format, options), state.written_schema, context, state.counters);
+  job.append(state.plan);
   return job.finish();
 }
 
@@ -36,7 +34,7 @@ Summary write_scans(std::span<const Scan> scans, const Destination& destination,
   const ResourceScope scope(job.resources());
   for (size_t i = 0; i < scans.size(); ++i) {
     if (i > 0) results->next_result();
-    job.append(Access::state(scans[i]).plan, {});
+    job.append(Access::state(scans[i]).plan);
   }
   return job.finish();
 }

@@ -88,10 +88,9 @@ class StreamPass final : public BatchPass {
 /// A scan under way: it keeps the scheduler's window full of batches that are being decoded.
 class RunningScan {
  public:
-  RunningScan(const ScanPlan& plan, const Field& schema, Context context, RowRange part,
-              std::shared_ptr<Resources> resources)
+  RunningScan(const ScanPlan& plan, const Field& schema, const std::shared_ptr<Run>& run, RowRange part)
       : schema_(schema),
-        scheduler_(std::move(context), std::move(resources)),
+        scheduler_(run, run->context().threads),
         batches_(plan.start(scheduler_, part)),
         queue_(scheduler_) {}
 
@@ -114,8 +113,7 @@ class RunningScan {
       batch = batches_->next();
     } catch (...) {
       // The failure takes its turn, so that the rows before it arrive however many threads there are.
-      queue_.submit(0,
-                    [failure = std::current_exception()]() -> TaskQueue::Commit { std::rethrow_exception(failure); });
+      queue_.submit_failure();
     }
     if (!batch) return batches_.reset();
     last_bytes_ = batch->bytes;
@@ -183,19 +181,17 @@ InputPtr stream_input(ArrowArrayStream* stream) {
 struct ArrowReader::State {
   ScanPlan plan;
   Field schema;
-  Context context;
+  std::shared_ptr<Run> run;
   RowRange part;
-  std::shared_ptr<Resources> resources;
   std::unique_ptr<RunningScan> running = {};
   bool started = false;
   std::exception_ptr failure = {};
 };
 
 ArrowReader::ArrowReader(ScanPlan plan, Field schema, Context context, RowRange part,
-                         std::shared_ptr<Resources> resources) {
-  if (!resources) resources = std::make_shared<Resources>(context.allocator);
-  state_ = std::make_unique<State>(
-      State{std::move(plan), exported_form(std::move(schema)), std::move(context), part, std::move(resources)});
+                         std::shared_ptr<Counters> counters) {
+  auto run = std::make_shared<Run>(std::move(context), std::move(counters));
+  state_ = std::make_unique<State>(State{std::move(plan), exported_form(std::move(schema)), std::move(run), part});
 }
 
 ArrowReader::ArrowReader(ArrowReader&&) noexcept = default;
@@ -208,11 +204,10 @@ bool ArrowReader::next(ArrowArray* out) {
   State& state = *state_;
   *out = {};
   if (state.failure) std::rethrow_exception(state.failure);
-  const ResourceScope scope(state.resources);
+  const ResourceScope scope(state.run->resources());
   try {
     if (!std::exchange(state.started, true)) {
-      state.running =
-          std::make_unique<RunningScan>(state.plan, state.schema, state.context, state.part, state.resources);
+      state.running = std::make_unique<RunningScan>(state.plan, state.schema, state.run, state.part);
     }
     const std::optional<Column> table = state.running ? state.running->next() : std::nullopt;
     if (table) {

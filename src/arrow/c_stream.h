@@ -18,9 +18,9 @@ InputPtr stream_input(ArrowArrayStream* stream);
 class ArrowReader {
  public:
   /// `schema` is the plan's, in the forms wanted. Only the input's rows within `part` are scanned.
-  /// The work is counted in `resources`; null means new ones over the context's allocator.
+  /// The work is added to `counters`; null means new ones.
   ArrowReader(ScanPlan plan, Field schema, Context context, RowRange part = kAllRows,
-              std::shared_ptr<Resources> resources = nullptr);
+              std::shared_ptr<Counters> counters = nullptr);
   ArrowReader(ArrowReader&&) noexcept;
   ArrowReader& operator=(ArrowReader&&) noexcept;
   ~ArrowReader();

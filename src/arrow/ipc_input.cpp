@@ -83,7 +83,7 @@ class StoredStream final : public MessageStream {
     return body_at(file_, offset, available);
   }
 
-  FileBytes::Extent advance(uint64_t length) {
+  Extent advance(uint64_t length) {
     const uint64_t available = std::min(length, file_.size() - position_);
     return {std::exchange(position_, position_ + available), available};
   }
@@ -159,7 +159,7 @@ InputPtr open_stream(const FileBytes& file) {
 /// A message of a file, whose body has not been read.
 struct IndexEntry {
   Verified<fb::Message> header;
-  FileBytes::Extent body;
+  Extent body;
 };
 
 Verified<fb::Footer> read_footer(const FileBytes& file) {
@@ -176,7 +176,7 @@ Verified<fb::Footer> read_footer(const FileBytes& file) {
 
 /// Reads the headers of the dictionaries and then of the batches, which tell the number of rows.
 std::vector<IndexEntry> read_index(const FileBytes& file, const Verified<fb::Footer>& footer) {
-  std::vector<FileBytes::Extent> extents;
+  std::vector<Extent> extents;
   uint64_t header_bytes = 0;
   for (const auto* blocks : {footer->dictionaries(), footer->batches()}) {
     for (size_t i = 0; i < size_of(blocks); ++i) {
@@ -194,8 +194,8 @@ std::vector<IndexEntry> read_index(const FileBytes& file, const Verified<fb::Foo
     Bytes bytes(framed.span(), "an Arrow IPC block");
     const ByteSpan flatbuffer = ipc::take_framed(bytes);
     Verified<fb::Message> header(framed.slice(flatbuffer.data() - framed.data(), flatbuffer.size()));
-    const FileBytes::Extent body{extents[index.size()].offset + framed.size(),
-                                 checked_count(header->body_length(), "body length")};
+    const Extent body{extents[index.size()].offset + framed.size(),
+                      checked_count(header->body_length(), "body length")};
     check_within("the file", file.size(), body.offset, body.length);
     index.push_back({std::move(header), body});
   }

@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "arrow/ipc_format.h"
+#include "run/scheduler.h"
 #include "scan/output.h"
-#include "scan/scheduler.h"
 #include "tailrace/io.h"
 
 namespace tailrace {

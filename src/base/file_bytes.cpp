@@ -9,6 +9,7 @@
 
 #include "base/descriptor.h"
 #include "base/error.h"
+#include "base/pending_read.h"
 #include "base/resources.h"
 
 namespace tailrace {
@@ -55,7 +56,9 @@ FileBytes::FileBytes(Buffer memory, std::string name)
     : memory_(std::move(memory)), size_(memory_.size()), name_(std::move(name)) {}
 
 FileBytes::FileBytes(std::shared_ptr<const Source> source, std::string name)
-    : source_(std::move(source)), coalescing_(source_->coalescing()), size_(source_->size()), name_(std::move(name)) {}
+    : source_(std::move(source)), coalescing_(source_->coalescing()), size_(source_->size()), name_(std::move(name)) {
+  if (is_remote()) pending_reads_ = std::make_shared<PendingReads>(source_);
+}
 
 FileBytes::FileBytes(Descriptor file, uint64_t size, const std::string& name)
     : FileBytes(std::make_shared<LocalFile>(std::move(file), size, name), name) {}
@@ -69,20 +72,29 @@ FileBytes FileBytes::open(const std::string& path, bool memory_map) {
   return {std::move(file), static_cast<uint64_t>(status.st_size), path};
 }
 
-Buffer FileBytes::read(uint64_t offset, uint64_t length) const {
-  check_within("the file", size_, offset, length);
+/// The bytes, if they are in memory or on their way there.
+std::optional<Buffer> FileBytes::borrow(const Extent& extent) const {
+  check_within("the file", size_, extent.offset, extent.length);
   if (in_memory()) {
-    current_counters().bytes_read += length;
-    return memory_.slice(offset, length);
+    current_counters().bytes_read += extent.length;
+    return memory_.slice(extent.offset, extent.length);
   }
+  const std::shared_ptr<PendingRead> pending = pending_reads_ ? pending_reads_->find(extent) : nullptr;
+  return pending ? std::optional(pending->wait_for(extent)) : std::nullopt;
+}
+
+Buffer FileBytes::read(uint64_t offset, uint64_t length) const {
+  if (std::optional<Buffer> borrowed = borrow({offset, length})) return *std::move(borrowed);
   Vector<std::byte> bytes(length);
-  read_into(offset, bytes);
+  const Source::Range range{offset, bytes};
+  if (length != 0) read_ranges({&range, 1});
   return bytes.finish();
 }
 
 void FileBytes::read_into(uint64_t offset, std::span<std::byte> destination) const {
-  check_within("the file", size_, offset, destination.size());
-  if (in_memory()) return copy_bytes(destination.data(), read(offset, destination.size()).data(), destination.size());
+  if (const std::optional<Buffer> borrowed = borrow({offset, destination.size()})) {
+    return copy_bytes(destination.data(), borrowed->data(), destination.size());
+  }
   const Source::Range range{offset, destination};
   if (!destination.empty()) read_ranges({&range, 1});
 }

@@ -15,8 +15,13 @@ constexpr uint64_t kImpossibleBytes = uint64_t{1} << 46;
 
 }  // namespace
 
-Resources::Resources(std::shared_ptr<Allocator> allocator) : allocator_(std::move(allocator)) {
-  if (!allocator_) allocator_ = default_allocator();
+Resources::Resources(std::shared_ptr<Allocator> allocator, std::shared_ptr<Counters> counters, std::stop_token stop)
+    : allocator_(allocator ? std::move(allocator) : default_allocator()),
+      counters_(counters ? std::move(counters) : std::make_shared<Counters>()),
+      stop_(std::move(stop)) {}
+
+void Resources::check_cancelled() const {
+  if (stop_.stop_requested()) fail(ErrorCode::kCancelled, "the query was cancelled");
 }
 
 const std::shared_ptr<Resources>& Resources::current() {
@@ -28,17 +33,17 @@ const std::shared_ptr<Resources>& Resources::current() {
 void* Resources::allocate(uint64_t size) {
   void* data = size < kImpossibleBytes ? allocator_->allocate(size) : nullptr;
   if (!data) fail(ErrorCode::kLimit, "the allocator refused {} bytes", size);
-  ++counters_.allocations;
-  counters_.bytes_allocated += size;
-  const uint64_t live = counters_.live_bytes += size;
-  uint64_t peak = counters_.peak_bytes;
-  while (peak < live && !counters_.peak_bytes.compare_exchange_weak(peak, live)) {
+  ++counters_->allocations;
+  counters_->bytes_allocated += size;
+  const uint64_t live = counters_->live_bytes += size;
+  uint64_t peak = counters_->peak_bytes;
+  while (peak < live && !counters_->peak_bytes.compare_exchange_weak(peak, live)) {
   }
   return data;
 }
 
 void Resources::deallocate(void* data, uint64_t size) noexcept {
-  counters_.live_bytes -= size;
+  counters_->live_bytes -= size;
   allocator_->deallocate(data, size);
 }
 

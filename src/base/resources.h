@@ -22,14 +22,15 @@ struct Counters {
   std::atomic<uint64_t> peak_bytes = 0;
 };
 
-/// One query's allocator and counters. Buffers keep it alive.
+/// One query's allocator, counters and stop token. Buffers keep it alive.
 ///
 /// Each thread has a current one, which a ResourceScope sets at the library's entry points and around every task.
 /// So decoders allocate from the right host and are counted without an allocator in every signature.
 class Resources {
  public:
-  /// A null allocator means the default pool.
-  explicit Resources(std::shared_ptr<Allocator> allocator = nullptr);
+  /// A null allocator means the default pool, and null counters mean new ones.
+  explicit Resources(std::shared_ptr<Allocator> allocator = nullptr, std::shared_ptr<Counters> counters = nullptr,
+                     std::stop_token stop = {});
 
   /// Outside any scope, this is one that uses the default pool.
   static const std::shared_ptr<Resources>& current();
@@ -38,11 +39,16 @@ class Resources {
   void* allocate(uint64_t size);
   void deallocate(void* data, uint64_t size) noexcept;
 
-  Counters& counters() { return counters_; }
+  Counters& counters() const { return *counters_; }
+  const std::stop_token& stop() const { return stop_; }
+
+  /// Throws kCancelled if a stop has been requested.
+  void check_cancelled() const;
 
  private:
   std::shared_ptr<Allocator> allocator_;
-  Counters counters_;
+  std::shared_ptr<Counters> counters_;
+  std::stop_token stop_;
 };
 
 /// Makes `resources` the thread's current ones until it is destroyed.

@@ -17,7 +17,6 @@ namespace {
 /// Any row that a partition still waits to write keeps its whole batch alive. So rows are dealt out in rounds of this
 /// many bytes, and every partition writes its share before the next.
 constexpr uint64_t kRoundBytes = 128 * kMiB;
-constexpr uint64_t kLeastRoundBytes = 16 * kMiB;
 /// Grouping takes some 20 bytes for each row, however narrow the rows are.
 constexpr uint64_t kRoundRows = 4 * kMiB;
 
@@ -28,9 +27,8 @@ constexpr uint64_t kMostPartitions = 100'000;
   fail(ErrorCode::kLimit, "partition_by would write over {} folders; use columns with fewer values", kMostPartitions);
 }
 
-GroupLimits round_limits(uint64_t memory_limit) {
-  const uint64_t bytes = memory_limit == 0 ? kRoundBytes : std::clamp(memory_limit / 2, kLeastRoundBytes, kRoundBytes);
-  return {.rows = kRoundRows, .bytes = bytes};
+GroupLimits round_limits(const MemoryBudget& budget) {
+  return {.rows = kRoundRows, .bytes = budget.share(Share::kPartitionRows, kRoundBytes)};
 }
 
 bool can_name_folders(const Type& type) {
@@ -110,7 +108,7 @@ class PartitionedOutput final : public Output {
         keys_(find_keys(schema, partitioning_.columns)),
         scheduler_(scheduler),
         files_(partitioning_.folder),
-        rounds_(schema, round_limits(scheduler.memory_limit()), [this](const Batch& round) { deal(round); }),
+        rounds_(schema, round_limits(scheduler.budget()), [this](const Batch& round) { deal(round); }),
         decoding_(scheduler) {
     std::vector<Field> kept;
     for (uint32_t column = 0; column < schema.type->fields.size(); ++column) {

@@ -5,7 +5,7 @@
 
 #include "array/array.h"
 #include "parquet/chunk_writer.h"
-#include "scan/scheduler.h"
+#include "run/scheduler.h"
 
 namespace tailrace::parquet {
 

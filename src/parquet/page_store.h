@@ -5,7 +5,7 @@
 
 #include "parquet/metadata.h"
 #include "parquet/page_body.h"
-#include "scan/scheduler.h"
+#include "run/scheduler.h"
 
 namespace tailrace::parquet {
 

@@ -14,7 +14,6 @@ constexpr uint64_t kDefaultRows = 256 * kKiB;
 constexpr uint64_t kSliceBytes = 64 * kMiB;
 constexpr uint64_t kSliceBytesPerLeaf = 128 * kKiB;
 constexpr uint64_t kMostSliceBytes = 512 * kMiB;
-constexpr uint64_t kLeastSliceBytes = 16 * kMiB;
 
 /// Pages may borrow from every slice of their row group, so there is a limit to how many it has.
 constexpr unsigned kMostSlices = 16;
@@ -36,11 +35,10 @@ Options checked(const Options& options) {
   return options;
 }
 
-GroupLimits slice_limits(const Schema& schema, const Options& options, uint64_t memory_limit) {
+GroupLimits slice_limits(const Schema& schema, const Options& options, const MemoryBudget& budget) {
   uint64_t bytes = std::clamp(kSliceBytesPerLeaf * schema.leaves.size(), kSliceBytes, kMostSliceBytes);
   if (options.row_group_rows) bytes = kMostSliceBytes;
-  if (memory_limit != 0) bytes = std::clamp(memory_limit / 2, kLeastSliceBytes, bytes);
-  return {.rows = options.row_group_rows.value_or(kDefaultRows), .bytes = bytes};
+  return {.rows = options.row_group_rows.value_or(kDefaultRows), .bytes = budget.share(Share::kParquetGroup, bytes)};
 }
 
 /// One column often takes half of a row group's time. The thread that submits tasks may be busy with the next row
@@ -55,7 +53,7 @@ class Writer final : public Output {
   Writer(const Field& table, const Options& options, Sink& sink, Scheduler& scheduler)
       : options_(checked(options)),
         schema_(make_parquet_schema(table, options_)),
-        limits_(slice_limits(schema_, options_, scheduler.memory_limit())),
+        limits_(slice_limits(schema_, options_, scheduler.budget())),
         shares_prefixes_(std::ranges::count(schema_.leaves, Encoding::kDeltaByteArray, &Leaf::encoding) != 0),
         scheduler_(scheduler),
         out_(sink),

@@ -7,6 +7,9 @@
 #include <vector>
 
 #include "array/array.h"
+#include "base/file_bytes.h"
+#include "scan/boundaries.h"
+#include "scan/zone_index.h"
 #include "types/column_path.h"
 #include "types/statistics.h"
 
@@ -52,9 +55,22 @@ struct InputRequest {
 };
 
 /// An input as one scan sees it. Thread-safe. Its cursors may share work, such as dictionaries and zone maps.
-class InputScan {
+///
+/// Planning has three steps, each dearer than the last: boundaries() says where splits may end, add_extents() names
+/// their bytes, and a cursor gives their arrays. The first two read no values.
+class InputScan : public ZoneIndex {
  public:
-  virtual ~InputScan() = default;
+  /// Of the requested columns, in order, with the last at the input's end. An input that has them can be entered at any
+  /// row, and its cursors give all of the rows that they are asked for as one split. Nothing for one that is read in
+  /// order, whose cursors cut the splits themselves.
+  virtual std::optional<std::vector<Boundary>> boundaries() const { return std::nullopt; }
+
+  /// The file that extents refer to, if any.
+  virtual const FileBytes* file() const { return nullptr; }
+
+  /// Adds the bytes that decoding `rows` of the request's `column` would read, so that a remote file's can be fetched
+  /// ahead. Each later read of file() should lie within one of them; any other read blocks for a request of its own.
+  virtual void add_extents(size_t /*column*/, const Selection& /*rows*/, std::vector<Extent>&) const {}
 
   /// An input that can be read only once throws kInvalidArgument the second time.
   virtual std::unique_ptr<SplitCursor> cursor() const = 0;

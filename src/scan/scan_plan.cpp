@@ -110,8 +110,7 @@ const InputScan& State::input_scan(const Scheduler& scheduler) const {
   return *input_scan_.get([&] {
     constexpr uint64_t kSplitBytes = 16 * kMiB;
     InputRequest bounded = request;
-    const uint64_t share = scheduler.memory_limit() / (4 * uint64_t{scheduler.threads()});
-    bounded.split_bytes = scheduler.memory_limit() == 0 ? kSplitBytes : std::min(kSplitBytes, share);
+    bounded.split_bytes = scheduler.budget().share(Share::kSplit, kSplitBytes);
     return input->scan(std::move(bounded));
   });
 }

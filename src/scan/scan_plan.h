@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "run/scheduler.h"
 #include "scan/input.h"
-#include "scan/scheduler.h"
 
 namespace tailrace {
 

@@ -29,8 +29,7 @@ uint64_t count_fields(const Type& type) {
 /// A few MiB keep the cost of a batch low and its data in cache. A wide table needs more for the same effect.
 uint64_t target_batch_bytes(const Plan& plan, const Scheduler& scheduler) {
   const uint64_t usual = std::clamp(count_fields(*plan.schema.type) * 64 * kKiB, 6 * kMiB, 64 * kMiB);
-  if (scheduler.memory_limit() == 0) return usual;
-  return std::clamp(scheduler.memory_limit() / (8 * uint64_t{scheduler.threads()}), 64 * kKiB, usual);
+  return scheduler.budget().share(Share::kBatch, usual);
 }
 
 ArrayPtr row_numbers(const Selection& rows) {
@@ -126,8 +125,7 @@ class ScanStream final : public BatchStream {
   bool can_join(const Gathered& gathered) const {
     const uint64_t bytes = saturating_add(gathered.bytes, current_.cuts.front().bytes);
     if (plan_->spec.batch_rows == 0) return current_.is_sparse && bytes <= target_bytes_;
-    return bytes <=
-           (scheduler_.memory_limit() != 0 ? std::max(target_bytes_, scheduler_.memory_limit() / 2) : 1024 * kMiB);
+    return bytes <= 1024 * kMiB;
   }
 
   Batch take_part(Gathered& gathered) {

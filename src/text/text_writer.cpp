@@ -13,9 +13,9 @@ constexpr uint64_t kMostUnitBytes = 16 * kMiB;
 /// Less text than this is printed sooner than another thread could be woken for it.
 constexpr uint64_t kSmallUnitBytes = 32 * kKiB;
 
-uint64_t rows_per_unit(uint64_t row_bytes, uint64_t columns, uint64_t memory_limit) {
-  uint64_t bytes = std::clamp(kUnitBytesPerColumn * columns, kUnitBytes, kMostUnitBytes);
-  if (memory_limit != 0) bytes = std::clamp(memory_limit / 8, kSmallUnitBytes, bytes);
+uint64_t rows_per_unit(uint64_t row_bytes, uint64_t columns, const MemoryBudget& budget) {
+  const uint64_t usual = std::clamp(kUnitBytesPerColumn * columns, kUnitBytes, kMostUnitBytes);
+  const uint64_t bytes = budget.share(Share::kTextUnit, usual);
   const uint64_t rows = std::max<uint64_t>(1, bytes / row_bytes);
   return rows > kBlockRows ? rows - rows % kBlockRows : rows;  // So that no packed block is decoded twice.
 }
@@ -68,7 +68,7 @@ struct TextWriter::Unit {
 
 void TextWriter::write_rows(const std::shared_ptr<RowSequence>& sequence, const BatchPtr& batch) {
   const uint64_t row_bytes = sequence->estimate_bytes(*batch) / batch->rows + 1;
-  const uint64_t unit_rows = rows_per_unit(row_bytes, sequence->layout_.values.size(), scheduler_.memory_limit());
+  const uint64_t unit_rows = rows_per_unit(row_bytes, sequence->layout_.values.size(), scheduler_.budget());
   for (uint64_t begin = 0; begin < batch->rows; begin += unit_rows) {
     const RowRange rows{begin, std::min(batch->rows, begin + unit_rows)};
     const bool is_first = !std::exchange(sequence->started_, true);

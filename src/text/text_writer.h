@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "base/sinks.h"
-#include "scan/scheduler.h"
+#include "run/scheduler.h"
 #include "text/row_printer.h"
 
 namespace tailrace::text {

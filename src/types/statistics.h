@@ -28,11 +28,15 @@ inline bool is_known(const Scalar& scalar) { return scalar.index() != 0; }
 
 /// Whatever is present here can be trusted; an input leaves out what cannot.
 struct Statistics {
-  /// Bounds on the values that are neither null nor NaN. They need not occur, and are never NaN.
+  /// Bounds on the values that are neither null nor NaN. They are never NaN.
   Scalar min;
   Scalar max;
   std::optional<uint64_t> null_count;
   std::optional<uint64_t> nan_count;
+
+  /// Whether the bound is known to occur, and so is the least or the greatest value itself.
+  bool min_is_exact = false;
+  bool max_is_exact = false;
 };
 
 struct Zone {

@@ -17,7 +17,7 @@ constexpr uint64_t kFirstReadBytes = 65'535;
 /// User metadata that lies this near the footer is read with it.
 constexpr uint64_t kMostEagerMetadataBytes = 4 * kMiB;
 
-FileBytes::Extent locate(const fb::Locator* locator, const char* what, uint64_t file_size) {
+Extent locate(const fb::Locator* locator, const char* what, uint64_t file_size) {
   if (!locator) fail_corrupt("the postscript does not say where {} is", what);
   if ((locator->compression() && locator->compression()->scheme() != 0) || locator->encryption()) {
     fail(ErrorCode::kUnsupported, "{} is compressed or encrypted", what);
@@ -68,22 +68,22 @@ Footer::Footer(FileBytes bytes) : file(std::move(bytes)) {
   Buffer postscript_bytes = find_postscript(tail_, size);
   const auto& postscript = verified_root<fb::Postscript>(postscript_bytes, "the postscript");
   if (!postscript.dtype()) fail(ErrorCode::kUnsupported, "the file was written without its schema");
-  const FileBytes::Extent parts[] = {
+  const Extent parts[] = {
       locate(postscript.dtype(), "the schema", size), locate(postscript.layout(), "the layout", size),
-      postscript.statistics() ? locate(postscript.statistics(), "the statistics", size) : FileBytes::Extent{size, 0},
+      postscript.statistics() ? locate(postscript.statistics(), "the statistics", size) : Extent{size, 0},
       locate(postscript.footer(), "the footer", size)};
-  const uint64_t first_part = std::ranges::min(parts, {}, &FileBytes::Extent::offset).offset;
+  const uint64_t first_part = std::ranges::min(parts, {}, &Extent::offset).offset;
   uint64_t start = first_part;
   for (size_t i = 0; i < size_of(postscript.metadata()); ++i) {
     const fb::MetadataEntry& entry = *postscript.metadata()->Get(i);
-    const FileBytes::Extent extent = locate(entry.segment(), "user metadata", size);
+    const Extent extent = locate(entry.segment(), "user metadata", size);
     user_metadata_.emplace_back(entry.key()->str(), extent);
     if (extent.offset + kMostEagerMetadataBytes >= first_part) start = std::min(start, extent.offset);
   }
 
   // Parts that lie far apart, as only in a damaged file, are read one by one.
   uint64_t wanted_bytes = kMostEagerMetadataBytes + 2 * kFirstReadBytes;
-  for (const FileBytes::Extent& part : parts) wanted_bytes += part.length;
+  for (const Extent& part : parts) wanted_bytes += part.length;
   if (size - start > tail_.size() && size - start <= wanted_bytes) tail_ = file.read(start, size - start);
   dtype = read(parts[0]);
   layout = read(parts[1]).aligned(sizeof(uint64_t));
@@ -94,7 +94,7 @@ Footer::Footer(FileBytes bytes) : file(std::move(bytes)) {
   }
 }
 
-Buffer Footer::read(FileBytes::Extent extent) const {
+Buffer Footer::read(Extent extent) const {
   const uint64_t tail_start = file.size() - tail_.size();
   return extent.offset >= tail_start ? tail_.slice(extent.offset - tail_start, extent.length)
                                      : file.read(extent.offset, extent.length);
@@ -102,7 +102,7 @@ Buffer Footer::read(FileBytes::Extent extent) const {
 
 size_t Footer::segment_count() const { return specs_of(*this).segment_specs()->size(); }
 
-FileBytes::Extent Footer::segment(uint32_t id) const {
+Extent Footer::segment(uint32_t id) const {
   if (id >= segment_count()) fail_corrupt("found segment number {}, but the footer lists {}", id, segment_count());
   // The verifier aligns a vector only for its length, and not for its elements.
   const auto spec =

@@ -25,7 +25,7 @@ struct Footer {
   explicit Footer(FileBytes bytes);
 
   /// Checked to lie inside the file. Throws kCorrupt for an id that there is not.
-  FileBytes::Extent segment(uint32_t id) const;
+  Extent segment(uint32_t id) const;
   size_t segment_count() const;
 
   /// Throw kCorrupt for an index that there is not.
@@ -47,10 +47,10 @@ struct Footer {
   Buffer specs;
 
  private:
-  Buffer read(FileBytes::Extent extent) const;
+  Buffer read(Extent extent) const;
 
   Buffer tail_;  // The file's last bytes.
-  std::vector<std::pair<std::string, FileBytes::Extent>> user_metadata_;
+  std::vector<std::pair<std::string, Extent>> user_metadata_;
   Lazy<Buffer> verified_statistics_;
 };
 

@@ -108,7 +108,7 @@ class Inspector {
   }
 
   void add_segment(const Layout& flat, Owner owner, LayoutSummary& summary) {
-    const FileBytes::Extent extent = flat.extent();
+    const Extent extent = flat.extent();
     summary.bytes = extent.length;
     if (owner.column != nullptr) owner.column->add_bytes(extent.length);
 

@@ -48,7 +48,7 @@ class Layout {
 
   /// Of a flat layout.
   uint32_t segment() const { return segment_; }
-  FileBytes::Extent extent() const { return extent_; }
+  Extent extent() const { return extent_; }
 
   /// Of a chunked layout: the row after each chunk.
   std::span<const uint64_t> chunk_ends() const { return chunk_ends_; }
@@ -74,7 +74,7 @@ class Layout {
   bool declares_dictionary_ = false;
   uint64_t rows_;
   uint32_t segment_ = 0;
-  FileBytes::Extent extent_;
+  Extent extent_;
   std::vector<uint64_t> chunk_ends_;
   std::vector<Lazy<std::unique_ptr<const Layout>>> children_;
 };

@@ -70,7 +70,7 @@ StoredNode parse_segment(const Footer& footer, const Layout& flat, const StoredB
 
 struct SegmentArray::Fetch {
   mutable std::mutex listing;
-  std::vector<FileBytes::Extent> extents;
+  std::vector<Extent> extents;
   Lazy<std::vector<Buffer>> buffers;
 };
 
@@ -150,7 +150,7 @@ const Array& SegmentArray::target(uint64_t row_count) const {
 
 StoredBytes SegmentArray::read_bytes(bool whole) const {
   const FileBytes& file = file_->footer().file;
-  const FileBytes::Extent extent = flat_.extent();
+  const Extent extent = flat_.extent();
   std::unique_lock lock(mutex_);
   claimed_ = true;
   const std::shared_ptr<const Fetch> fetch = std::move(fetch_);

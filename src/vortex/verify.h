@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "scan/scheduler.h"
+#include "run/scheduler.h"
 #include "vortex/file.h"
 
 namespace tailrace::vortex {

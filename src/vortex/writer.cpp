@@ -20,9 +20,6 @@ constexpr uint64_t kWindowBytes = 32 * kMiB;
 /// Without a memory limit, a window of a very wide table grows up to this, so that its chunks fill a zone.
 constexpr uint64_t kWideWindowBytes = 256 * kMiB;
 
-/// A memory limit has to hold the window that is gathering, two being compressed, and the open dictionaries.
-constexpr uint64_t kWindowsPerLimit = 4;
-
 /// The zones that all columns together hold before they write some of their zone maps.
 constexpr size_t kMostHeldZones = 64 * kKiB;
 constexpr size_t kLeastHeldZonesPerLeaf = 64;
@@ -37,10 +34,10 @@ Schemes schemes_for(const WriteOptions& options) {
   return schemes;
 }
 
-GroupLimits window_limits(const Field& schema, uint64_t memory_limit) {
+GroupLimits window_limits(const Field& schema, const MemoryBudget& budget) {
   const uint64_t row_bytes = fixed_bytes_per_row(*schema.type);
-  uint64_t bytes = std::clamp(saturating_multiply(row_bytes, kZoneRows), kWindowBytes, kWideWindowBytes);
-  if (memory_limit != 0) bytes = std::min(bytes, memory_limit / kWindowsPerLimit);
+  const uint64_t usual = std::clamp(saturating_multiply(row_bytes, kZoneRows), kWindowBytes, kWideWindowBytes);
+  const uint64_t bytes = budget.share(Share::kVortexGroup, usual);
   // A window that its bytes end has to wait for, and hold, the rows that do not fit. A guess at its rows spares that.
   constexpr uint64_t kUsualValueBytes = 16;
   const auto is_variable = [](const Field& column) { return has_variable_bytes(*column.type); };
@@ -92,7 +89,7 @@ class VortexOutput final : public Output {
       : stored_(stored_schema(schema, options.edition)),
         arrow_schema_(serialize_arrow_schema(schema, stored_)),
         options_(options),
-        limits_(window_limits(schema, scheduler.memory_limit())),
+        limits_(window_limits(schema, scheduler.budget())),
         most_zones_(std::max(kMostHeldZones / count_leaves(*stored_.type), kLeastHeldZonesPerLeaf)),
         scheduler_(scheduler),
         file_(sink),
@@ -185,7 +182,7 @@ class VortexOutput final : public Output {
     }
     // Any one task may hold all of its window's input. So where memory is limited or windows are large, the one before
     // is finished before another is gathered, unless it has too few tasks for the threads.
-    if (scheduler_.memory_limit() == 0 && limits_.bytes == kWindowBytes) return;
+    if (scheduler_.budget().limit() == 0 && limits_.bytes == kWindowBytes) return;
     const size_t most_waiting = std::max<size_t>(leaves_.size(), 2 * scheduler_.threads());
     while (compressing_count_ > most_waiting) compressing_.commit_oldest();
   }

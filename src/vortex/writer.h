@@ -3,8 +3,8 @@
 
 #include <memory>
 
+#include "run/scheduler.h"
 #include "scan/output.h"
-#include "scan/scheduler.h"
 #include "tailrace/io.h"
 #include "vortex/edition.h"
 

@@ -212,13 +212,13 @@ TEST_CASE("progress rises to the whole input") {
   const Scan scan = open_string(trips_vortex()).scan({.columns = {{"id"}}, .row_range = {{1000, 999'999}}});
   for (int run = 0; run < 2; ++run) {
     Progress last;
-    write_scan(scan, {.sink = std::make_shared<StringSink>()}, "arrows", {}, {}, [&](const Progress& now) {
-      CHECK(now.written.rows > last.written.rows);
-      CHECK(now.rows_scanned >= last.rows_scanned);
+    const auto on_progress = [&](const Progress& now) {
+      CHECK(now.done >= last.done);
       last = now;
-    });
-    CHECK(last.rows_to_scan == kTripRows - 1000);
-    CHECK(last.rows_scanned == last.rows_to_scan);
+    };
+    write_scan(scan, {.sink = std::make_shared<StringSink>()}, "arrows", {}, {.on_progress = on_progress});
+    CHECK(last.total == kTripRows - 1000);
+    CHECK(last.done == last.total);
   }
 }
 

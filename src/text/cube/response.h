@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "run/scheduler.h"
 #include "scan/output.h"
-#include "scan/scheduler.h"
 #include "tailrace/io.h"
 
 namespace tailrace {

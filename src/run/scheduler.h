@@ -5,30 +5,31 @@
 #include <functional>
 #include <memory>
 
-#include "base/resources.h"
-#include "tailrace/context.h"
+#include "run/run.h"
 
 namespace tailrace {
 
-/// The threads and the memory budget of one running query, which all of its TaskQueues share.
+/// The threads of a run, or of one of its split readers, which all of their TaskQueues share.
 /// Its queues belong to one thread at a time, but for those within tasks. Its own threads start when there is first
 /// more than one task to run.
 class Scheduler {
  public:
-  /// Tasks run under `resources`; null means new ones over the context's allocator.
-  explicit Scheduler(Context context, std::shared_ptr<Resources> resources = nullptr);
+  /// On all the threads of a run of its own. The work is added to `counters`; null means new ones.
+  explicit Scheduler(Context context, std::shared_ptr<Counters> counters = nullptr);
+  /// On `threads` of the threads of `run`, which other schedulers may share.
+  Scheduler(std::shared_ptr<Run> run, unsigned threads);
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
   /// Joins its threads. Its queues are destroyed first.
   ~Scheduler();
 
   unsigned threads() const;
-  /// 0 if there is none.
-  uint64_t memory_limit() const;
-  const std::shared_ptr<Resources>& resources() const;
+  Run& run() const;
+  MemoryBudget& budget() const { return run().budget(); }
+  const std::shared_ptr<Resources>& resources() const { return run().resources(); }
 
   /// Throws kCancelled if a stop has been requested. Any thread may call it; long tasks should, now and then.
-  void check_cancelled() const;
+  void check_cancelled() const { run().check_cancelled(); }
 
  private:
   friend class TaskQueue;
@@ -71,6 +72,9 @@ class TaskQueue {
   /// Adds a task, whose `bytes` count against the memory limit until it is committed. First commits older tasks until
   /// there is room.
   void submit(uint64_t bytes, Task task);
+
+  /// Adds a task that throws the exception being handled, so that the results before it are committed first.
+  void submit_failure();
 
   /// Waits for the oldest task and commits it, or rethrows what it threw. The queue is not empty.
   void commit_oldest();

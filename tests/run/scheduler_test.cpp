@@ -1,4 +1,4 @@
-#include "scan/scheduler.h"
+#include "run/scheduler.h"
 
 #include <doctest/doctest.h>
 

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "base/numbers.h"
-#include "scan/scheduler.h"
+#include "run/scheduler.h"
 
 namespace tailrace {
 namespace {

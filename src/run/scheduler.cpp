@@ -1,6 +1,7 @@
-#include "scan/scheduler.h"
+#include "run/scheduler.h"
 
 #include <algorithm>
+#include <climits>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -11,9 +12,6 @@
 #include "base/numbers.h"
 
 namespace tailrace {
-
-/// The parts of tasks get a quarter of the memory limit, shared evenly among the threads.
-constexpr uint64_t kLimitDivisorForParts = 4;
 
 struct TaskQueue::Job {
   enum class Stage { kWaiting, kRunning, kDone };
@@ -30,15 +28,15 @@ struct Scheduler::State : std::enable_shared_from_this<State> {
   using Lock = std::unique_lock<std::mutex>;
 
   /// Runs a waiting job, without the lock meanwhile.
-  void run(const std::shared_ptr<Job>& wanted, Lock& lock) {
+  void execute(const std::shared_ptr<Job>& wanted, Lock& lock) {
     const std::shared_ptr<Job> job = wanted;  // NOLINT(performance-unnecessary-copy-initialization): it may be erased.
     std::erase(waiting, job);
     job->stage = Job::Stage::kRunning;
     lock.unlock();
     try {
-      const ResourceScope scope(resources);
+      const ResourceScope scope(run->resources());
       const TaskQueue::Task task = std::exchange(job->task, nullptr);
-      check_cancelled();
+      run->check_cancelled();
       job->commit = task();
     } catch (...) {
       job->failure = std::current_exception();
@@ -48,14 +46,10 @@ struct Scheduler::State : std::enable_shared_from_this<State> {
     job_done.notify_all();
   }
 
-  void check_cancelled() const {
-    if (context.stop.stop_requested()) fail(ErrorCode::kCancelled, "the query was cancelled");
-  }
-
   /// What a thread of the host's pool does: it never waits for more work.
   void drain() {
     Lock lock(mutex);
-    while (!waiting.empty()) run(waiting.front(), lock);
+    while (!waiting.empty()) execute(waiting.front(), lock);
     --helpers;
   }
 
@@ -65,7 +59,7 @@ struct Scheduler::State : std::enable_shared_from_this<State> {
     while (true) {
       job_added.wait(lock, [&] { return closing || !waiting.empty(); });
       if (closing) return;
-      run(waiting.front(), lock);
+      execute(waiting.front(), lock);
     }
   }
 
@@ -74,12 +68,12 @@ struct Scheduler::State : std::enable_shared_from_this<State> {
     // Starting a thread costs about as much as decoding this much.
     constexpr uint64_t kWorthyBytes = 256 * kKiB;
     constexpr uint64_t kWorthyJobs = 32;
-    if (helpers + 1 >= context.threads || waiting.size() < 2) return job_added.notify_one();
-    if (context.submit) {
+    if (helpers + 1 >= threads || waiting.size() < 2) return job_added.notify_one();
+    if (run->context().submit) {
       if (!may_ask_host) return;
       ++helpers;
       lock.unlock();
-      return context.submit([weak = weak_from_this()] {
+      return run->context().submit([weak = weak_from_this()] {
         if (const auto state = weak.lock()) state->drain();
       });
     }
@@ -89,14 +83,12 @@ struct Scheduler::State : std::enable_shared_from_this<State> {
       workers.emplace_back([this] { work(); });
       ++helpers;
     } catch (const std::system_error&) {
-      helpers = context.threads;  // The system has no more threads for us; those that we have do the work.
+      helpers = threads;  // The system has no more threads for us; those that we have do the work.
     }
   }
 
-  Context context;
-  std::shared_ptr<Resources> resources;
-
-  uint64_t bytes_in_flight = 0;  // Used only by the thread that owns the scheduler.
+  std::shared_ptr<Run> run;
+  unsigned threads = 1;
 
   std::mutex mutex;
   std::condition_variable job_added;
@@ -109,10 +101,12 @@ struct Scheduler::State : std::enable_shared_from_this<State> {
   bool closing = false;
 };
 
-Scheduler::Scheduler(Context context, std::shared_ptr<Resources> resources) : state_(std::make_shared<State>()) {
-  state_->resources = resources ? std::move(resources) : std::make_shared<Resources>(context.allocator);
-  state_->context = std::move(context);
-  state_->context.threads = std::max(1U, state_->context.threads);
+Scheduler::Scheduler(Context context, std::shared_ptr<Counters> counters)
+    : Scheduler(std::make_shared<Run>(std::move(context), std::move(counters)), UINT_MAX) {}
+
+Scheduler::Scheduler(std::shared_ptr<Run> run, unsigned threads) : state_(std::make_shared<State>()) {
+  state_->threads = std::clamp(threads, 1U, run->context().threads);
+  state_->run = std::move(run);
 }
 
 Scheduler::~Scheduler() {
@@ -124,10 +118,8 @@ Scheduler::~Scheduler() {
   for (std::thread& worker : state_->workers) worker.join();
 }
 
-unsigned Scheduler::threads() const { return state_->context.threads; }
-uint64_t Scheduler::memory_limit() const { return state_->context.memory_limit; }
-const std::shared_ptr<Resources>& Scheduler::resources() const { return state_->resources; }
-void Scheduler::check_cancelled() const { state_->check_cancelled(); }
+unsigned Scheduler::threads() const { return state_->threads; }
+Run& Scheduler::run() const { return *state_->run; }
 
 // Twice the threads, so that a slow task does not leave the others idle.
 TaskQueue::TaskQueue(Scheduler& scheduler, size_t lookahead)
@@ -145,7 +137,7 @@ TaskQueue::~TaskQueue() {
   for (const auto& job : jobs_) std::erase(state.waiting, job);
   for (const auto& job : jobs_) {
     state.job_done.wait(lock, [&] { return job->stage != Job::Stage::kRunning; });
-    if (!is_within_task_) state.bytes_in_flight -= job->bytes;
+    if (!is_within_task_) scheduler_.budget().remove(job->bytes);
   }
   lock.unlock();
   // A worker may hold a job for a moment longer, but not what the job refers to.
@@ -155,11 +147,9 @@ TaskQueue::~TaskQueue() {
 bool TaskQueue::has_room(uint64_t bytes) const {
   if (jobs_.empty()) return true;
   if (jobs_.size() >= window_) return false;
-  const uint64_t limit = scheduler_.memory_limit();
-  if (limit == 0) return true;
-  if (!is_within_task_) return saturating_add(scheduler_.state_->bytes_in_flight, bytes) <= limit;
+  if (!is_within_task_) return scheduler_.budget().has_room(bytes);
   for (const auto& job : jobs_) bytes += job->bytes;
-  return bytes <= limit / kLimitDivisorForParts / scheduler_.threads();
+  return bytes <= scheduler_.budget().share(Share::kTaskParts);
 }
 
 void TaskQueue::submit(uint64_t bytes, Task task) {
@@ -170,13 +160,17 @@ void TaskQueue::submit(uint64_t bytes, Task task) {
   if (is_within_task_) {
     state.job_done.notify_all();  // The owner may be waiting for the whole task, and can help it.
   } else {
-    state.bytes_in_flight += bytes;
+    scheduler_.budget().add(bytes);
     state.bytes_submitted += bytes;
     ++state.jobs_submitted;
   }
   state.waiting.push_back(jobs_.back());
   state.call_for_help(std::move(lock), !is_within_task_);
   if (is_within_task_ && window_ == 1) commit_oldest();  // While the part is still in cache.
+}
+
+void TaskQueue::submit_failure() {
+  submit(0, [failure = std::current_exception()]() -> Commit { std::rethrow_exception(failure); });
 }
 
 /// What to do until the oldest is done, if anything. A task keeps to its own parts, which are short. Needs the lock.
@@ -194,16 +188,16 @@ void TaskQueue::commit_oldest() {
     std::unique_lock lock(state.mutex);
     while (job->stage != Job::Stage::kDone) {
       if (const std::shared_ptr<Job> next = next_to_run()) {
-        state.run(next, lock);
+        state.execute(next, lock);
       } else {
         state.job_done.wait(lock);
       }
     }
   }
   jobs_.pop_front();
-  if (!is_within_task_) state.bytes_in_flight -= job->bytes;
+  if (!is_within_task_) scheduler_.budget().remove(job->bytes);
   if (job->failure) std::rethrow_exception(std::exchange(job->failure, nullptr));
-  state.check_cancelled();
+  scheduler_.check_cancelled();
   if (const Commit commit = std::exchange(job->commit, nullptr)) commit();
 }
 
