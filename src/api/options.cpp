@@ -36,7 +36,12 @@ constexpr Option kOptions[] = {
     {"date_format", kIn, kText, kCsv, "How dates are spelt, such as %d/%m/%Y"},
     {"encoding", kIn, kText, kCsv, "The text's encoding, such as latin1, if it is not UTF-8"},
 
-    {"partition_by", kOut, kList, kAnyFile, "Writes key=value folders, by the values of these columns"},
+    {"partition_by", kOut, kList, kAnyFile,
+     "Writes key=value folders, by these columns or by year(c), month(c), day(c) or hour(c) of a time"},
+    {"mode", kOut, kText, kAnyFile | kCube, "What becomes of the rows that a folder already has",
+     "append, overwrite, overwrite_partitions"},
+    {"file_rows", kOut, kInteger, kAnyFile, "Writes a folder, and starts another file past this many rows"},
+    {"file_bytes", kOut, kBytes, kAnyFile, "Writes a folder, and starts another file past about this size"},
     {"compact", kOut, kSwitch, kVortex, "Makes a smaller file that is slower to read"},
     {"edition", kOut, kText, kVortex, "Uses only what readers of this edition know"},
     {"compression", kOut, kText, kParquet, "The codec of pages: zstd (the default), snappy or none"},
