@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tailrace/arrow_abi.h"
+#include "tailrace/context.h"
 #include "tailrace/export.h"
 #include "tailrace/expr.h"
 
@@ -86,10 +87,40 @@ class TAILRACE_API Reader {
 
  private:
   friend class Scan;
+  friend class ScanRun;
   struct TAILRACE_LOCAL State;
   explicit Reader(std::unique_ptr<State> state);
 
   std::unique_ptr<State> state_;
+};
+
+/// One run of a scan, whose splits a host's threads take in turn. They share one memory limit, and the requests for
+/// later splits run ahead of all of them. Copies share their state and are safe to use from any thread.
+class TAILRACE_API ScanRun {
+ public:
+  /// A reader of one split, which runs on the thread that calls its next() alone.
+  struct Claim {
+    /// Counts up from 0 in the order of the table's rows.
+    std::uint64_t index = 0;
+    Reader reader;
+  };
+
+  /// Takes the next split that selection and pruning leave, or nothing at the end. A scan with a limit has one.
+  std::optional<Claim> claim() const;
+
+  /// From now on, also skips the rows that statistics rule out for `condition`, which replaces any that was given here
+  /// before. It is for bounds that move while a query runs, such as that of a top-N. No row is tested against it.
+  void prune(const Expr& condition) const;
+
+  /// The rows that the claims have passed, kept or not.
+  Progress progress() const;
+
+ private:
+  friend class Scan;
+  struct TAILRACE_LOCAL State;
+  explicit ScanRun(std::shared_ptr<State> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<State> state_;
 };
 
 /// A plan to read part of a File. Immutable; copies share their state and are safe to use from any thread.
@@ -102,15 +133,21 @@ class TAILRACE_API Scan {
   /// which it asks other values, such as another integer type, stays as it is. `requested` is read, not moved.
   [[nodiscard]] Scan with_layouts(const ArrowSchema& requested) const;
 
+  /// The same scan under another context. Its work still adds to the same metrics.
+  [[nodiscard]] Scan with_context(Context context) const;
+
   /// Runs the whole scan from its start, on the context's threads.
   [[nodiscard]] Reader read() const;
+
+  /// Starts a run for a host's own threads. Unlike splits(), it opens no file before its turn is near.
+  [[nodiscard]] ScanRun start() const;
 
   /// The parts of the file that selection and pruning leave, in order. Reading each gives the rows of read().
   /// A scan with a limit, or of an input of unknown length, has at most one.
   [[nodiscard]] std::vector<Split> splits() const;
 
   /// Runs one split, on the thread that calls next() alone. Any number of threads may each read one at once, and
-  /// they share dictionaries and zone maps.
+  /// they share the memory limit, dictionaries and zone maps.
   [[nodiscard]] Reader read(const Split& split) const;
 
   /// The rows of the result. Reads only what the filter needs.

@@ -31,8 +31,14 @@ Scan Scan::with_layouts(const ArrowSchema& requested) const {
   return Access::make(std::move(changed));
 }
 
+Scan Scan::with_context(Context context) const {
+  State changed = *state_;
+  changed.context = std::move(context);
+  return Access::make(std::move(changed));
+}
+
 Reader Scan::read() const {
-  ArrowReader batches(state_->plan, state_->schema, state_->context, kAllRows, state_->counters);
+  ArrowReader batches(state_->plan, state_->schema, state_->context, state_->counters);
   return Reader(std::make_unique<Reader::State>(Reader::State{std::move(batches)}));
 }
 
@@ -40,10 +46,10 @@ Reader Scan::read(const Split& split) const {
   if (split.end < split.begin) {
     fail(ErrorCode::kInvalidArgument, "the split ends at row {}, before its start at {}", split.end, split.begin);
   }
-  Context alone = state_->context;
-  alone.threads = 1;
-  alone.submit = nullptr;
-  ArrowReader batches(state_->plan, state_->schema, std::move(alone), {split.begin, split.end}, state_->counters);
+  const auto start = [plan = state_->plan, split](Scheduler& scheduler) {
+    return plan.start(scheduler, {split.begin, split.end});
+  };
+  ArrowReader batches(start, state_->schema, std::make_shared<Run>(state_->context, state_->counters), 1);
   return Reader(std::make_unique<Reader::State>(Reader::State{std::move(batches)}));
 }
 

@@ -76,7 +76,7 @@ void Writer::append(ArrowArray* batch) {
 void Writer::append(const Scan& scan) {
   const ScanPlan& plan = Access::state(scan).plan;
   check_columns(plan.schema().type->fields, state_->importer.schema().type->fields);
-  state_->job.append(plan, {});
+  state_->job.append(plan);
 }
 
 void Writer::flush() { state_->job.flush(); }

@@ -89,6 +89,11 @@ Buffer PendingRead::wait_for(const Extent& part) {
   return {{bytes_.get() + (part.offset - extent_.offset), part.length}, shared_from_this()};
 }
 
+bool PendingRead::is_done() const {
+  const std::lock_guard lock(mutex_);
+  return stage_ == Stage::kDone;
+}
+
 bool PendingRead::is_usable() const {
   if (process_ != getpid()) return false;
   const std::lock_guard lock(mutex_);

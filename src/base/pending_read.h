@@ -36,6 +36,9 @@ class PendingRead : public std::enable_shared_from_this<PendingRead> {
   /// alive. Throws what the Source threw, or kCancelled once the current Resources are stopped.
   Buffer wait_for(const Extent& part);
 
+  /// Whether it has ended, well or badly.
+  bool is_done() const;
+
   /// Whether a later reader can expect bytes from it. A forked child cannot, if the parent's threads were to bring
   /// them.
   bool is_usable() const;

@@ -39,16 +39,18 @@ struct Fetcher::Load {
 };
 
 /// What a Lease points to.
-class Fetcher::Holder {
+class Fetcher::Holder final : public Fetched {
  public:
   explicit Holder(std::shared_ptr<Load> load) : load_(std::move(load)) {}
   Holder(const Holder&) = delete;
   Holder& operator=(const Holder&) = delete;
 
-  ~Holder() {
+  ~Holder() override {
     load_->leased_bytes -= bytes_;
     load_->budget->remove(bytes_);
   }
+
+  bool has_arrived() const override { return std::ranges::all_of(reads_, &PendingRead::is_done); }
 
   /// Keeps a read that another lease has counted.
   void share(std::shared_ptr<PendingRead> read) {

@@ -9,8 +9,17 @@
 
 namespace tailrace {
 
-/// Keeps bytes that were fetched ahead, and counts them against the budget. It may be null.
-using Lease = std::shared_ptr<const void>;
+/// Bytes that were asked for ahead. They are kept, and count against the budget, for as long as this lives.
+class Fetched {
+ public:
+  virtual ~Fetched() = default;
+
+  /// Whether reading them would not have to wait.
+  virtual bool has_arrived() const = 0;
+};
+
+/// Null where there is nothing to wait for.
+using Lease = std::shared_ptr<const Fetched>;
 
 /// Makes the requests of one run to remote files. Thread-safe.
 ///
