@@ -30,7 +30,12 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 void throw_error(ErrorCode code, fmt::string_view pattern, fmt::format_args arguments) {
-  throw Error(code, format_arguments(pattern, arguments));
+  // Messages travel as C strings, which a NUL from a value or a name would end early.
+  std::string message;
+  for (const char c : format_arguments(pattern, arguments)) {
+    message += c == '\0' ? std::string_view("\\0") : std::string_view(&c, 1);
+  }
+  throw Error(code, message);
 }
 
 void fail_system(std::string_view action, std::string_view path) {

@@ -18,6 +18,15 @@ constexpr unsigned kCascadeDepth = 16;
 /// Levels of parentheses and NOT in a filter.
 constexpr unsigned kFilterDepth = 1000;
 
+/// Bytes of a filter's text.
+constexpr uint64_t kFilterBytes = uint64_t{64} << 20;
+
+/// Conditions in a filter, each of which takes several hundred bytes once parsed and bound.
+constexpr uint64_t kFilterConditions = 1'000'000;
+
+/// Items of all the IN lists of a filter together.
+constexpr uint64_t kFilterListItems = 10'000'000;
+
 /// Fields of a schema, nested ones included.
 constexpr uint64_t kFields = 1'000'000;
 

@@ -9,6 +9,7 @@
 #include "expr/keys.h"
 #include "expr/literal_array.h"
 #include "text/display.h"
+#include "values/zones.h"
 
 namespace tailrace {
 namespace {
@@ -209,6 +210,9 @@ ArrayPtr cast(ArrayPtr array, const TypePtr& to, const std::string& place) {
   if (same_type(from, *to)) return array;
   if (from.kind == Kind::kNull) return null_array(to, array->size());
   if (same_values(array->type(), to)) return reinterpret(std::move(array), to);
+  if (is_moment(from) && from.zone.empty() && needs_offset(*to)) {
+    fail_without_offset(format("{}: a {}", place, from.to_string()), *to);
+  }
   if (to->kind == Kind::kStruct) return cast_fields(array, to, place);
   if (!has_order(*to)) return std::make_shared<CastElements>(std::move(array), to, place);
   if (to->kind == Kind::kUtf8 && !has_string_keys(from)) return std::make_shared<PrintedValues>(array, to, place);

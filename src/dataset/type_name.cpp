@@ -5,6 +5,7 @@
 #include "base/ascii.h"
 #include "base/error.h"
 #include "values/parse.h"
+#include "values/zones.h"
 
 namespace tailrace {
 namespace {
@@ -69,7 +70,9 @@ TypePtr parse_zoned_timestamp(std::string_view name) {
     std::string opening = temporal_type(Kind::kTimestamp, unit)->to_string();
     opening.replace(opening.size() - 1, 1, ",tz=");
     const auto zone = between(name, opening, ']');
-    if (zone && !zone->empty()) return temporal_type(Kind::kTimestamp, unit, true, std::string(*zone));
+    if (!zone || zone->empty()) continue;
+    check_zone(*zone);
+    return temporal_type(Kind::kTimestamp, unit, true, std::string(*zone));
   }
   return nullptr;
 }

@@ -9,6 +9,7 @@
 #include "values/calendar.h"
 #include "values/parse.h"
 #include "values/print.h"
+#include "values/zones.h"
 
 namespace tailrace {
 namespace {
@@ -70,17 +71,18 @@ Int128 total_nanoseconds(int64_t seconds, int64_t nanoseconds) {
   return Int128{seconds} * kNanosPerSecond + nanoseconds;
 }
 
-std::optional<Int128> nanoseconds_of(const Literal& literal, Kind kind) {
+std::optional<Int128> nanoseconds_of(const Literal& literal, const Type& type) {
   const auto* text = get<std::string>(literal);
-  if (kind == Kind::kDuration) {
+  if (type.kind == Kind::kDuration) {
     if (const auto* span = get<Literal::Duration>(literal)) return total_nanoseconds(span->seconds, span->nanoseconds);
-  } else if (kind == Kind::kTime) {
+  } else if (type.kind == Kind::kTime) {
     if (const auto* time = get<Literal::Time>(literal)) return time->nanoseconds;
     if (const auto time = text ? parse_time(ascii::trim(*text)) : std::nullopt) return time->nanoseconds;
   } else {
     if (const auto* date = get<Literal::Date>(literal)) return total_nanoseconds(date->days * kSecondsPerDay, 0);
     if (const auto* at = get<Literal::Timestamp>(literal)) return total_nanoseconds(at->seconds, at->nanoseconds);
     if (const auto at = text ? parse_timestamp(ascii::trim(*text)) : std::nullopt) {
+      if (!at->has_offset && needs_offset(type)) fail_without_offset(describe(literal), type);
       return total_nanoseconds(at->seconds, at->nanoseconds);
     }
   }
@@ -88,7 +90,7 @@ std::optional<Int128> nanoseconds_of(const Literal& literal, Kind kind) {
 }
 
 std::optional<Place> place_temporal(const Literal& literal, const Type& type) {
-  const std::optional<Int128> nanoseconds = nanoseconds_of(literal, type.kind);
+  const std::optional<Int128> nanoseconds = nanoseconds_of(literal, type);
   if (!nanoseconds) return std::nullopt;
   const int64_t tick = nanoseconds_per_tick(type.unit);
   const Int128 remainder = *nanoseconds % tick;

@@ -62,7 +62,14 @@ class Parser {
   }
 
   Syntax negation() {
-    if (!token_.is("NOT") && !token_.is("(")) return predicate(operand());
+    if (!token_.is("NOT") && !token_.is("(")) {
+      if (++conditions_ > limits::kFilterConditions) {
+        fail_in_filter(sql_, token_.position,
+                       format("over the limit of {} conditions; an IN list counts as one", limits::kFilterConditions),
+                       ErrorCode::kLimit);
+      }
+      return predicate(operand());
+    }
     if (++depth_ > limits::kFilterDepth) {
       fail_in_filter(sql_, token_.position, format("nested deeper than {} levels", limits::kFilterDepth),
                      ErrorCode::kLimit);
@@ -117,14 +124,23 @@ class Parser {
       const Operand param = operand();
       const auto* list = std::get_if<Literal::List>(&param.literal.value());
       if (list == nullptr) fail_in_filter(sql_, param.position, "the param after IN must be a list");
+      count_list_items(list->items.size(), param.position);
       for (const Literal& item : list->items) operands.push_back({.position = param.position, .literal = item});
       return;
     }
     expect("(");
     do {
+      count_list_items(1, token_.position);
       operands.push_back(operand());
     } while (accept(","));
     expect(")");
+  }
+
+  void count_list_items(uint64_t count, size_t position) {
+    list_items_ += count;
+    if (list_items_ <= limits::kFilterListItems) return;
+    fail_in_filter(sql_, position, format("the IN lists have over the limit of {} items", limits::kFilterListItems),
+                   ErrorCode::kLimit);
   }
 
   Operand operand() {
@@ -212,12 +228,17 @@ class Parser {
   const std::vector<Literal>& params_;
   FilterToken token_;
   size_t used_params_ = 0;
+  uint64_t conditions_ = 0;
+  uint64_t list_items_ = 0;
   unsigned depth_ = 0;
 };
 
 }  // namespace
 
 Expr Expr::parse(std::string_view sql, const std::vector<Literal>& params) {
+  if (sql.size() > limits::kFilterBytes) {
+    fail(ErrorCode::kLimit, "the filter has {} bytes, over the limit of {}", sql.size(), limits::kFilterBytes);
+  }
   return Expr(std::make_shared<const Tree>(Tree{std::string(sql), Parser(sql, params).parse()}));
 }
 

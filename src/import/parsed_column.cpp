@@ -6,6 +6,7 @@
 #include "import/numbers.h"
 #include "kernels/integers.h"
 #include "values/calendar.h"
+#include "values/zones.h"
 
 namespace tailrace {
 
@@ -76,6 +77,7 @@ bool ParsedColumn::append(std::string_view text) {
     case Reading::kFloat: return append_float(text);
     case Reading::kDate: {
       const auto instant = read_date(text, spelling_.date_order, spelling_.date_format);
+      if (instant && !instant->has_offset && needs_offset(*type_)) return false;
       return instant && append_ticks(instant->seconds, instant->nanoseconds);
     }
     default: {
@@ -177,6 +179,10 @@ void check_unambiguous(std::string_view text, std::string_view column, const Typ
 }
 
 void fail_unreadable(std::string_view text, std::string_view column, const Type& type) {
+  if (const auto instant = read_date(text, DateOrder::kDayFirst, {});
+      instant && !instant->has_offset && needs_offset(type)) {
+    fail_without_offset(format("\"{:.60}\" in column \"{}\"", text, column), type);
+  }
   fail(ErrorCode::kInvalidArgument, "column \"{}\" has \"{:.60}\", which is no {}; `types` can give it another type",
        column, text, type.to_string());
 }

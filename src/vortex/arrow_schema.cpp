@@ -5,6 +5,7 @@
 
 #include "arrow/ipc_schema.h"
 #include "base/error.h"
+#include "values/zones.h"
 
 namespace tailrace::vortex {
 namespace {
@@ -37,6 +38,8 @@ void check_storable(const Type& type, Edition edition) {
   if (type.kind == Kind::kDecimal && type.scale > type.precision) {
     fail(ErrorCode::kUnsupported, "Vortex has no type for {}, whose scale exceeds its precision", type.to_string());
   }
+  // Other readers look a zone up, and refuse the whole file if they cannot find it.
+  if (!type.zone.empty()) check_zone(type.zone);
   if (type.shape() == Shape::kFixedList && edition < Edition::kCore202510) {
     fail(ErrorCode::kUnsupported, "edition {} has no type for {}; {} is the first that has", name_of(edition),
          type.to_string(), name_of(Edition::kCore202510));
