@@ -40,6 +40,8 @@ File::File(FileBytes bytes, const OpenOptions& options) : options_(options), foo
   root_ = Layout::root(footer_, root.type);
 }
 
+Extent File::extent_to_read(const Layout& flat) const { return flat.extent(); }
+
 std::span<const uint32_t> File::path_in_root(const ColumnPath& path) const {
   return std::span(path).subspan(root_->type()->kind == Kind::kStruct ? 0 : 1);
 }

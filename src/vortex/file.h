@@ -37,6 +37,9 @@ class File final : public Input {
   /// Present if they were asked for and the file has them. All but the segments have then been tested.
   const std::optional<Checksums>& checksums() const { return checksums_; }
 
+  /// The bytes that reading all of a flat layout's segment takes: the segment, and its checksums if they are tested.
+  Extent extent_to_read(const Layout& flat) const;
+
   /// The path within the root layout's type to a column of the schema. A root that is no struct is the one column.
   std::span<const uint32_t> path_in_root(const ColumnPath& path) const;
 

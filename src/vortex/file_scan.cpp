@@ -67,13 +67,6 @@ class FileScan final : public InputScan, public std::enable_shared_from_this<Fil
       split.stored_bytes += its_parts.new_bytes;
     }
     if (file_->footer().file.in_memory()) split.stored_bytes = 0;
-    if (file_->footer().file.is_remote()) {
-      split.prefetch = [parts](std::span<const size_t> columns) {
-        std::vector<std::shared_ptr<const SegmentArray>> segments;
-        for (const size_t column : columns) std::ranges::copy((*parts)[column].segments, std::back_inserter(segments));
-        SegmentArray::read_together(segments);
-      };
-    }
     // The next split may be made by this cursor or, when a host reads splits one by one, by another.
     held = range.end < rows() ? parts : nullptr;
     std::shared_ptr<const SplitParts> replaced = held;

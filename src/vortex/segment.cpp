@@ -68,12 +68,6 @@ StoredNode parse_segment(const Footer& footer, const Layout& flat, const StoredB
   return TreeParser(footer, tree, bytes, stored.size()).parse(*tree.root());
 }
 
-struct SegmentArray::Fetch {
-  mutable std::mutex listing;
-  std::vector<Extent> extents;
-  Lazy<std::vector<Buffer>> buffers;
-};
-
 /// A field of the struct in a segment. It keeps the segment lazy.
 class SegmentArray::FieldArray final : public WrapperArray {
  public:
@@ -110,19 +104,6 @@ class SegmentArray::FieldArray final : public WrapperArray {
 SegmentArray::SegmentArray(std::shared_ptr<const File> file, const Layout& flat)
     : WrapperArray("vortex.flat", flat.type(), flat.rows()), file_(std::move(file)), flat_(flat) {}
 
-void SegmentArray::read_together(std::span<const std::shared_ptr<const SegmentArray>> segments) {
-  // Another thread may need a segment as soon as it is claimed, so it waits here until the list is complete.
-  const auto fetch = std::make_shared<Fetch>();
-  const std::lock_guard listing(fetch->listing);
-  for (const auto& segment : segments) {
-    const std::lock_guard lock(segment->mutex_);
-    if (std::exchange(segment->claimed_, true)) continue;
-    fetch->extents.push_back(segment->flat_.extent());
-    segment->index_in_fetch_ = fetch->extents.size() - 1;
-    segment->fetch_ = fetch;
-  }
-}
-
 ArrayPtr SegmentArray::field(size_t index) const {
   const auto self = std::static_pointer_cast<const SegmentArray>(shared_from_this());
   return std::make_shared<FieldArray>(self, std::vector{index}, type()->fields[index].type);
@@ -151,16 +132,6 @@ const Array& SegmentArray::target(uint64_t row_count) const {
 StoredBytes SegmentArray::read_bytes(bool whole) const {
   const FileBytes& file = file_->footer().file;
   const Extent extent = flat_.extent();
-  std::unique_lock lock(mutex_);
-  claimed_ = true;
-  const std::shared_ptr<const Fetch> fetch = std::move(fetch_);
-  lock.unlock();
-  if (fetch) {
-    return fetch->buffers.get([&] {
-      const std::lock_guard listing(fetch->listing);
-      return file.read(fetch->extents);
-    })[index_in_fetch_];
-  }
   if (whole || file.in_memory() || file.is_remote()) return file.read(extent.offset, extent.length);
   return StoredBytes(std::make_shared<PagedRegion>(file, extent.offset, extent.length));
 }

@@ -3,8 +3,6 @@
 //   padding, buffer | padding, buffer | ... | the tree of encodings, as a FlatBuffer | its length, in 32 bits
 #pragma once
 
-#include <mutex>
-
 #include "array/wrapper_array.h"
 #include "encodings/node.h"
 #include "vortex/file.h"
@@ -21,15 +19,11 @@ class SegmentArray final : public WrapperArray {
  public:
   SegmentArray(std::shared_ptr<const File> file, const Layout& flat);
 
-  /// Arranges for those of the segments that are yet to be read to be read together, as soon as one is needed.
-  static void read_together(std::span<const std::shared_ptr<const SegmentArray>> segments);
-
   ArrayPtr field(size_t index) const override;
   uint64_t chunk_end(uint64_t) const override { return size(); }
 
  private:
   class FieldArray;
-  struct Fetch;
 
   struct Loaded {
     ArrayPtr array;
@@ -43,11 +37,6 @@ class SegmentArray final : public WrapperArray {
   std::shared_ptr<const File> file_;
   const Layout& flat_;
   Lazy<Loaded> loaded_;
-
-  mutable std::mutex mutex_;
-  mutable bool claimed_ = false;  // It has been read, or is part of a fetch.
-  mutable std::shared_ptr<const Fetch> fetch_;
-  mutable size_t index_in_fetch_ = 0;
 };
 
 }  // namespace tailrace::vortex
