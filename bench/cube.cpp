@@ -101,7 +101,7 @@ std::pair<Field, std::vector<Column>> parse(const Buffer& ipc) {
 
 Buffer respond(const Buffer& ipc, const char* format_name, const Options& options) {
   const auto sink = std::make_shared<MemorySink>();
-  write_scan(open_bytes({ipc, "the result"}, {}, std::nullopt).scan(), {sink}, format_name, options, {});
+  write_scan(open_bytes({ipc, "the result"}, {}).scan(), {sink}, format_name, options, {});
   return sink->finish();
 }
 

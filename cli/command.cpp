@@ -38,9 +38,10 @@ void end_quietly_on_closed_pipe() {
 
 Destination standard_output() { return {.sink = std::make_shared<DescriptorSink>(STDOUT_FILENO, "standard output")}; }
 
-File open_input(const Arguments& arguments, const Importers& importers) {
-  if (arguments.inputs.front() == kStandardStream) return open_standard_input(arguments.input_options, importers);
-  return open_paths(arguments.inputs, arguments.input_options, importers);
+File open_input(const Arguments& arguments, const Context& context, const Importers& importers) {
+  const Options& options = arguments.input_options;
+  if (arguments.inputs.front() == kStandardStream) return open_standard_input(options, context, importers);
+  return open_paths(arguments.inputs, options, context, importers);
 }
 
 void check_standard_output(const std::string& format_name) {
@@ -63,7 +64,7 @@ void check_output_is_no_input(const Arguments& arguments) {
   }
 }
 
-int convert(const Arguments& arguments, Importers importers) {
+int convert(const Arguments& arguments, const Importers& importers) {
   const Stopwatch stopwatch;
   const bool to_path = arguments.output != kStandardStream;
   if (to_path) {
@@ -78,8 +79,7 @@ int convert(const Arguments& arguments, Importers importers) {
   const std::stop_source stop;
   Context context = arguments.context;
   context.stop = stop.get_token();
-  importers.stop = context.stop;
-  const File file = open_input(arguments, importers);
+  const File file = open_input(arguments, context, importers);
   const Scan scan = file.scan(arguments.selection, context);
 
   Summary summary;
@@ -113,7 +113,7 @@ std::string extent_text(const TableExtent& shown, std::optional<uint64_t> rows, 
 
 int cat(const Arguments& arguments, const Importers& importers) {
   end_quietly_on_closed_pipe();
-  const File file = open_input(arguments, importers);
+  const File file = open_input(arguments, arguments.context, importers);
   const ScanOptions& selection = arguments.selection;
   const Scan scan = file.scan(selection, arguments.context);
   if (!output_is_terminal()) {
@@ -132,7 +132,7 @@ int cat(const Arguments& arguments, const Importers& importers) {
 
 int inspect(const Arguments& arguments, const Importers& importers) {
   end_quietly_on_closed_pipe();
-  const File file = open_input(arguments, importers);
+  const File file = open_input(arguments, arguments.context, importers);
   const Inspection inspection = tailrace::inspect(file);
   const size_t width = output_is_terminal() ? terminal_width(STDOUT_FILENO) : SIZE_MAX;
   print(arguments.json ? to_json(inspection) + '\n' : inspection_text(Access::state(file).name, inspection, width));
@@ -141,7 +141,7 @@ int inspect(const Arguments& arguments, const Importers& importers) {
 
 int verify(const Arguments& arguments, const Importers& importers) {
   const Stopwatch stopwatch;
-  const File file = open_input(arguments, importers);
+  const File file = open_input(arguments, arguments.context, importers);
   const Verification result = [&] {
     ProgressBar progress(!arguments.quiet);
     return tailrace::verify(file, progress.watch(arguments.context));

@@ -54,7 +54,7 @@ void exercise_file(ByteSpan input, const Options& options) {
   const uint64_t choice = choice_for(input);
   const FileBytes bytes = choice % 2 == 0 ? FileBytes(Buffer(input, nullptr), "input")
                                           : FileBytes(std::make_shared<CopyingSource>(input), "input");
-  exercise(open_bytes(bytes, options, Importers{}), choice / 2);
+  exercise(open_bytes(bytes, options), choice / 2);
 }
 
 /// A table of many types, for filters and requests to refer to.

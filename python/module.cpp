@@ -41,12 +41,12 @@ auto without_gil(const Action& action) {
   return action();
 }
 
-/// Calls `open(importers)` without the GIL. Text is read to its end there, so Ctrl-C cancels it.
+/// Calls `open(context, importers)` without the GIL. Text is read to its end there, so Ctrl-C cancels it.
 template <class Open>
 File open_interruptibly(const Open& open) {
   const Cancellation cancellation;
   const NativeWork work(cancellation);
-  return open(Importers{open_pyarrow_parquet, cancellation.token()});
+  return open(Context{.threads = available_cores(), .stop = cancellation.token()}, Importers{open_pyarrow_parquet});
 }
 
 template <class Table>
@@ -99,7 +99,9 @@ void bind_opening(nb::module_& module) {
 
   module.def("open_path", [](const nb::bytes& path, const Options& options) {
     const std::string paths[] = {to_string(path)};
-    return open_interruptibly([&](const Importers& importers) { return open_paths(paths, options, importers); });
+    return open_interruptibly([&](const Context& context, const Importers& importers) {
+      return open_paths(paths, options, context, importers);
+    });
   });
 
   module.def(
@@ -118,26 +120,32 @@ void bind_opening(nb::module_& module) {
           };
         }
         const std::string table = to_string(name);
-        return open_interruptibly(
-            [&](const Importers& importers) { return open_files(std::move(files), open, table, options, importers); });
+        return open_interruptibly([&](const Context& context, const Importers& importers) {
+          return open_files(std::move(files), open, table, options, context, importers);
+        });
       },
       nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
 
   module.def("open_buffer", [](const nb::object& buffer, const nb::bytes& name, const Options& options) {
     const FileBytes bytes(borrow_buffer(buffer), to_string(name));
-    return open_interruptibly([&](const Importers& importers) { return open_bytes(bytes, options, importers); });
+    return open_interruptibly([&](const Context& context, const Importers& importers) {
+      return open_bytes(bytes, options, context, importers);
+    });
   });
 
   module.def("open_reader", [](const nb::object& reader, const nb::bytes& name, const Options& options) {
     const FileBytes bytes = python_bytes(reader, to_string(name));
-    return open_interruptibly([&](const Importers& importers) { return open_bytes(bytes, options, importers); });
+    return open_interruptibly([&](const Context& context, const Importers& importers) {
+      return open_bytes(bytes, options, context, importers);
+    });
   });
 
   module.def("open_pipe", [](const nb::object& read, const nb::bytes& name, const Options& options) {
     const std::string pipe = to_string(name);
     const ReadSome read_some = python_pipe(read, pipe);
-    return open_interruptibly(
-        [&](const Importers& importers) { return open_pipe(read_some, pipe, options, importers); });
+    return open_interruptibly([&](const Context& context, const Importers& importers) {
+      return open_pipe(read_some, pipe, options, context, importers);
+    });
   });
 
   module.def("open_stream", [](const nb::capsule& capsule) {

@@ -2,45 +2,38 @@
 
 #include <algorithm>
 
-#include "arrow/ipc_input.h"
 #include "base/error.h"
-#include "import/import.h"
 
 namespace tailrace {
 namespace {
-
-/// These formats begin and end with their magic.
-constexpr struct {
-  std::string_view magic;
-  FormatId format;
-} kMagics[] = {{"VTXF", FormatId::kVortex}, {"PAR1", FormatId::kParquet}, {"PARE", FormatId::kParquet}};
-
-constexpr uint64_t kMagicBytes = 4;
 
 bool has_control_bytes(std::string_view head) {
   return std::ranges::any_of(head, [](unsigned char c) { return c < ' ' && c != '\t' && c != '\n' && c != '\r'; });
 }
 
-/// A table of text may begin with the letters of a magic, as in "PARENT,CHILD", so binary data must come with them.
-const Format* binary_format(std::string_view head) {
-  if (const std::optional<IpcFormat> ipc = detect_ipc(bytes_of(head))) {
-    return &format_of(*ipc == IpcFormat::kFile ? FormatId::kArrow : FormatId::kArrows);
-  }
-  for (const auto& [magic, id] : kMagics) {
-    if (head == magic || (head.starts_with(magic) && has_control_bytes(head))) return &format_of(id);
-  }
-  return nullptr;
-}
-
-const Format* format_by_both_ends(const FileBytes& bytes, std::string_view head) {
-  for (const auto& [magic, id] : kMagics) {
-    if (!head.starts_with(magic)) continue;
-    if (text_of(bytes.read(bytes.size() - kMagicBytes, kMagicBytes).span()) == magic) return &format_of(id);
+/// The first of the text formats, or of the binary ones, that the file is at least so like.
+const Format* first_like(const FileHead& head, bool is_text, Likeness least) {
+  for (const Format& known : all_formats()) {
+    if (known.is_file && known.is_text == is_text && known.detect(head) >= least) return &known;
   }
   return nullptr;
 }
 
 }  // namespace
+
+FileHead::FileHead(const FileBytes& bytes)
+    : bytes_(bytes), first_bytes_(bytes.read(0, std::min(bytes.size(), kHeadBytes))) {}
+
+bool FileHead::has_magic(std::string_view magic) const {
+  if (!first_bytes().starts_with(magic)) return false;
+  // A table of text may begin with the letters of a magic, as in "PARENT,CHILD", so binary data must come with them.
+  if (has_control_bytes(first_bytes())) return true;
+  return text_of(bytes_.read(bytes_.size() - magic.size(), magic.size()).span()) == magic;
+}
+
+std::optional<TextFormat> FileHead::text() const {
+  return text_.get([&] { return detect_text(bytes_); });
+}
 
 const Format* promised_format(std::string_view name) {
   for (const std::string_view suffix : {".gz", ".zst"}) {
@@ -50,10 +43,8 @@ const Format* promised_format(std::string_view name) {
 }
 
 const Format& detect_format(const FileBytes& bytes) {
-  const Buffer start = bytes.read(0, std::min(bytes.size(), kHeadBytes));
-  const std::string_view head = text_of(start.span());
-  if (const Format* found = binary_format(head)) return *found;
-  if (const Format* found = format_by_both_ends(bytes, head)) return *found;
+  const FileHead head(bytes);
+  if (const Format* binary = first_like(head, /*is_text=*/false, Likeness::kCertain)) return *binary;
 
   // An error page saved as trips.vortex must not pass for a table of text.
   const Format* promised = promised_format(bytes.name());
@@ -63,12 +54,9 @@ const Format& detect_format(const FileBytes& bytes) {
                  promised->name);
   }
 
-  const std::optional<TextFormat> text = detect_text(bytes);
-  if (text == TextFormat::kJson) return format_of(FormatId::kJson);
-  if (text == TextFormat::kNdjson) return format_of(FormatId::kNdjson);
-  // Any text is CSV of some sort, broken JSON too, and the promised reader says best what is wrong with the rest.
-  if (promised != nullptr) return *promised;
-  if (text == TextFormat::kCsv) return format_of(FormatId::kCsv);
+  if (const Format* text = first_like(head, /*is_text=*/true, Likeness::kCertain)) return *text;
+  if (promised != nullptr) return *promised;  // Its reader says best what is wrong, if anything is.
+  if (const Format* text = first_like(head, /*is_text=*/true, Likeness::kPossible)) return *text;
   fail_corrupt("{} is not Vortex, Parquet, Arrow IPC, CSV or JSON", bytes.name());
 }
 

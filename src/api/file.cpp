@@ -111,13 +111,11 @@ Literal bound_literal(const Scalar& bound, const Type& type) {
 
 }  // namespace
 
-File File::open(const std::string& path, const Options& options) {
-  return open_paths({&path, 1}, options, std::nullopt);
-}
+File File::open(const std::string& path, const Options& options) { return open_paths({&path, 1}, options); }
 
 File File::open(std::shared_ptr<const Source> source, const Options& options) {
   if (!source) fail(ErrorCode::kInvalidArgument, "the source is null");
-  return open_bytes(FileBytes(std::move(source), "the source"), options, std::nullopt);
+  return open_bytes(FileBytes(std::move(source), "the source"), options);
 }
 
 File File::open(ArrowArrayStream* stream) {

@@ -1,8 +1,8 @@
 #include "api/access.h"
 #include "api/report.h"
 #include "base/damage.h"
+#include "dataset/widening.h"
 #include "text/quoting.h"
-#include "vortex/file.h"
 
 namespace tailrace {
 namespace {
@@ -48,6 +48,17 @@ std::vector<Split> splits_of(const File& file) {
 
 }  // namespace
 
+std::vector<ColumnInspection*> Inspection::find_columns(const Field& file_schema) {
+  std::vector<Field> listed;
+  listed.reserve(columns.size());
+  for (const ColumnInspection& column : columns) listed.push_back({column.name});
+  std::vector<ColumnInspection*> found;
+  for (const std::optional<uint32_t> match : match_by_name(file_schema.type->fields, listed)) {
+    found.push_back(match ? &columns[*match] : nullptr);
+  }
+  return found;
+}
+
 Inspection inspect(const File& file) {
   const File::State& state = Access::state(file);
   Inspection inspection{.rows = file.num_rows()};
@@ -56,12 +67,7 @@ Inspection inspect(const File& file) {
   for (const Field& column : state.input->schema().type->fields) {
     inspection.columns.push_back({column.name, column.type->to_string(), column.type->nullable});
   }
-  if (state.format == &format_of(FormatId::kVortex)) {
-    // Opened anew, since the file's own input may have been given other types or columns.
-    vortex::Storage storage = vortex::inspect(*vortex::File::open(*state.bytes));
-    for (size_t i = 0; i < storage.columns.size(); ++i) inspection.columns[i].storage = std::move(storage.columns[i]);
-    inspection.layout = std::move(storage.layout);
-  }
+  if (state.bytes && state.format->inspect != nullptr) state.format->inspect(*state.bytes, inspection);
   // Text would have to be parsed to find its splits, which then could be reached only by parsing it again.
   if (inspection.rows && state.format != nullptr && !state.format->is_text) inspection.splits = splits_of(file);
   return inspection;

@@ -1,9 +1,6 @@
 // From a format and its options to an Output.
 #pragma once
 
-#include <functional>
-#include <memory>
-
 #include "api/options.h"
 #include "run/scheduler.h"
 #include "scan/output.h"
@@ -12,13 +9,18 @@
 
 namespace tailrace {
 
-/// The sink and the scheduler must outlive the output.
-using MakeOutput = std::function<std::unique_ptr<Output>(const Field& schema, Sink& sink, Scheduler& scheduler)>;
-
 /// Reads the options now, and throws kInvalidArgument for a wrong one.
 MakeOutput output_maker(const Format& format, const OptionValues& options);
 
 /// For a format that is no kind of file.
 CubeOptions cube_options(const Format& format, const OptionValues& options);
+
+/// Fixes the options of a function that makes outputs.
+template <class Make, class FormatOptions>
+MakeOutput with_options(Make make, FormatOptions options) {
+  return [make, options = std::move(options)](const Field& schema, Sink& sink, Scheduler& scheduler) {
+    return make(schema, options, sink, scheduler);
+  };
+}
 
 }  // namespace tailrace

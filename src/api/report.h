@@ -1,11 +1,13 @@
 // `inspect` and `verify`, for a File of any format.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "api/write.h"
+#include "scan/input.h"
 #include "tailrace/file.h"
 #include "vortex/inspect.h"
 
@@ -30,6 +32,9 @@ struct Inspection {
   std::optional<vortex::LayoutSummary> layout;
   /// Those of a scan of every column. Empty for text and for many files, and where only a scan could tell.
   std::vector<Split> splits;
+
+  /// For each column of a file's own schema, its entry in `columns`, or null if it has none.
+  std::vector<ColumnInspection*> find_columns(const Field& file_schema);
 };
 
 /// Decodes no values. A column that cannot be read is still listed.
@@ -37,6 +42,16 @@ Inspection inspect(const File& file);
 
 /// One JSON object, without a line end. Its keys are only ever added to.
 std::string to_json(const Inspection& inspection);
+
+/// A file whose columns can be verified one by one.
+struct AuditedFile {
+  /// It tests no checksums, so that damage is found in the values too.
+  InputPtr input;
+  /// A line for each part that does not match its checksum, or nothing at all if the file has none.
+  std::optional<std::vector<std::string>> checksum_mismatches;
+  /// All the zones by which a filter on a column would skip rows, in order.
+  std::function<std::vector<Zone>(const ColumnPath&)> zones_of;
+};
 
 struct Verification {
   uint64_t rows = 0;

@@ -4,7 +4,6 @@
 #include "api/column_audit.h"
 #include "api/report.h"
 #include "base/damage.h"
-#include "vortex/verify.h"
 
 namespace tailrace {
 namespace {
@@ -127,19 +126,20 @@ class FileAudit {
   TaskQueue queue_;
 };
 
-Verification verify_vortex(const FileBytes& bytes, Scheduler& scheduler, const OnRows& on_rows) {
-  const std::optional<std::vector<std::string>> mismatches = vortex::test_checksums(bytes, scheduler);
-  const std::shared_ptr<const vortex::File> file = vortex::File::open(bytes);
-  FileAudit audit(file, scheduler, on_rows);
-  audit.audit_apart([&](const ColumnPath& path) { return vortex::zones_of(file, path); });
+Verification verify_by_column(const AuditedFile& file, Scheduler& scheduler, const OnRows& on_rows) {
+  FileAudit audit(file.input, scheduler, on_rows);
+  audit.audit_apart(file.zones_of);
   Verification result = audit.finish();
+  const std::optional<std::vector<std::string>>& mismatches = file.checksum_mismatches;
   result.checksums = mismatches.has_value();
   if (mismatches) result.problems.insert(result.problems.begin(), mismatches->begin(), mismatches->end());
   return result;
 }
 
 Verification verify_one(const File::State& file, Scheduler& scheduler, const OnRows& on_rows) {
-  if (file.format == &format_of(FormatId::kVortex)) return verify_vortex(*file.bytes, scheduler, on_rows);
+  if (file.bytes && file.format->open_for_audit != nullptr) {
+    return verify_by_column(file.format->open_for_audit(*file.bytes, scheduler), scheduler, on_rows);
+  }
   FileAudit audit(file.input, scheduler, on_rows);
   audit.audit_together();
   return audit.finish();

@@ -22,9 +22,8 @@ std::string contents(const std::string& path) {
 /// The format that the command would find, or why it finds none.
 std::string detected(const std::string& name, std::string_view bytes) {
   std::string found;
-  const std::string failure = message_of([&] {
-    found = Access::state(open_bytes(FileBytes(Buffer::copy_of(bytes_of(bytes)), name), {}, Importers())).format->name;
-  });
+  const std::string failure = message_of(
+      [&] { found = Access::state(open_bytes(FileBytes(Buffer::copy_of(bytes_of(bytes)), name), {})).format->name; });
   return found.empty() ? failure : found;
 }
 
@@ -55,7 +54,7 @@ TEST_CASE("an input's format comes from its content") {
     INFO(found);
     CHECK(found.starts_with(c.expected));
   }
-  CHECK(error_of([] { open_string("a,b\n1,2\n"); }) == ErrorCode::kUnsupported);
+  CHECK(open_string("a,b\n1,2\n").num_rows() == 1);
 
   const auto remote = std::make_shared<StringSource>(written_trips("arrow", 3), Source::Coalescing{.max_gap = 1});
   CHECK(values_of(File::open(remote).scan().read()) == numbers(0, 3));
@@ -69,7 +68,7 @@ TEST_CASE("a pipe is read in whatever pieces it comes") {
       rest->erase(0, count);
       return count;
     };
-    CHECK(values_of(open_pipe(seven_bytes, "a pipe", {}, Importers()).scan().read()) == numbers(0, 5));
+    CHECK(values_of(open_pipe(seven_bytes, "a pipe", {}).scan().read()) == numbers(0, 5));
   }
 }
 
@@ -146,7 +145,7 @@ TEST_CASE("flush hands over what is buffered") {
     CHECK(writer.finish().rows == 2000);
     if (format == std::string_view("parquet")) continue;
     const FileBytes bytes(Buffer::copy_of(bytes_of(sink->bytes)), "flushed");
-    CHECK(values_of(open_bytes(bytes, {}, Importers()).scan().read()) == numbers(0, 2000));
+    CHECK(values_of(open_bytes(bytes, {}).scan().read()) == numbers(0, 2000));
   }
 }
 

@@ -82,7 +82,7 @@ TEST_CASE("damaged input gives an error or a valid result") {
 TEST_CASE("the seeds are sound, however they are used") {
   for (const char* extension : {".vortex", ".arrow"}) {
     for (const std::string& seed : fuzz::read_folder("fuzz/seeds", extension)) {
-      const File file = open_bytes(FileBytes(Buffer(bytes_of(seed), nullptr), "input"), {}, std::nullopt);
+      const File file = open_bytes(FileBytes(Buffer(bytes_of(seed), nullptr), "input"), {});
       for (uint64_t choice = 0; choice < 16; ++choice) CHECK_NOTHROW(fuzz::exercise(file, choice));
     }
   }
@@ -103,7 +103,7 @@ TEST_CASE("with checksums verified, a damaged file of ours never gives a wrong v
   const Scan table = File::open("fuzz/seeds/table.vortex").scan({.limit = 200});
   const auto content_of = [](const std::string& file) {
     const FileBytes bytes(Buffer(bytes_of(file), nullptr), "input");
-    const File opened = open_bytes(bytes, {{"format", "vortex"}, {"verify_checksums", "true"}}, std::nullopt);
+    const File opened = open_bytes(bytes, {{"format", "vortex"}, {"verify_checksums", "true"}});
     return fuzz::dump(opened.scan({.row_range = {{0, 1000}}}), "ndjson");
   };
   const std::string expected = fuzz::dump(table, "ndjson");

@@ -1,0 +1,32 @@
+// The options of an input, checked once for all of its files.
+#pragma once
+
+#include "api/options.h"
+#include "dataset/dataset.h"
+#include "import/parquet_reader.h"
+
+namespace tailrace {
+
+/// What the command and the Python module bring, which lets them open Parquet too.
+struct Importers {
+  /// If empty, Parquet is refused by name.
+  OpenParquet open_parquet;
+};
+
+struct InputOptions {
+  /// Throws kInvalidArgument.
+  InputOptions(const Options& options, Importers given_importers);
+
+  /// A format reads its own from these. In a table of several formats, it passes over those of the others.
+  OptionValues values;
+
+  /// Those that shape the table, whatever its files' formats.
+  DatasetOptions table;
+
+  /// Null unless the option `format` names one.
+  const Format* format = nullptr;
+
+  Importers importers;
+};
+
+}  // namespace tailrace

@@ -1,0 +1,38 @@
+#include "api/open_file.h"
+
+#include "api/detect.h"
+#include "base/error.h"
+
+namespace tailrace {
+namespace {
+
+/// The format that a file most likely has, judging by its name, if that format opens by its tail.
+const Format* likely_tail_format(std::string_view name) {
+  const Format* promised = promised_format(name);
+  const Format& likely = promised != nullptr ? *promised : all_formats().front();
+  return likely.tail_bytes != 0 ? &likely : nullptr;
+}
+
+}  // namespace
+
+OpenedFile open_file(const FileBytes& bytes, const InputOptions& options, Scheduler& scheduler) {
+  scheduler.check_cancelled();
+  const auto open_as = [&](const Format& format) {
+    return OpenedFile{format.open(bytes, options, scheduler), &format};
+  };
+  if (options.format != nullptr) return open_as(*options.format);
+
+  // Looking at the head first would cost a remote file one more request.
+  const Format* likely = bytes.is_remote() ? likely_tail_format(bytes.name()) : nullptr;
+  if (likely == nullptr) return open_as(detect_format(bytes));
+  try {
+    return open_as(*likely);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kCorrupt) throw;
+    const Format& found = detect_format(bytes);
+    if (&found == likely) throw;
+    return open_as(found);
+  }
+}
+
+}  // namespace tailrace

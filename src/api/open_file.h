@@ -1,0 +1,17 @@
+// Opening one file in whichever format it has.
+#pragma once
+
+#include "api/input_options.h"
+#include "run/scheduler.h"
+
+namespace tailrace {
+
+struct OpenedFile {
+  InputPtr input;
+  const Format* format;
+};
+
+/// The format comes from the option `format`, or else from the content.
+OpenedFile open_file(const FileBytes& bytes, const InputOptions& options, Scheduler& scheduler);
+
+}  // namespace tailrace
