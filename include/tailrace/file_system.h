@@ -32,7 +32,7 @@ struct OpenedFile {
 /// A file that is being written. Destroying it before commit() aborts it, which leaves an old file as it was.
 class TAILRACE_API NewFile : public Sink {
  public:
-  /// Gives the file its name, in one step, in place of any file that has it. The bytes are durable when it returns.
+  /// Gives the file its name, in one step. A file that has the name is replaced only once the new bytes are durable.
   virtual void commit() = 0;
 };
 

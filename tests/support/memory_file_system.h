@@ -13,7 +13,7 @@
 namespace tailrace::testing {
 
 struct StorageOperation {
-  /// The method's name, such as "list", "read", "write", "commit" or "replace". Each range is one "read".
+  /// The method's name, such as "list", "read", "write", "commit" or "rename". Each range is one "read".
   std::string name;
   std::string path;
   uint64_t offset = 0;  ///< Of a read.
@@ -24,6 +24,10 @@ struct StorageOperation {
 class MemoryStorage {
  public:
   MemoryStorage();
+  MemoryStorage(const MemoryStorage&) = delete;
+  MemoryStorage& operator=(const MemoryStorage&) = delete;
+  /// Waits for the reads that are open.
+  ~MemoryStorage();
 
   /// As an object store: it has no folders, and its files are remote. With `max_open_requests`, start_read() returns at
   /// once, and another thread finishes the read.
