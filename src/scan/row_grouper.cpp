@@ -1,11 +1,32 @@
 #include "scan/row_grouper.h"
 
+#include <algorithm>
+
+#include "array/detached.h"
 #include "array/operators.h"
 
 namespace tailrace {
+namespace {
+
+/// An array and what it borrows take several hundred bytes besides its values. Above this size that hardly counts.
+constexpr uint64_t kTinyBytesPerField = 2 * kKiB;
+/// Measuring this few rows exactly costs next to nothing.
+constexpr uint64_t kFewRows = 1024;
+/// A run of tiny batches is merged once it has about this many arrays.
+constexpr uint64_t kMostTinyArrays = 1024;
+/// Merging fewer batches than this would save too little.
+constexpr size_t kLeastTinyRun = 4;
+
+uint64_t fields_within(const Type& type) {
+  uint64_t count = type.fields.size();
+  for (const Field& field : type.fields) count += fields_within(*field.type);
+  return count;
+}
+
+}  // namespace
 
 RowGrouper::RowGrouper(const Field& schema, GroupLimits limits, Consumer consume)
-    : schema_(schema), limits_(limits), consume_(std::move(consume)) {
+    : schema_(schema), limits_(limits), consume_(std::move(consume)), field_count_(fields_within(*schema.type)) {
   for (size_t column = 0; column < schema.type->fields.size(); ++column) {
     const Type& type = *schema.type->fields[column].type;
     fixed_bytes_per_row_ = saturating_add(fixed_bytes_per_row_, fixed_bytes_per_row(type));
@@ -22,9 +43,7 @@ void RowGrouper::add(const Batch& batch) {
 
     // Exact sizes can cost a pass over the rows. While a bound shows that the group is not full, they are not needed.
     part.bytes = measure(part, {0, count}, Measure::kAtMost);
-    pending_rows_ += count;
-    pending_bytes_ = saturating_add(pending_bytes_, part.bytes);
-    pending_.push_back({.batch = std::move(part)});
+    push({.batch = std::move(part)});
 
     while (pending_bytes_ > limits_.bytes) {
       const uint64_t rows = rows_within_bytes();
@@ -46,6 +65,46 @@ uint64_t RowGrouper::measure(const Batch& batch, RowRange rows, Measure measure)
                                             [&] { return batch.columns[column]->variable_bytes(rows, measure); }));
   }
   return bytes;
+}
+
+/// May make the batch's size exact, since the bound for a few rows of a large array can be far too high.
+bool RowGrouper::is_tiny(Pending& pending) const {
+  Batch& batch = pending.batch;
+  const uint64_t tiny_bytes = kTinyBytesPerField * field_count_;
+  if (batch.bytes > tiny_bytes && batch.rows <= kFewRows && !std::exchange(pending.is_exact, true)) {
+    batch.bytes = measure(batch, {0, batch.rows}, Measure::kExact);
+  }
+  return batch.bytes <= tiny_bytes;
+}
+
+void RowGrouper::push(Pending pending) {
+  const bool tiny = is_tiny(pending);
+  if (tiny_run_ >= kLeastTinyRun && (!tiny || tiny_run_ * (field_count_ + 1) >= kMostTinyArrays)) merge_tiny_run();
+  tiny_run_ = tiny ? tiny_run_ + 1 : 0;
+  pending_rows_ += pending.batch.rows;
+  pending_bytes_ = saturating_add(pending_bytes_, pending.batch.bytes);
+  pending_.push_back(std::move(pending));
+}
+
+/// Replaces the run by one batch. If that is still tiny, it starts the next run.
+void RowGrouper::merge_tiny_run() {
+  const auto run = std::ranges::subrange(pending_.end() - static_cast<ptrdiff_t>(tiny_run_), pending_.end());
+  Pending merged{.is_exact = true};
+  for (const Pending& part : run) {
+    merged.batch.rows += part.batch.rows;
+    merged.batch.bytes += part.batch.bytes;
+    merged.is_exact = merged.is_exact && part.is_exact;
+  }
+  for (const Field& field : schema_.type->fields) {
+    std::vector<ArrayPtr> chunks;
+    chunks.reserve(run.size());
+    for (const Pending& part : run) chunks.push_back(part.batch.columns[merged.batch.columns.size()]);
+    merged.batch.columns.push_back(
+        at_column(field.name, [&] { return detached(*concatenate(field.type, std::move(chunks)), field); }));
+  }
+  pending_.erase(run.begin(), run.end());
+  tiny_run_ = merged.batch.bytes <= kTinyBytesPerField * field_count_ ? 1 : 0;
+  pending_.push_back(std::move(merged));
 }
 
 /// How many of the waiting rows fit. If all do, their sizes have become exact.
@@ -101,6 +160,7 @@ void RowGrouper::emit(uint64_t rows) {
     group.bytes = saturating_add(group.bytes, part.bytes);
   }
 
+  tiny_run_ = std::min(tiny_run_, pending_.size());
   pending_rows_ -= rows;
   pending_bytes_ = 0;
   for (const Pending& waiting : pending_) pending_bytes_ = saturating_add(pending_bytes_, waiting.batch.bytes);

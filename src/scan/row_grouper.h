@@ -20,7 +20,10 @@ struct GroupLimits {
 };
 
 /// Gathers batches into groups of rows. Where a group ends depends only on the values, never on how they were batched
-/// or encoded, so neither do the bytes of a file that is written group by group. Nothing is decoded or copied.
+/// or encoded, so neither do the bytes of a file that is written group by group.
+///
+/// Nothing is decoded or copied, but for tiny batches. Their arrays take far more memory than their values do, which no
+/// limit would count, so runs of them are merged as they come.
 class RowGrouper {
  public:
   /// Takes a group. Each column joins the batches' arrays, whose ends Array::chunk_end() tells. `bytes` is at least
@@ -45,6 +48,9 @@ class RowGrouper {
   };
 
   uint64_t measure(const Batch& batch, RowRange rows, Measure measure) const;
+  bool is_tiny(Pending& pending) const;
+  void push(Pending pending);
+  void merge_tiny_run();
   uint64_t rows_within_bytes();
   uint64_t rows_within_bytes(const Batch& batch, uint64_t bytes) const;
   void emit(uint64_t rows);
@@ -54,7 +60,9 @@ class RowGrouper {
   Consumer consume_;
   uint64_t fixed_bytes_per_row_ = 0;
   std::vector<size_t> variable_columns_;
+  uint64_t field_count_ = 0;  // At any depth.
   std::deque<Pending> pending_;
+  size_t tiny_run_ = 0;  // How many batches at the end of pending_ are tiny.
   uint64_t pending_rows_ = 0;
   uint64_t pending_bytes_ = 0;
 };

@@ -1,6 +1,7 @@
 // A running scan: splits are filtered and measured ahead, and then handed out as batches of lazy arrays.
 #include <deque>
 
+#include "array/detached.h"
 #include "array/operators.h"
 #include "array/plain.h"
 #include "expr/filter.h"
@@ -63,18 +64,6 @@ Batch project_rows(const Plan& plan, const InputSplit& split, const Selection& r
   }
   if (!plan.spec.row_index_column.empty()) batch.columns.push_back(row_numbers(rows.plus(split.rows.begin)));
   return batch;
-}
-
-/// The same values, in buffers of their own.
-ArrayPtr detached(const Array& array, const Field& field) {
-  // With offsets, and not views, the strings are copied too.
-  const Field as = transform_fields(field, [](Field& part) {
-    part.form.bytes = BytesLayout::kOffsets64;
-    part.form.list = ListLayout::kOffsets64;
-    part.form.check_utf8 = false;  // That is for whoever reads them as text.
-    if (part.form.dictionary) part.form.dictionary = NumberType::kI32;
-  });
-  return column_array(decode(array, array.all_rows(), as), as);
 }
 
 class ScanStream final : public BatchStream {

@@ -53,5 +53,25 @@ TEST_CASE("groups are the longest runs within the limits, however the rows are b
   }
 }
 
+TEST_CASE("tiny batches are not kept while their group gathers") {
+  constexpr uint64_t kRows = 5000;
+  std::vector<Batch> groups;
+  const Field schema = make_schema({{"text", binary_type()}});
+  RowGrouper grouper(schema, {.rows = 2 * kRows, .bytes = kMiB},
+                     [&](Batch group) { groups.push_back(std::move(group)); });
+  std::vector<std::weak_ptr<const Array>> given;
+  for (uint64_t row = 0; row < kRows; ++row) {
+    const Batch batch = strings_of_lengths({row % 7});
+    given.push_back(batch.columns[0]);
+    grouper.add(batch);
+  }
+  CHECK(std::ranges::count_if(given, [](const auto& array) { return !array.expired(); }) <= 512);
+
+  grouper.flush();
+  REQUIRE(groups.size() == 1);
+  const Column column = decode(*groups[0].columns[0], RowRange{0, kRows}, schema.type->fields[0]);
+  for (uint64_t row = 0; row < kRows; ++row) REQUIRE(column.string_at(row).size() == row % 7);
+}
+
 }  // namespace
 }  // namespace tailrace
