@@ -10,7 +10,7 @@
 #include "base/version.h"
 #include "cli/flag_values.h"
 #include "kernels/dispatch.h"
-#include "run/scheduler.h"
+#include "run/cores.h"
 
 namespace tailrace::cli {
 namespace {

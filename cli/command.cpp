@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <filesystem>
 #include <new>
 #include <optional>
 
@@ -13,9 +12,10 @@
 #include "base/error.h"
 #include "base/sinks.h"
 #include "cli/arguments.h"
+#include "cli/forgotten_output.h"
 #include "cli/inspection_text.h"
 #include "cli/interrupt.h"
-#include "cli/progress.h"
+#include "cli/reporter.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
 
@@ -52,18 +52,6 @@ void check_standard_output(const std::string& format_name) {
   }
 }
 
-/// `tailrace convert *.csv`, with its output forgotten, must not replace the last file by the others.
-void check_output_is_no_input(const Arguments& arguments) {
-  const std::filesystem::path output = arguments.output;
-  const std::filesystem::path last_input = arguments.inputs.back();
-  std::error_code unknown;
-  if (arguments.inputs.size() > 1 && output.parent_path() == last_input.parent_path() &&
-      output.extension() == last_input.extension() && std::filesystem::is_regular_file(output, unknown)) {
-    fail(ErrorCode::kInvalidArgument,
-         "{} looks like one more input, so it is not replaced; if it is the output, remove it first", arguments.output);
-  }
-}
-
 int convert(const Arguments& arguments, const Importers& importers) {
   const Stopwatch stopwatch;
   const bool to_path = arguments.output != kStandardStream;
@@ -77,7 +65,8 @@ int convert(const Arguments& arguments, const Importers& importers) {
   check_output(destination, arguments.output_format, arguments.output_options);
 
   const std::stop_source stop;
-  Context context = arguments.context;
+  Reporter reporter(!arguments.quiet);
+  Context context = reporter.watch(arguments.context);
   context.stop = stop.get_token();
   const File file = open_input(arguments, context, importers);
   const Scan scan = file.scan(arguments.selection, context);
@@ -87,8 +76,9 @@ int convert(const Arguments& arguments, const Importers& importers) {
     // Only now is there a draft to remove. Before, a signal may end the process at once.
     std::optional<InterruptGuard> interrupt;
     if (to_path) interrupt.emplace(stop, std::initializer_list<int>{SIGINT, SIGTERM, SIGHUP});
-    ProgressBar progress(!arguments.quiet && (to_path || !output_is_terminal()));
-    summary = write_scan(scan, destination, arguments.output_format, arguments.output_options, progress.watch(context));
+    if (!to_path && output_is_terminal()) reporter.end_progress();
+    summary = write_scan(scan, destination, arguments.output_format, arguments.output_options, context);
+    reporter.end_progress();
   }
 
   if (!arguments.quiet) {
@@ -113,11 +103,14 @@ std::string extent_text(const TableExtent& shown, std::optional<uint64_t> rows, 
 
 int cat(const Arguments& arguments, const Importers& importers) {
   end_quietly_on_closed_pipe();
-  const File file = open_input(arguments, arguments.context, importers);
+  Reporter reporter(!arguments.quiet);
+  const Context context = reporter.watch(arguments.context);
+  const File file = open_input(arguments, context, importers);
+  reporter.end_progress();
   const ScanOptions& selection = arguments.selection;
-  const Scan scan = file.scan(selection, arguments.context);
+  const Scan scan = file.scan(selection, context);
   if (!output_is_terminal()) {
-    write_scan(scan, standard_output(), "ndjson", {}, arguments.context);
+    write_scan(scan, standard_output(), "ndjson", {}, context);
     return kSuccess;
   }
 
@@ -132,7 +125,9 @@ int cat(const Arguments& arguments, const Importers& importers) {
 
 int inspect(const Arguments& arguments, const Importers& importers) {
   end_quietly_on_closed_pipe();
-  const File file = open_input(arguments, arguments.context, importers);
+  Reporter reporter(!arguments.quiet);
+  const File file = open_input(arguments, reporter.watch(arguments.context), importers);
+  reporter.end_progress();
   const Inspection inspection = tailrace::inspect(file);
   const size_t width = output_is_terminal() ? terminal_width(STDOUT_FILENO) : SIZE_MAX;
   print(arguments.json ? to_json(inspection) + '\n' : inspection_text(Access::state(file).name, inspection, width));
@@ -141,11 +136,11 @@ int inspect(const Arguments& arguments, const Importers& importers) {
 
 int verify(const Arguments& arguments, const Importers& importers) {
   const Stopwatch stopwatch;
-  const File file = open_input(arguments, arguments.context, importers);
-  const Verification result = [&] {
-    ProgressBar progress(!arguments.quiet);
-    return tailrace::verify(file, progress.watch(arguments.context));
-  }();
+  Reporter reporter(!arguments.quiet);
+  const Context context = reporter.watch(arguments.context);
+  const File file = open_input(arguments, context, importers);
+  const Verification result = tailrace::verify(file, context);
+  reporter.end_progress();
 
   const std::string name = printable(Access::state(file).name);
   for (const std::string& problem : result.problems) print_notice(printable(problem) + '\n');

@@ -5,7 +5,6 @@
 
 #include "arrow/c_handle.h"
 #include "python/interpreter.h"
-#include "tailrace/scan.h"
 
 namespace tailrace::python {
 
@@ -33,10 +32,12 @@ Struct* from_capsule(const nb::capsule& capsule) {
   return inside;
 }
 
-/// The same scan, which stops when `cancellation` does.
-Scan cancelled_by(const Scan& scan, const Cancellation& cancellation);
-
-/// One run of a scan for any consumer of Arrow. It works without the GIL, and Ctrl-C cancels it.
-nb::capsule stream_capsule(const Scan& scan);
+/// The schema of a File or a Scan.
+template <class Table>
+nb::capsule schema_capsule(const Table& table) {
+  CHandle<ArrowSchema> schema;
+  table.export_schema(schema.get());
+  return to_capsule(std::move(schema));
+}
 
 }  // namespace tailrace::python

@@ -1,11 +1,45 @@
 #include "python/interpreter.h"
 
-#include <new>
+#include <unistd.h>
 
-#include "base/format.h"
+#include <atomic>
+#include <new>
+#include <thread>
 
 namespace tailrace::python {
 namespace {
+
+/// The thread that runs the interpreter's exit, once that has begun.
+std::atomic<std::thread::id> exiting_thread;
+
+/// Whether asking for the GIL would end this thread.
+bool is_shut_out() {
+  if (Py_IsInitialized()) return false;
+  const std::thread::id exiting = exiting_thread;
+  return exiting != std::thread::id() && exiting != std::this_thread::get_id();
+}
+
+bool can_call_python() { return Py_IsInitialized() || (!is_shut_out() && PyGILState_GetThisThreadState() != nullptr); }
+
+// These are not inlined for the same reason as call_python().
+
+[[gnu::noinline]] PyGILState_STATE take_gil() {
+  const ExitGuard guard;
+  return PyGILState_Ensure();
+}
+
+[[gnu::noinline]] void take_gil_back(PyThreadState* state) {
+  const ExitGuard guard;
+  PyEval_RestoreThread(state);
+}
+
+[[gnu::noinline]] void drop_reference(nb::handle object) {
+  if (!Py_IsInitialized()) return;
+  const ExitGuard guard;
+  const PyGILState_STATE state = PyGILState_Ensure();
+  Py_XDECREF(object.ptr());
+  PyGILState_Release(state);
+}
 
 const char* code_name(ErrorCode code) {
   switch (code) {
@@ -20,6 +54,7 @@ const char* code_name(ErrorCode code) {
 }
 
 std::string describe(const nb::python_error& error) {
+  const ExitGuard guard;
   const nb::str text(error.value());
   if (nb::len(text) == 0) return nb::type_name(error.type()).c_str();
   return to_string(nb::bytes(text.attr("encode")("utf-8", "backslashreplace")));
@@ -28,33 +63,65 @@ std::string describe(const nb::python_error& error) {
 void raise_exception(const nb::object& exception) { PyErr_SetObject(exception.type().ptr(), exception.ptr()); }
 
 void raise_error(ErrorCode code, std::string_view message, const nb::object& cause = {}) {
+  const ExitGuard guard;
   // Ctrl-C is what ended the work, and so what the caller should see.
   if (PyErr_CheckSignals() != 0) return;
-  // The same goes for a KeyboardInterrupt or SystemExit that was raised in a callback.
-  if (cause && !nb::isinstance(cause, PyExc_Exception)) return raise_exception(cause);
+  // The same goes for a KeyboardInterrupt or SystemExit that was raised in a callback, and for a warning that the
+  // program has made an error.
+  if (cause && (!nb::isinstance(cause, PyExc_Exception) || nb::isinstance(cause, PyExc_Warning))) {
+    return raise_exception(cause);
+  }
+  // Of what a stream's generator raised, pyarrow passes on only the text of the traceback.
+  if (message.ends_with("\nKeyboardInterrupt\n")) return PyErr_SetNone(PyExc_KeyboardInterrupt);
 
   const nb::object error = nb::module_::import_("tailrace._error").attr("Error")(code_name(code), to_str(message));
   if (cause) error.attr("__cause__") = cause;
   raise_exception(error);
 }
 
-bool ctrl_c_raises_here() {
-  // `signal` wraps this module in conversions that take longer than a small query.
-  const nb::module_ signal = nb::module_::import_("_signal");
-  if (!signal.attr("getsignal")(SIGINT).is(signal.attr("default_int_handler"))) return false;
-  const nb::object main_thread = nb::module_::import_("threading").attr("main_thread")();
-  return nb::cast<unsigned long>(main_thread.attr("ident")) == PyThread_get_thread_ident();
+void translate_exception(const std::exception_ptr& thrown, void*) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const PythonError& error) {
+    raise_error(error.code(), error.what(), error.exception());
+  } catch (const Error& error) {
+    raise_error(error.code(), error.what());
+  } catch (const std::bad_alloc&) {
+    raise_error(ErrorCode::kLimit, "out of memory");
+  }
 }
 
 }  // namespace
 
+void attach_to_interpreter() {
+  nb::register_exception_translator(translate_exception);
+  nb::module_::import_("atexit").attr("register")(
+      nb::cpp_function([] { exiting_thread = std::this_thread::get_id(); }));
+}
+
+ExitGuard::~ExitGuard() {
+  while (is_shut_out()) pause();
+}
+
+HeldGil::HeldGil() {
+  if (!can_call_python()) throw Error(ErrorCode::kCancelled, "the interpreter is exiting");
+  state_ = take_gil();
+}
+
+HeldGil::~HeldGil() { PyGILState_Release(state_); }
+
+NativeWork::NativeWork() {
+  if (Py_IsInitialized() && PyGILState_Check() != 0) released_ = PyEval_SaveThread();
+}
+
+NativeWork::~NativeWork() {
+  if (released_ != nullptr) take_gil_back(released_);
+}
+
 SharedObject share(nb::object object) {
   return {new nb::object(std::move(object)), [](nb::object* held) {
             const std::unique_ptr<nb::object> owner(held);
-            const nb::handle reference = held->release();
-            if (!Py_IsInitialized()) return;
-            const nb::gil_scoped_acquire gil;
-            reference.dec_ref();
+            drop_reference(held->release());
           }};
 }
 
@@ -65,33 +132,7 @@ nb::str to_str(std::string_view text) {
 }
 
 PythonError::PythonError(const nb::python_error& error, std::string_view place)
-    : Error(ErrorCode::kIo, format("{}: {}", place, describe(error))), exception_(share(nb::borrow(error.value()))) {}
-
-void register_error_translator() {
-  nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
-    try {
-      std::rethrow_exception(thrown);
-    } catch (const PythonError& error) {
-      raise_error(error.code(), error.what(), error.exception());
-    } catch (const Error& error) {
-      raise_error(error.code(), error.what());
-    } catch (const std::bad_alloc&) {
-      raise_error(ErrorCode::kLimit, "out of memory");
-    }
-  });
-}
-
-Cancellation::Cancellation() {
-  if (ctrl_c_raises_here()) interruptible_thread_ = std::this_thread::get_id();
-}
-
-NativeWork::NativeWork() {
-  if (Py_IsInitialized() && PyGILState_Check() != 0) released_.emplace();
-}
-
-NativeWork::NativeWork(const Cancellation& cancellation) : NativeWork() {
-  if (cancellation.interruptible_thread_ != std::this_thread::get_id()) return;
-  interrupt_.emplace(cancellation.stop_, std::initializer_list<int>{SIGINT});
-}
+    : Error(ErrorCode::kIo, std::string(place) + ": " + describe(error)),
+      exception_(share(nb::borrow(error.value()))) {}
 
 }  // namespace tailrace::python

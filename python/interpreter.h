@@ -1,21 +1,64 @@
-// Crossing between native code and the interpreter: the GIL, Ctrl-C, references and exceptions.
+// Crossing between native code and the interpreter: the GIL, its exit, references and exceptions.
 #pragma once
 
 #include <nanobind/nanobind.h>
 
 #include <memory>
-#include <optional>
-#include <stop_token>
 #include <string>
 #include <string_view>
-#include <thread>
 
-#include "cli/interrupt.h"
 #include "tailrace/error.h"
 
 namespace tailrace::python {
 
 namespace nb = nanobind;
+
+/// Makes Error and a failed allocation reach Python as tailrace.Error, and watches for the interpreter's exit.
+void attach_to_interpreter();
+
+/// Stands around native code that takes the GIL or runs Python code, in a function that is not `noexcept`.
+///
+/// Once the interpreter is exiting, Python before 3.14 ends any other thread that asks for the GIL with pthread_exit().
+/// That unwinds the stack, and aborts the process at the first destructor or `catch (...)`. This guard halts the thread
+/// instead, until the process ends, as later releases of Python do.
+class ExitGuard {
+ public:
+  ExitGuard() = default;
+  ExitGuard(const ExitGuard&) = delete;
+  ExitGuard& operator=(const ExitGuard&) = delete;
+  ~ExitGuard();
+};
+
+/// Holds the GIL, on any thread. Throws kCancelled if the interpreter is exiting.
+class HeldGil {
+ public:
+  HeldGil();
+  HeldGil(const HeldGil&) = delete;
+  HeldGil& operator=(const HeldGil&) = delete;
+  ~HeldGil();
+
+ private:
+  PyGILState_STATE state_;
+};
+
+/// Lets go of the GIL, if this thread holds it, for as long as it lives. Whatever waits for the library's threads needs
+/// one, since they may be waiting to call Python.
+class NativeWork {
+ public:
+  NativeWork();
+  NativeWork(const NativeWork&) = delete;
+  NativeWork& operator=(const NativeWork&) = delete;
+  ~NativeWork();
+
+ private:
+  PyThreadState* released_ = nullptr;
+};
+
+template <class Action>
+auto without_gil(const Action& action) {
+  const NativeWork work;
+  return action();
+}
 
 /// A reference to a Python object that any thread may copy and drop, with or without the GIL.
 using SharedObject = std::shared_ptr<const nb::object>;
@@ -25,7 +68,9 @@ SharedObject share(nb::object object);
 /// Bytes that should be UTF-8, as a str in which those that are not are escaped.
 nb::str to_str(std::string_view text);
 
+/// Paths cross as bytes, because they need not be UTF-8.
 inline std::string to_string(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+inline nb::bytes to_bytes(std::string_view text) { return nb::bytes(text.data(), text.size()); }
 
 /// A Python exception on its way through the library. It comes out as the cause of a tailrace.Error.
 class PythonError final : public Error {
@@ -40,46 +85,16 @@ class PythonError final : public Error {
 };
 
 /// Runs `action` under the GIL, from any thread. What it raises is thrown as a PythonError at `place`.
+/// It is not inlined, because the compiler may leave out the guard's clean-up in a caller that is `noexcept`.
 template <class Action>
-decltype(auto) call_python(std::string_view place, Action&& action) {
-  const nb::gil_scoped_acquire gil;
+[[gnu::noinline]] decltype(auto) call_python(std::string_view place, Action&& action) {
+  const HeldGil gil;
   try {
+    const ExitGuard guard;
     return action();
   } catch (const nb::python_error& error) {
     throw PythonError(error, place);
   }
 }
-
-/// Makes Error and a failed allocation reach Python as tailrace.Error.
-void register_error_translator();
-
-/// What Ctrl-C cancels: one call, or one stream. Made under the GIL.
-class Cancellation {
- public:
-  Cancellation();
-
-  std::stop_token token() const { return stop_.get_token(); }
-
- private:
-  friend class NativeWork;
-
-  std::stop_source stop_;
-  /// The main thread, if this was made there and Ctrl-C means KeyboardInterrupt. A program with a handler of its own
-  /// decides for itself when to stop.
-  std::thread::id interruptible_thread_;
-};
-
-/// Lets go of the GIL, if this thread holds it, for as long as it lives. Whatever waits for the library's threads needs
-/// one, since they may be waiting to call Python.
-class NativeWork {
- public:
-  NativeWork();
-  /// Meanwhile Ctrl-C also requests the stop.
-  explicit NativeWork(const Cancellation& cancellation);
-
- private:
-  std::optional<nb::gil_scoped_release> released_;
-  std::optional<cli::InterruptGuard> interrupt_;
-};
 
 }  // namespace tailrace::python

@@ -1,5 +1,8 @@
+import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import FrameType
 from typing import Literal
 
 Code = Literal["corrupt", "unsupported", "invalid_argument", "io", "limit", "cancelled"]
@@ -19,6 +22,21 @@ class Error(Exception):
 
     def __str__(self) -> str:
         return str(self.args[1])
+
+
+class InputWarning(UserWarning):
+    """Input was passed over, such as a stray file in a folder. The message names the option that settles it."""
+
+    __module__ = "tailrace"
+
+
+def warn(message: str) -> None:
+    """Raises an InputWarning at the line that called into this package."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, InputWarning, stacklevel=level)
 
 
 def wrong_type(name: str, expected: str, found: object) -> Error:

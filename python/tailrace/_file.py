@@ -254,18 +254,21 @@ class Scan:
     """
 
     __module__ = "tailrace"
-    __slots__ = ("__weakref__", "_file", "_planned", "_query")
+    __slots__ = ("__weakref__", "_file", "_planned", "_process", "_query")
 
     def __init__(self, file: File, query: Query, native: _core.Scan | None = None, /) -> None:
         self._file = file
         self._query = query
         self._planned = native
+        self._process = os.getpid()
 
     @property
     def _native(self) -> _core.Scan:
-        # A split is planned at its first use, which is often in another process.
-        if self._planned is None:
+        # A split is planned at its first use, which is often in another process. A forked child plans again, since a
+        # plan's caches may have been locked by threads that it does not have.
+        if self._planned is None or self._process != os.getpid():
             self._planned = self._query.plan(self._file._native)
+            self._process = os.getpid()
         return self._planned
 
     def count(self) -> int:
@@ -280,12 +283,8 @@ class Scan:
         return [Scan(self._file, self._query.within(begin, end)) for begin, end in self._native.splits()]
 
     def __iter__(self) -> Iterator[pyarrow.RecordBatch]:
-        """Runs the scan. Leaving the loop early stops the work."""
-        import pyarrow
-
-        batches = _core.Batches(self._native)
-        while (batch := batches.next()) is not None:
-            yield pyarrow.record_batch(_ExportedBatch(self._native.schema(), batch))
+        """Runs the scan. Leaving the loop early stops the work. Several threads may share the iterator."""
+        return _Batches(self._native)
 
     def __arrow_c_schema__(self) -> object:
         """The schema, for `pyarrow.schema(scan)`."""
@@ -308,6 +307,24 @@ class Scan:
             query.limit is not None and f"limit {query.limit:,}",
         ]
         return _describe(", ".join(part for part in parts if part), self._native.columns())
+
+
+class _Batches:
+    """No generator, because that refuses a second thread."""
+
+    def __init__(self, scan: _core.Scan) -> None:
+        self._scan = scan
+        self._batches = _core.Batches(scan)
+
+    def __iter__(self) -> Iterator[pyarrow.RecordBatch]:
+        return self
+
+    def __next__(self) -> pyarrow.RecordBatch:
+        import pyarrow
+
+        if (batch := self._batches.next()) is None:
+            raise StopIteration
+        return pyarrow.record_batch(_ExportedBatch(self._scan.schema(), batch))
 
 
 class _ExportedBatch:

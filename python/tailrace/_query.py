@@ -30,11 +30,11 @@ class Query(NamedTuple):
 
     def plan(self, file: _core.File) -> _core.Scan:
         if not self.params and not self.fill_null:
-            return file.scan(self, (), ())
+            return _core.plan_scan(file, self, (), ())
         from ._literals import to_literal  # It imports decimal and datetime, which most scans do without.
 
         params = [to_literal(value) for value in self.params]
-        return file.scan(self, params, [(column, to_literal(value)) for column, value in self.fill_null])
+        return _core.plan_scan(file, self, params, [(column, to_literal(value)) for column, value in self.fill_null])
 
     def within(self, begin: int, end: int) -> Query:
         """The part of this query that falls in a range of the file's rows."""

@@ -1,11 +1,34 @@
 #include "tailrace/scan.h"
 
+#include <mutex>
+
 #include "api/access.h"
+#include "api/stream_export.h"
 #include "arrow/c_schema.h"
-#include "arrow/c_stream.h"
+#include "arrow/scan_reader.h"
 #include "base/error.h"
 
 namespace tailrace {
+namespace {
+
+/// Lets the threads that share an exported stream take turns.
+class SharedReader final : public BatchProducer {
+ public:
+  explicit SharedReader(ArrowReader batches) : batches_(std::move(batches)) {}
+
+  void export_schema(ArrowSchema* out) const override { tailrace::export_schema(batches_.schema(), out); }
+
+  bool next(ArrowArray* out) override {
+    const std::lock_guard lock(mutex_);
+    return batches_.next(out);
+  }
+
+ private:
+  ArrowReader batches_;
+  std::mutex mutex_;
+};
+
+}  // namespace
 
 struct Reader::State {
   ArrowReader batches;
@@ -19,7 +42,7 @@ Reader::~Reader() = default;
 bool Reader::next(ArrowArray* out) { return state_->batches.next(out); }
 
 void Reader::export_stream(ArrowArrayStream* out) && {
-  tailrace::export_stream(std::move(std::exchange(state_, nullptr)->batches), out);
+  tailrace::export_stream(std::make_shared<SharedReader>(std::move(std::exchange(state_, nullptr)->batches)), out);
 }
 
 void Scan::export_schema(ArrowSchema* out) const { tailrace::export_schema(state_->schema, out); }

@@ -22,18 +22,6 @@ void check_status(int status, CHandle<ArrowArrayStream>& stream) {
   fail(code, "the Arrow stream failed: {}", text != nullptr ? text : std::generic_category().message(status));
 }
 
-int status_of(ErrorCode code) {
-  switch (code) {
-    case ErrorCode::kCorrupt:
-    case ErrorCode::kInvalidArgument: return EINVAL;
-    case ErrorCode::kUnsupported: return ENOSYS;
-    case ErrorCode::kLimit: return ENOMEM;
-    case ErrorCode::kCancelled: return ECANCELED;
-    case ErrorCode::kIo: break;
-  }
-  return EIO;
-}
-
 class ImportedStream {
  public:
   explicit ImportedStream(CHandle<ArrowArrayStream> stream) : stream_(std::move(stream)), importer_(*read_schema()) {}
@@ -74,36 +62,6 @@ class StreamPass final : public BatchPass {
   std::shared_ptr<ImportedStream> stream_;
 };
 
-struct ExportedStream {
-  ArrowReader reader;
-  std::exception_ptr failure = {};  // Keeps `message` alive.
-  const char* message = nullptr;
-
-  static ExportedStream& of(ArrowArrayStream* stream) { return *static_cast<ExportedStream*>(stream->private_data); }
-
-  template <class Action>
-  int guard(const Action& action) noexcept {
-    try {
-      action(reader);
-      return 0;
-    } catch (const Error& error) {
-      return report(status_of(error.code()), error.what());
-    } catch (const std::bad_alloc&) {
-      return report(ENOMEM, "out of memory");
-    } catch (const std::exception& error) {
-      return report(EIO, error.what());
-    } catch (...) {
-      return report(EIO, "a callback of the host threw an exception");
-    }
-  }
-
-  int report(int status, const char* text) noexcept {
-    failure = std::current_exception();
-    message = text;
-    return status;
-  }
-};
-
 }  // namespace
 
 InputPtr stream_input(ArrowArrayStream* stream) {
@@ -113,21 +71,6 @@ InputPtr stream_input(ArrowArrayStream* stream) {
   const auto imported = std::make_shared<ImportedStream>(CHandle<ArrowArrayStream>(stream));
   return sequential_input(imported->schema(), std::nullopt,
                           [imported](const std::vector<uint32_t>&) { return std::make_unique<StreamPass>(imported); });
-}
-
-void export_stream(ArrowReader reader, ArrowArrayStream* out) {
-  out->private_data = new ExportedStream{std::move(reader)};
-  out->get_schema = [](ArrowArrayStream* self, ArrowSchema* schema) {
-    return ExportedStream::of(self).guard([&](const ArrowReader& from) { export_schema(from.schema(), schema); });
-  };
-  out->get_next = [](ArrowArrayStream* self, ArrowArray* batch) {
-    return ExportedStream::of(self).guard([&](ArrowReader& from) { from.next(batch); });
-  };
-  out->get_last_error = [](ArrowArrayStream* self) { return ExportedStream::of(self).message; };
-  out->release = [](ArrowArrayStream* self) {
-    delete &ExportedStream::of(self);
-    self->release = nullptr;
-  };
 }
 
 }  // namespace tailrace

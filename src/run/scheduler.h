@@ -92,9 +92,6 @@ class TaskQueue {
   std::deque<std::shared_ptr<Job>> jobs_;
 };
 
-/// The cores that this process may use, by its affinity and its cgroup's quota.
-unsigned available_cores();
-
 /// Lets a task hand a move-only result to its Commit, which std::function wants to be copyable.
 template <class T>
 std::shared_ptr<T> share_result(T result) {

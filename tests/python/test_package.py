@@ -218,7 +218,8 @@ def test_only_these_names_are_public():
     def public(names):
         return sorted(name for name in names if not name.startswith("_"))
 
-    assert public(dir(tailrace)) == tailrace.__all__ == ["Error", "File", "Scan", "Summary", "dumps", "open", "write"]
+    names = ["Error", "File", "InputWarning", "Scan", "Summary", "dumps", "open", "write"]
+    assert public(dir(tailrace)) == tailrace.__all__ == names
     assert public(module.name for module in Path(tailrace.__file__).resolve().parent.glob("*.py")) == []
     assert public(dir(tailrace.File)) == ["num_rows", "scan", "to_dataset", "to_polars"]
     assert public(dir(tailrace.Scan)) == ["count", "splits"]
