@@ -5,6 +5,8 @@
 #include "array/operators.h"
 #include "array/plain.h"
 #include "array/scalar.h"
+#include "array/wrapper_array.h"
+#include "dataset/block_cast.h"
 #include "dataset/widening.h"
 #include "expr/keys.h"
 #include "expr/literal_array.h"
@@ -14,7 +16,7 @@
 namespace tailrace {
 namespace {
 
-bool is_temporal(const Type& type) { return type.has_number() && type.kind != Kind::kNumber; }
+bool is_any_list(const Type& type) { return type.kind == Kind::kList || type.kind == Kind::kFixedList; }
 
 /// The base of casts that keep the nulls as they are.
 class CastArray : public Array {
@@ -79,7 +81,8 @@ class PrintedValues final : public CastArray {
   }
 };
 
-/// Each value is taken as a literal, and placed in the new type as a filter would place it.
+/// Each value is taken as a literal, and placed in the new type as a filter would place it. That defines the cast, and
+/// try_cast_block() is a quicker way to the same result.
 class ConvertedValues final : public CastArray {
  public:
   using CastArray::CastArray;
@@ -87,10 +90,11 @@ class ConvertedValues final : public CastArray {
   void append_values(const Selection& rows, Builder& out) const override {
     const Field to{.type = type()};
     rows.for_each_block(kBlockRows, [&](const Selection& block, uint64_t) {
-      const Bitmap valid(out.pending_validity(block.size()));
+      const Bitmap valid = both_valid(validity(block), out.pending_validity(block.size()));
+      if (try_cast_block(source(), block, valid.view(), *type(), out)) return;
       const std::vector<Literal> values = literals_at(source(), block);
       for (size_t i = 0; i < values.size(); ++i) {
-        if (values[i].is_null() || (!valid.empty() && !valid[i])) {
+        if (!valid.empty() && !valid[i]) {
           out.append_placeholders(1);
         } else {
           at_place([&] { return place(); }, [&] { append(values[i], to, out); });
@@ -142,7 +146,7 @@ class ConvertedValues final : public CastArray {
   }
 };
 
-/// Lists and maps whose elements are cast. A list of a fixed size may become one of any.
+/// Lists and maps whose elements are cast. Lists of a fixed size and of any size may become each other.
 class CastElements final : public CastArray {
  public:
   using CastArray::CastArray;
@@ -169,9 +173,34 @@ class CastElements final : public CastArray {
       elements = cast(elements, type()->element().type, place());
     }
     const ArrayPtr valid = lists.null_count == 0 ? nullptr : bool_array(bool_type(), lists.size, lists.validity, 0);
-    if (type()->kind == Kind::kFixedList) return fixed_list_array(type(), lists.size, elements, valid);
+    if (type()->kind == Kind::kFixedList) {
+      if (form.type->kind == Kind::kList) elements = in_fixed_slots(lists, std::move(elements));
+      return fixed_list_array(type(), lists.size, elements, valid);
+    }
     const Buffer offsets = form.type->kind == Kind::kFixedList ? even_offsets(lists.size) : lists.offsets;
     return list_array(type(), fixed_array(number_type(NumberType::kU64), lists.size + 1, offsets, 8), elements, valid);
+  }
+
+  /// Checks that the lists have the new type's size. A null one is empty, but takes as many slots as any other.
+  ArrayPtr in_fixed_slots(const Column& lists, ArrayPtr elements) const {
+    const uint64_t size = type()->fixed_size;
+    for (uint64_t row = 0; row < lists.size; ++row) {
+      const uint64_t found = lists.offset_at(row + 1) - lists.offset_at(row);
+      if (found == size || !lists.is_valid(row)) continue;
+      fail(ErrorCode::kInvalidArgument, "{}: a list of {} values does not fit {}", place(), found, type()->to_string());
+    }
+    if (lists.null_count == 0) return elements;
+
+    const Field element = working_form({.type = with_nullable(elements->type(), true)});
+    const std::unique_ptr<Builder> slots = Builder::make(element, lists.size * size);
+    for (uint64_t row = 0; row < lists.size; ++row) {
+      if (lists.is_valid(row)) {
+        elements->append_to(RowRange{lists.offset_at(row), lists.offset_at(row + 1)}, *slots);
+      } else if (size != 0) {
+        slots->append_placeholders(size);
+      }
+    }
+    return reinterpret(column_array(slots->finish(), element), elements->type());
   }
 
   Buffer even_offsets(uint64_t rows) const {
@@ -180,6 +209,64 @@ class CastElements final : public CastArray {
     return offsets.finish();
   }
 };
+
+class WithoutNulls final : public WrapperArray {
+ public:
+  WithoutNulls(ArrayPtr array, std::string place)
+      : WrapperArray("cast", with_nullable(array->type(), false), array->size()),
+        array_(std::move(array)),
+        place_(std::move(place)) {}
+
+  ArrayPtr field(size_t index) const override { return array_->field(index); }
+
+ private:
+  const Array& target(uint64_t) const override { return *array_; }
+
+  /// Every question about rows passes through here.
+  Selection target_rows(const Selection& rows) const override {
+    const Bitmap valid = array_->validity(rows);
+    if (!valid.empty() && valid.view().count_set() != rows.size()) {
+      fail(ErrorCode::kInvalidArgument, "{}: found a null, but the column is not nullable", place_);
+    }
+    return rows;
+  }
+
+  ArrayPtr array_;
+  std::string place_;
+};
+
+bool can_cast_fields(const Type& from, const Type& to) {
+  const auto matches = match_by_name(to.fields, from.fields);
+  for (size_t i = 0; i < matches.size(); ++i) {
+    const Type& wanted = *to.fields[i].type;
+    if (matches[i] ? !can_cast(*from.fields[*matches[i]].type, wanted) : !wanted.nullable) return false;
+  }
+  return true;
+}
+
+bool can_cast_elements(const Type& from, const Type& to) {
+  if (to.kind == Kind::kMap) {
+    const auto can_cast_part = [](const Field& a, const Field& b) { return can_cast(*a.type, *b.type); };
+    return from.kind == Kind::kMap && (from.keys_sorted || !to.keys_sorted) &&
+           std::ranges::equal(from.element().type->fields, to.element().type->fields, can_cast_part);
+  }
+  const bool sizes_differ =
+      from.kind == Kind::kFixedList && to.kind == Kind::kFixedList && from.fixed_size != to.fixed_size;
+  return is_any_list(from) && !sizes_differ && can_cast(*from.element().type, *to.element().type);
+}
+
+/// What the stored integers of `from` are multiplied by to become those of `to`, if that is all that a cast does.
+std::optional<Int256> integer_factor(const Type& from, const Type& to) {
+  if (is_temporal(from) && is_temporal(to) && to.unit <= from.unit) {
+    return Int256(nanoseconds_per_tick(from.unit) / nanoseconds_per_tick(to.unit));
+  }
+  const auto is_exact = [](const Type& type) { return type.kind == Kind::kDecimal || is_plain_integer(type); };
+  const int digits = to.scale - from.scale;
+  constexpr int kMostProductDigits = 76;  // An Int256 holds no more.
+  const int own_digits = from.kind == Kind::kDecimal ? from.precision : 20;
+  if (!is_exact(from) || !is_exact(to) || digits < 0 || own_digits + digits > kMostProductDigits) return std::nullopt;
+  return Int256::power_of_ten(digits);
+}
 
 ArrayPtr cast_fields(const ArrayPtr& array, const TypePtr& to, const std::string& place) {
   const auto matches = match_by_name(to->fields, array->type()->fields);
@@ -195,8 +282,11 @@ ArrayPtr cast_fields(const ArrayPtr& array, const TypePtr& to, const std::string
 }  // namespace
 
 bool can_cast(const Type& from, const Type& to) {
-  if (from.kind == Kind::kUnsupported) return false;
+  if (from.kind == Kind::kUnsupported || to.kind == Kind::kUnsupported) return false;
   if (from.kind == Kind::kNull || to.kind == Kind::kUtf8) return true;
+  if (to.kind == Kind::kStruct) return from.kind == Kind::kStruct && can_cast_fields(from, to);
+  if (to.kind == Kind::kMap || is_any_list(to)) return can_cast_elements(from, to);
+  if (!has_order(to)) return from.kind == to.kind && from.fixed_size == to.fixed_size;
   if (from.kind == Kind::kUtf8) return to.kind != Kind::kDuration;
   if (!has_order(from) || has_string_keys(from) || has_string_keys(to)) {
     return has_string_keys(from) && has_string_keys(to);
@@ -208,7 +298,7 @@ bool can_cast(const Type& from, const Type& to) {
 ArrayPtr cast(ArrayPtr array, const TypePtr& to, const std::string& place) {
   const Type& from = *array->type();
   if (same_type(from, *to)) return array;
-  if (from.kind == Kind::kNull) return null_array(to, array->size());
+  if (from.kind == Kind::kNull) return reinterpret(null_array(with_nullable(to, true), array->size()), to);
   if (same_values(array->type(), to)) return reinterpret(std::move(array), to);
   if (is_moment(from) && from.zone.empty() && needs_offset(*to)) {
     fail_without_offset(format("{}: a {}", place, from.to_string()), *to);
@@ -223,6 +313,22 @@ ArrayPtr cast(ArrayPtr array, const TypePtr& to, const std::string& place) {
   if (is_plain_integer(from) && is_temporal(*to)) return reinterpret(cast(std::move(array), ticks_of(*to), place), to);
   if (is_temporal(from) && is_plain_integer(*to)) return cast(reinterpret(array, ticks_of(from)), to, place);
   return std::make_shared<ConvertedValues>(std::move(array), to, place);
+}
+
+ArrayPtr without_nulls(ArrayPtr array, std::string place) {
+  if (!array->type()->nullable) return array;
+  return std::make_shared<WithoutNulls>(std::move(array), std::move(place));
+}
+
+Statistics cast_statistics(Statistics known, const Type& from, const Type& to) {
+  if (from.has_float() && to.has_float() && from.width() <= to.width()) return known;
+  if (from.kind == to.kind && (has_string_keys(from) || from.kind == Kind::kBool)) return known;
+  const std::optional<Int256> factor = integer_factor(from, to);
+  if (!factor) return {.null_count = known.null_count};
+  for (Scalar* bound : {&known.min, &known.max}) {
+    if (auto* integer = std::get_if<Int256>(bound)) *integer = *integer * *factor;
+  }
+  return known;
 }
 
 }  // namespace tailrace

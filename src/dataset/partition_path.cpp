@@ -1,27 +1,52 @@
 #include "dataset/partition_path.h"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 
 #include "base/ascii.h"
 #include "base/format.h"
 #include "kernels/utf8.h"
-#include "values/parse.h"
-#include "values/print.h"
 
 namespace tailrace {
 namespace {
 
 constexpr std::string_view kNull = "__HIVE_DEFAULT_PARTITION__";
 
-/// With `is_special`, the first byte is escaped in any case.
+/// Beyond ASCII: Unicode's controls, separators and format characters, among them those that reorder text, and the code
+/// points that are private or are no characters.
+constexpr std::pair<char32_t, char32_t> kUnprintable[] = {
+    {0x80, 0xA0},       {0xAD, 0xAD},       {0x600, 0x605},     {0x61C, 0x61C},     {0x6DD, 0x6DD},
+    {0x70F, 0x70F},     {0x890, 0x891},     {0x8E2, 0x8E2},     {0x1680, 0x1680},   {0x180E, 0x180E},
+    {0x2000, 0x200F},   {0x2028, 0x202F},   {0x205F, 0x206F},   {0x3000, 0x3000},   {0xD800, 0xF8FF},
+    {0xFDD0, 0xFDEF},   {0xFEFF, 0xFEFF},   {0xFFF0, 0xFFFB},   {0xFFFE, 0xFFFF},   {0x110BD, 0x110BD},
+    {0x110CD, 0x110CD}, {0x13430, 0x1343F}, {0x1BCA0, 0x1BCA3}, {0x1D173, 0x1D17A}, {0xE0000, 0x10FFFF}};
+
+/// Whether one character of UTF-8 may stand in a folder's name as it is.
+bool is_plain_character(std::string_view character) {
+  const char first = character.front();
+  if (character.size() == 1) {
+    return ascii::is_letter(first) || ascii::is_digit(first) || first == '-' || first == '_' || first == '.';
+  }
+  char32_t code = static_cast<uint8_t>(first) & (0x7FU >> character.size());
+  for (const char byte : character.substr(1)) code = code << 6 | (static_cast<uint8_t>(byte) & 0x3FU);
+  return std::ranges::none_of(kUnprintable,
+                              [&](const auto& range) { return code >= range.first && code <= range.second; });
+}
+
+/// With `is_special`, the first character is escaped in any case.
 std::string escaped(std::string_view text, bool is_special) {
   std::string result;
-  for (const char byte : text) {
-    const auto code = static_cast<uint8_t>(byte);
-    const bool is_plain =
-        code >= 0x80 || ascii::is_letter(byte) || ascii::is_digit(byte) || byte == '-' || byte == '_' || byte == '.';
-    result += is_plain && !(is_special && result.empty()) ? std::string(1, byte) : format("%{:02X}", code);
+  while (!text.empty()) {
+    // The first byte of a longer character starts with a set bit for each of its bytes.
+    const int length = std::max(1, std::countl_one(static_cast<uint8_t>(text.front())));
+    const std::string_view character = text.substr(0, length);
+    text.remove_prefix(character.size());
+    if (is_plain_character(character) && !(is_special && result.empty())) {
+      result += character;
+    } else {
+      for (const char byte : character) result += format("%{:02X}", static_cast<uint8_t>(byte));
+    }
   }
   return result;
 }
@@ -38,19 +63,6 @@ std::string unescaped(std::string_view text) {
     if (is_escape) i += 2;
   }
   return kernels::is_utf8(result) ? result : std::string(text);
-}
-
-/// Null unless all are timestamps as we spell them, with a zone or all without, and to the microsecond at most.
-TypePtr timestamp_type(std::span<const std::string> texts) {
-  const bool is_utc = texts.front().ends_with('Z');
-  const auto is_timestamp = [&](const std::string& text) {
-    const std::optional<ParsedTimestamp> at = ascii::is_digit(text[0]) ? parse_timestamp(text) : std::nullopt;
-    if (!at) return false;
-    const int64_t ticks = at->seconds * ticks_per_second(TimeUnit::kMicro) + at->nanoseconds / 1000;
-    return printed(print_timestamp, ticks, TimeUnit::kMicro) + (is_utc ? "Z" : "") == text;
-  };
-  if (!std::ranges::all_of(texts, is_timestamp)) return nullptr;
-  return temporal_type(Kind::kTimestamp, TimeUnit::kMicro, true, is_utc ? "UTC" : "");
 }
 
 }  // namespace
@@ -74,24 +86,6 @@ std::vector<PartitionValue> partition_values(std::string_view path) {
     values.push_back(std::move(value));
   }
   return values;
-}
-
-TypePtr partition_type(std::span<const std::string> texts) {
-  const auto is_boolean = [](const std::string& text) { return text == "true" || text == "false"; };
-  const auto is_integer_text = [](const std::string& text) {
-    const std::optional<int64_t> number = parse_int64(text);
-    return number && std::to_string(*number) == text;
-  };
-  const auto is_date = [](const std::string& text) {
-    const std::optional<int64_t> days = parse_date(text);
-    return days && text.size() == sizeof("YYYY-MM-DD") - 1 && printed(print_date, *days) == text;
-  };
-  if (texts.empty()) return utf8_type(true);
-  if (std::ranges::all_of(texts, is_boolean)) return bool_type(true);
-  if (std::ranges::all_of(texts, is_integer_text)) return number_type(NumberType::kI64, true);
-  if (std::ranges::all_of(texts, is_date)) return temporal_type(Kind::kDate, TimeUnit::kDay, true);
-  const TypePtr timestamp = timestamp_type(texts);
-  return timestamp ? timestamp : utf8_type(true);
 }
 
 }  // namespace tailrace

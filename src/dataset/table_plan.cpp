@@ -5,6 +5,7 @@
 #include "array/plain.h"
 #include "array/scalar.h"
 #include "dataset/cast.h"
+#include "dataset/partition_keys.h"
 #include "dataset/widening.h"
 #include "expr/keys.h"
 #include "expr/literal_array.h"
@@ -109,7 +110,7 @@ class TablePlanner {
       if (!find_column(key)) {
         const Field text = {key, utf8_type(true)};
         const std::string& path = files_.front().path;
-        add_column(requested_.contains(key) ? as_requested(text, path) : Field{key, partition_type(texts[key])}, path);
+        add_column(requested_.contains(key) ? as_requested(text, path) : Field{key, infer_key_type(texts[key])}, path);
       }
       partition_columns_[key] = *find_column(key);
     }
