@@ -20,6 +20,6 @@ function(make_simdjson_private library copy)
   set_target_properties(simdjson::simdjson PROPERTIES IMPORTED_SONAME_RELEASE ${soname})
   target_compile_definitions(simdjson::simdjson INTERFACE simdjson=tailrace_simdjson)
   # The names in its type information stay as they were, which a sanitizer would take for objects of the wrong class.
-  set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/import/json.cpp ${PROJECT_SOURCE_DIR}/src/text/cube/json.cpp
+  set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/import/json.cpp ${PROJECT_SOURCE_DIR}/src/text/json.cpp
                APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=vptr)
 endfunction()

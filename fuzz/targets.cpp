@@ -11,7 +11,7 @@
 #include "codecs/pco_encoder.h"
 #include "dataset/type_name.h"
 #include "exercise.h"
-#include "text/cube/json.h"
+#include "text/json.h"
 
 namespace tailrace::fuzz {
 namespace {

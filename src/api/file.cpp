@@ -4,7 +4,9 @@
 #include "api/open.h"
 #include "arrow/c_schema.h"
 #include "arrow/c_stream.h"
+#include "arrow/extensions.h"
 #include "base/error.h"
+#include "dataset/true_metadata.h"
 #include "expr/bind.h"
 #include "expr/literal_array.h"
 #include "values/calendar.h"
@@ -36,7 +38,7 @@ Field with_dictionaries(Field parent, std::span<const ColumnPath> paths, size_t 
     if (depth + 1 < path.size()) {
       field = with_dictionaries(std::move(field), {&path, 1}, depth + 1);
     } else if (!field.form.dictionary) {
-      field.form.dictionary = NumberType::kI32;
+      make_dictionary(field, NumberType::kI32);
     }
   }
   parent.type = with_fields(parent.type, std::move(fields));
@@ -140,7 +142,9 @@ Scan File::scan(ScanOptions options, Context context) const {
   auto counters = std::make_shared<Counters>();
   const ResourceScope scope(std::make_shared<Resources>(context.allocator, counters));
   ScanPlan plan(state_->input, bind_spec(options, state_->input->schema()));
-  const Field declared = with_dictionaries(plan.schema(), options.dictionaries);
+  const SameRows same_rows = plan.spec().may_leave_rows_out() ? SameRows::kNo : SameRows::kYes;
+  const Field declared =
+      with_true_metadata(with_dictionaries(plan.schema(), options.dictionaries), state_->input->schema(), same_rows);
   const Field schema = with_strings(declared, options.strings);
   return Access::make(Scan::State{.plan = std::move(plan),
                                   .schema = schema,

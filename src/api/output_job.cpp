@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "dataset/partitioned_output.h"
+#include "dataset/true_metadata.h"
+#include "scan/used_entries.h"
 
 namespace tailrace {
 namespace {
@@ -26,7 +28,7 @@ OutputPlan::OutputPlan(Destination where, std::string_view format_name, const Op
 }
 
 OutputJob::OutputJob(const OutputPlan& plan, const Field& schema, Context context, std::shared_ptr<Counters> counters)
-    : scheduler_(std::move(context), std::move(counters)), sink_(plan.destination.sink) {
+    : scheduler_(std::move(context), std::move(counters)), schema_(schema), sink_(plan.destination.sink) {
   const ResourceScope scope(scheduler_.resources());
   if (plan.partition_by.empty()) {
     if (!sink_) sink_ = file_ = std::make_shared<FileSink>(plan.destination.path);
@@ -36,8 +38,10 @@ OutputJob::OutputJob(const OutputPlan& plan, const Field& schema, Context contex
   Partitioning partitioning{.folder = plan.destination.path,
                             .columns = plan.partition_by,
                             .extension = format(".{}", plan.format->extensions[0]),
-                            .make_output = [this, make = plan.make_output](
-                                               const Field& part, Sink& sink) { return make(part, sink, scheduler_); },
+                            .make_output =
+                                [this, schema, make = plan.make_output](const Field& part, Sink& sink) {
+                                  return make(with_true_metadata(part, schema, SameRows::kNo), sink, scheduler_);
+                                },
                             .on_written = [this](uint64_t bytes) { written_.bytes += bytes; }};
   output_ = make_partitioned_output(schema, std::move(partitioning), scheduler_);
 }
@@ -78,6 +82,7 @@ void OutputJob::append(const ScanPlan& scan) {
     const uint64_t rows_before = counters.rows_scanned;
     const std::unique_ptr<BatchStream> stream = scan.start(scheduler_);
     while (std::optional<Batch> batch = stream->next()) {
+      if (scan.spec().may_leave_rows_out()) batch = with_used_entries(*std::move(batch), schema_);
       write_batch(*std::move(batch));
       scheduler_.run().report({.done = counters.rows_scanned - rows_before, .total = rows_to_scan(scan)});
     }

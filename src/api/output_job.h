@@ -46,6 +46,7 @@ class OutputJob final : private Sink {
   void run(Step&& step);
 
   Scheduler scheduler_;
+  Field schema_;
   std::shared_ptr<Sink> sink_;
   std::shared_ptr<FileSink> file_;  // The sink, if it is our own.
   Summary written_;

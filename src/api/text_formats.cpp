@@ -52,7 +52,7 @@ JsonOptions json_options(const OptionValues& options, bool lines) {
 }
 
 CsvOutputOptions csv_output_options(const OptionValues& options) {
-  return {.spreadsheet = options.boolean("spreadsheet").value_or(false)};
+  return {.spreadsheet = options.boolean("spreadsheet")};
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ Summary write_scans(std::span<const Scan> scans, const Destination& destination,
     results = output.get();
     return output;
   };
-  OutputJob job(plan, Field(), context);
+  OutputJob job(plan, make_schema({}), context);
   const ResourceScope scope(job.resources());
   for (size_t i = 0; i < scans.size(); ++i) {
     if (i > 0) results->next_result();

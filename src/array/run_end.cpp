@@ -37,7 +37,7 @@ class RunEndArray final : public Array {
       : Array("run ends", std::move(type), size),
         offset_(offset),
         ends_(ends),
-        ascending_ends_("run ends", ends, {offset, uint64_t{1} << 63}),
+        ascending_ends_("run ends", ends, {0, uint64_t{1} << 63}),
         values_(std::move(values)) {
     if (values_->size() < ends_->size()) reject("found {} values for {} runs", values_->size(), ends_->size());
   }

@@ -77,6 +77,8 @@ class Borrower {
   std::vector<ArrayPtr> fields() const {
     std::vector<ArrayPtr> arrays(field_.children.size());
     for (size_t i = 0; i < arrays.size(); ++i) arrays[i] = child(i, {first_, first_ + size_});
+    // Arrow allows the two parts of a variant in either order.
+    if (type_->kind == Kind::kVariant && field_.children[0].field.name == "value") std::swap(arrays[0], arrays[1]);
     return arrays;
   }
 

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
+#include "arrow/extensions.h"
 #include "base/error.h"
 #include "base/limits.h"
 #include "kernels/utf8.h"
 
 namespace tailrace {
 namespace {
-
-constexpr std::string_view kVariantExtension = "arrow.parquet.variant";
 
 void check_text(std::string_view text, const char* what) {
   if (!kernels::is_utf8(text)) fail_corrupt("the {} of an Arrow field is not UTF-8", what);
@@ -38,10 +37,20 @@ void require_map_entries(const Field& outline, ArrowField& entries) {
   entries.field.type = struct_type(fields_of(entries.children));
 }
 
-/// A shredded variant has more fields, and stays a struct that names its extension.
-bool is_plain_variant(const Field& field) {
-  return field.extension_name() == kVariantExtension &&
-         same_type(*field.type, *struct_type(variant_type()->fields, field.type->nullable));
+/// Gives the variant type to a struct of the binaries `metadata` and `value` that names that extension, whatever their
+/// order and nullability. `children` keep Arrow's order. A shredded variant has more fields, and stays a struct.
+void recognise_variant(Field& outline, std::vector<ArrowField>& children) {
+  if (!names_variant(outline) || outline.type->kind != Kind::kStruct || children.size() != 2) return;
+  const bool is_value_first = children[0].field.name == "value";
+  ArrowField& metadata = children[is_value_first ? 1 : 0];
+  ArrowField& value = children[is_value_first ? 0 : 1];
+  const auto is_binary = [](const ArrowField& part, std::string_view name) {
+    return part.field.name == name && part.field.type->kind == Kind::kBinary;
+  };
+  if (!is_binary(metadata, "metadata") || !is_binary(value, "value")) return;
+  set_nullable(metadata, false);
+  set_nullable(value, true);
+  outline.type = with_fields(variant_type(outline.type->nullable), {metadata.field, value.field});
 }
 
 /// The values' type and form, under the outline's name.
@@ -99,15 +108,6 @@ std::span<const Field> arrow_children(const Field& field) {
   return field.type->fields;
 }
 
-Metadata arrow_metadata(const Field& field) {
-  Metadata metadata = field.metadata;
-  if (field.type->kind == Kind::kVariant && field.extension_name().empty()) {
-    metadata.emplace_back(kExtensionNameKey, kVariantExtension);
-    metadata.emplace_back(kExtensionMetadataKey, "");
-  }
-  return metadata;
-}
-
 Field exported_form(Field field) {
   return transform_fields(std::move(field), [](Field& part) {
     if (part.form.bytes == BytesLayout::kAny) part.form.bytes = BytesLayout::kOffsets64;
@@ -132,9 +132,7 @@ ArrowField plain_field(Field outline, std::vector<ArrowField> children) {
   } else if (!children.empty() && outline.type->kind != Kind::kUnsupported) {
     if (outline.type->kind == Kind::kMap) require_map_entries(outline, children[0]);
     outline.type = with_fields(outline.type, fields_of(children));
-    if (is_plain_variant(outline)) {
-      outline.type = with_fields(variant_type(outline.type->nullable), outline.type->fields);
-    }
+    recognise_variant(outline, children);
   }
   return {std::move(outline), layout, std::move(children)};
 }
@@ -144,6 +142,7 @@ ArrowField dictionary_field(Field outline, NumberType codes, bool ordered, Arrow
   ArrowField result{encoded_field(std::move(outline), entries.field), ArrowLayout::kDictionary};
   result.field.form.dictionary = codes;
   result.field.form.ordered = ordered;
+  adopt_extension(result.field, entries.field);
   result.children.push_back(std::move(entries));
   return result;
 }
@@ -158,6 +157,7 @@ ArrowField run_ends_field(Field outline, std::vector<ArrowField> children) {
   set_nullable(children[1], true);
   Field field = encoded_field(std::move(outline), children[1].field);
   field.form.run_ends = true;
+  adopt_extension(field, children[1].field);
   return {std::move(field), ArrowLayout::kRunEnds, std::move(children)};
 }
 

@@ -38,9 +38,6 @@ NumberType offset_type(const Field& field);
 /// The children that an exported field has in Arrow, where the bytes of a fixed-size binary are none.
 std::span<const Field> arrow_children(const Field& field);
 
-/// The field's own metadata, and the name of the extension that a variant is in Arrow.
-Metadata arrow_metadata(const Field& field);
-
 /// `field` in the form in which it is exported: run ends are flat, and BytesLayout::kAny is 64-bit offsets.
 Field exported_form(Field field);
 
@@ -57,7 +54,7 @@ struct ArrowField {
 /// `outline` has the type, but for what `children` add to a list, map or struct.
 ArrowField plain_field(Field outline, std::vector<ArrowField> children);
 
-/// These take only the name, the nullability and the metadata from `outline`.
+/// These take only the name, the nullability and the metadata from `outline`, and any extension from the values.
 ArrowField dictionary_field(Field outline, NumberType codes, bool ordered, ArrowField entries);
 ArrowField run_ends_field(Field outline, std::vector<ArrowField> children);
 

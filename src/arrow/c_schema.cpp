@@ -3,6 +3,7 @@
 #include "array/dictionary_builder.h"
 #include "arrow/c_format.h"
 #include "arrow/c_handle.h"
+#include "arrow/extensions.h"
 #include "base/limits.h"
 
 namespace tailrace {
@@ -75,6 +76,7 @@ Field in_requested_form(Field field, const Field& wanted) {
       return entry.first == kExtensionNameKey || entry.first == kExtensionMetadataKey;
     });
   }
+  if (wanted.form.dictionary) make_dictionary(field, *wanted.form.dictionary);
   field.form = wanted.form;
   if (field.type->fields.empty()) return field;
   std::vector<Field> children = field.type->fields;
@@ -102,16 +104,22 @@ ArrowTable import_table(const ArrowSchema& schema) {
 Field import_schema(const ArrowSchema& schema) { return import_table(schema).schema; }
 
 void export_schema(const Field& field, ArrowSchema* out) {
+  if (field.name.find('\0') != std::string::npos) {
+    fail(ErrorCode::kUnsupported, "the name \"{}\" holds a NUL, at which Arrow's C interface would end it", field.name);
+  }
+  ExportedMetadata metadata = exported_metadata(field);
   const std::optional<NumberType> codes = field.form.dictionary;
   const std::span<const Field> children = codes ? std::span<const Field>() : arrow_children(field);
   auto node = std::make_unique<ExportedSchema>(children.size());
   for (size_t i = 0; i < children.size(); ++i) export_schema(children[i], node->pointers[i]);
-  if (codes) export_schema(entries_field(field), node->dictionary.get());
+  if (codes) {
+    Field entries = entries_field(field);
+    entries.metadata = std::move(metadata.of_entries);
+    export_schema(entries, node->dictionary.get());
+  }
   node->format = codes ? c_format_of(*codes) : c_format_of(field);
   node->name = field.name;
-  if (const Metadata metadata = arrow_metadata(field); !metadata.empty()) {
-    node->metadata = serialize_c_metadata(metadata);
-  }
+  if (!metadata.of_field.empty()) node->metadata = serialize_c_metadata(metadata.of_field);
 
   *out = {.format = node->format.c_str(),
           .name = node->name.c_str(),

@@ -130,11 +130,12 @@ std::optional<Batch> BatchDecoder::decode(const Message& message) {
     decode_dictionary(*entries, message);
     return std::nullopt;
   }
-  const fb::RecordBatch* records = message.header->header_as_RecordBatch();
-  if (records == nullptr) {
-    fail_corrupt("expected an Arrow IPC batch, found {}",
-                 message.header->header_type() == fb::Header::Schema ? "a second schema" : "another kind of message");
+  if (const fb::Schema* schema = message.header->header_as_Schema(); schema && container_ == IpcFormat::kStream) {
+    begin_next_stream(read_schema(schema, message.header.size()));
+    return std::nullopt;
   }
+  const fb::RecordBatch* records = message.header->header_as_RecordBatch();
+  if (records == nullptr) fail_corrupt("expected an Arrow IPC batch, found another kind of message");
   BodyReader body(*this, *records, message);
   Batch batch{std::vector<ArrayPtr>(table_->columns.size()), body.rows()};
   for (size_t i = 0; i < batch.columns.size(); ++i) {
@@ -146,6 +147,17 @@ std::optional<Batch> BatchDecoder::decode(const Message& message) {
   }
   body.expect_end();
   return batch;
+}
+
+void BatchDecoder::begin_next_stream(ArrowTable table) {
+  const Type& before = *table_->schema.type;
+  const Type& after = *table.schema.type;
+  if (!same_type(before, after)) {
+    fail(ErrorCode::kInvalidArgument,
+         "a second Arrow IPC stream has other columns than the first: {:.300} after {:.300}", after.to_string(),
+         before.to_string());
+  }
+  *this = BatchDecoder(std::make_shared<const ArrowTable>(std::move(table)), std::move(columns_), container_);
 }
 
 void BatchDecoder::decode_dictionary(const fb::DictionaryBatch& batch, const Message& message) {

@@ -23,7 +23,8 @@ class BatchDecoder {
   /// Only `columns` are made into arrays.
   BatchDecoder(std::shared_ptr<const ArrowTable> table, std::vector<uint32_t> columns, IpcFormat container);
 
-  /// Returns a record batch. A dictionary batch is kept, and gives nothing.
+  /// Returns a record batch. A dictionary batch is kept and gives nothing, as does the schema of a stream that follows
+  /// another, which must have the same names and types.
   std::optional<Batch> decode(const Message& message);
 
  private:
@@ -35,6 +36,7 @@ class BatchDecoder {
   class BodyReader;
 
   void declare_dictionaries(const ArrowField& field);
+  void begin_next_stream(ArrowTable table);
   void decode_dictionary(const fb::DictionaryBatch& batch, const Message& message);
   std::shared_ptr<const DictionaryValues> dictionary(int64_t id);
 

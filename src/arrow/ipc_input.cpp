@@ -27,18 +27,13 @@ class MessageStream {
   MessageStream& operator=(const MessageStream&) = delete;
   virtual ~MessageStream() = default;
 
-  /// Nothing at the end marker, or at the end of the input, which a few stray bytes may stand for.
+  /// Nothing at the end of the input. Only another stream may follow an end marker, and then its schema comes next.
   std::optional<Message> next() {
-    const Buffer first = take_up_to(sizeof(uint32_t));
-    if (first.size() < sizeof(uint32_t)) return std::nullopt;
-    auto length = load<uint32_t>(first.data());
-    if (length == ipc::kContinuation) length = load<uint32_t>(take(sizeof(length)).data());
-    if (length == 0) return std::nullopt;
-    Verified<fb::Message> header(take(length));
-    const uint64_t body_length = checked_count(header->body_length(), "body length");
-    StoredBytes body = take_body_up_to(body_length);
-    check_complete(body.size(), body_length);
-    return Message{std::move(header), std::move(body)};
+    const std::optional<uint32_t> length = take_length();
+    if (!length) return std::nullopt;
+    if (*length != 0) return take_message(*length);
+    return at_place([] { return "the bytes after the end of the Arrow IPC stream are no other stream"; },
+                    [&] { return take_following_schema(); });
   }
 
   std::shared_ptr<const ArrowTable> read_schema() {
@@ -57,6 +52,32 @@ class MessageStream {
     if (found != expected) {
       fail_corrupt("the Arrow IPC stream is cut short: expected {} more bytes, found {}", expected, found);
     }
+  }
+
+  /// Of the next header: 0 at an end marker, and nothing at the end of the input.
+  std::optional<uint32_t> take_length() {
+    const Buffer first = take_up_to(sizeof(uint32_t));
+    if (first.empty()) return std::nullopt;
+    check_complete(first.size(), sizeof(uint32_t));
+    const auto word = load<uint32_t>(first.data());
+    return word == ipc::kContinuation ? load<uint32_t>(take(sizeof(word)).data()) : word;
+  }
+
+  Message take_message(uint32_t header_length) {
+    Verified<fb::Message> header(take(header_length));
+    const uint64_t body_length = checked_count(header->body_length(), "body length");
+    StoredBytes body = take_body_up_to(body_length);
+    check_complete(body.size(), body_length);
+    return {std::move(header), std::move(body)};
+  }
+
+  std::optional<Message> take_following_schema() {
+    const std::optional<uint32_t> length = take_length();
+    if (!length) return std::nullopt;
+    if (*length == 0) fail_corrupt("expected a schema, found an end marker");
+    Message message = take_message(*length);
+    if (message.header->header_as_Schema() == nullptr) fail_corrupt("expected a schema, found another kind of message");
+    return message;
   }
 
   Buffer take(uint64_t length) {
@@ -202,6 +223,20 @@ std::vector<IndexEntry> read_index(const FileBytes& file, const Verified<fb::Foo
   return index;
 }
 
+/// The footer of the last of several files end to end would lead to the first one's batches, if they are alike.
+void check_single_file(const FileBytes& file, const std::vector<IndexEntry>& index, uint64_t footer_bytes) {
+  constexpr uint64_t kUsualEnding = 64;  // An end marker and padding before the footer, and its length and magic after.
+  constexpr uint64_t kMostSearched = kMiB;
+  uint64_t end = 0;
+  for (const IndexEntry& entry : index) end = std::max(end, entry.body.offset + entry.body.length);
+  if (index.empty() || file.size() - end <= footer_bytes + kUsualEnding) return;
+  const Buffer unlisted = file.read(end, std::min(file.size() - end, footer_bytes + kMostSearched));
+  if (text_of(unlisted.span()).find(format("{0}{0}", kIpcMagic)) != std::string_view::npos) {
+    fail_corrupt(
+        "several Arrow IPC files lie end to end, which only streams (arrows) may; open them as a list of files");
+  }
+}
+
 uint64_t count_rows(const std::vector<IndexEntry>& index) {
   uint64_t rows = 0;
   for (const IndexEntry& entry : index) {
@@ -258,6 +293,7 @@ InputPtr open_file(const FileBytes& file) {
   const Verified<fb::Footer> footer = read_footer(file);
   const auto table = std::make_shared<const ArrowTable>(ipc::read_schema(footer->schema(), footer.size()));
   const auto index = std::make_shared<const std::vector<IndexEntry>>(read_index(file, footer));
+  check_single_file(file, *index, footer.size());
   return sequential_input(
       table->schema, count_rows(*index), [file, index, table](const std::vector<uint32_t>& columns) {
         return std::make_unique<FileBatches>(file, index, ipc::BatchDecoder(table, columns, IpcFormat::kFile));

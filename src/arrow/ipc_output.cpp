@@ -6,6 +6,8 @@
 #include "array/dictionary_merger.h"
 #include "array/plain.h"
 #include "arrow/arrow_buffers.h"
+#include "arrow/extensions.h"
+#include "arrow/hidden_bytes.h"
 #include "arrow/ipc_flatbuffers.h"
 #include "arrow/ipc_schema.h"
 #include "base/sinks.h"
@@ -16,57 +18,16 @@ namespace {
 
 namespace fb = ipc::fb;
 
-/// Makes offsets start at 0, and drops the bytes outside the rows.
-void trim_offset_strings(Column& strings) {
-  const unsigned width = strings.layout == BytesLayout::kOffsets32 ? sizeof(int32_t) : sizeof(int64_t);
-  const auto offset_at = [&](uint64_t row) -> uint64_t {
-    return width == sizeof(int32_t) ? strings.offsets.as<int32_t>()[row] : strings.offsets.as<int64_t>()[row];
-  };
-  const uint64_t first = offset_at(0);
-  strings.data[0] = strings.data[0].slice(first, offset_at(strings.size) - first);
-  if (first == 0) return;
-  Vector<std::byte> offsets;
-  offsets.append(strings.offsets.span());
-  kernels::add_constant(offsets.data(), strings.size + 1, width, 0 - first);
-  strings.offsets = offsets.finish();
+Field written_form(const Field& schema) {
+  return transform_fields(exported_form(schema), [](Field& part) {
+    if (!has_extension_entries(part)) return;
+    part.form.dictionary.reset();
+    part.form.ordered = false;
+  });
 }
 
-/// Copies the strings that views refer to, unless they are all that the data buffers hold.
-void trim_view_strings(Column& strings) {
-  uint64_t needed = 0;
-  for (const StringView& view : strings.values.as<StringView>()) {
-    if (view.length > StringView::kInlineBytes) needed += view.length;
-  }
-  uint64_t held = 0;
-  for (const Buffer& buffer : strings.data) held += buffer.size();
-  if (held == needed) return;
-
-  Vector<StringView> views;
-  views.append(strings.values.as<StringView>());
-  std::vector<Buffer> data;
-  Vector<std::byte> bytes;
-  for (StringView& view : views) {
-    if (view.length <= StringView::kInlineBytes) continue;
-    if (bytes.size() + view.length > INT32_MAX) data.push_back(bytes.finish());
-    if (bytes.empty()) bytes.reserve(std::min<uint64_t>(needed, INT32_MAX));
-    const ByteSpan string = strings.data[view.buffer].span().subspan(view.offset, view.length);
-    view.buffer = data.size();
-    view.offset = bytes.size();
-    bytes.append(string);
-    needed -= view.length;
-  }
-  if (!bytes.empty()) data.push_back(bytes.finish());
-  strings.values = views.finish();
-  strings.data = std::move(data);
-}
-
-/// Borrowed strings can lie in buffers that hold far more, such as the rows that a filter left out.
-void trim_strings(Column& column, const Field& field) {
-  const ArrowLayout layout = layout_of(field);
-  if (layout == ArrowLayout::kStrings) trim_offset_strings(column);
-  if (layout == ArrowLayout::kStringViews) trim_view_strings(column);
-  for (size_t i = 0; i < column.children.size(); ++i) trim_strings(column.children[i], field.type->fields[i]);
-}
+/// Whether entries follow those that a dictionary already has, or take their place.
+enum class DictionaryPart : bool { kWhole, kDelta };
 
 /// The nodes and buffers of one record batch.
 class Body {
@@ -85,15 +46,26 @@ class Body {
     for (size_t i = 0; i < children.size(); ++i) add(column.children[i], children[i]);
   }
 
-  /// Writes a dictionary batch if there is a `dictionary_id`, and otherwise a record batch.
-  fb::Block write(uint64_t rows, std::optional<int64_t> dictionary_id, SinkWriter& out) const {
+  fb::Block write_records(uint64_t rows, SinkWriter& out) const {
     flatbuffers::FlatBufferBuilder builder;
+    const auto records = describe(rows, builder);
+    return write(ipc::frame_message(builder, fb::Header::RecordBatch, records.Union(), length_), out);
+  }
+
+  fb::Block write_entries(uint64_t count, int64_t id, DictionaryPart part, SinkWriter& out) const {
+    flatbuffers::FlatBufferBuilder builder;
+    const auto entries =
+        fb::CreateDictionaryBatch(builder, id, describe(count, builder), part == DictionaryPart::kDelta);
+    return write(ipc::frame_message(builder, fb::Header::DictionaryBatch, entries.Union(), length_), out);
+  }
+
+ private:
+  flatbuffers::Offset<fb::RecordBatch> describe(uint64_t rows, flatbuffers::FlatBufferBuilder& builder) const {
     const auto* counts = data_buffer_counts_.empty() ? nullptr : &data_buffer_counts_;
-    const auto batch = fb::CreateRecordBatchDirect(builder, static_cast<int64_t>(rows), &nodes_, &extents_, 0, counts);
-    const std::string header =
-        dictionary_id ? ipc::frame_message(builder, fb::Header::DictionaryBatch,
-                                           fb::CreateDictionaryBatch(builder, *dictionary_id, batch).Union(), length_)
-                      : ipc::frame_message(builder, fb::Header::RecordBatch, batch.Union(), length_);
+    return fb::CreateRecordBatchDirect(builder, static_cast<int64_t>(rows), &nodes_, &extents_, 0, counts);
+  }
+
+  fb::Block write(const std::string& header, SinkWriter& out) const {
     const fb::Block block(out.position(), header.size(), length_);
     out.write(bytes_of(header));
     for (const Buffer& buffer : buffers_) {
@@ -103,7 +75,6 @@ class Body {
     return block;
   }
 
- private:
   std::vector<fb::Node> nodes_;
   std::vector<fb::Extent> extents_;
   std::vector<int64_t> data_buffer_counts_;
@@ -111,12 +82,15 @@ class Body {
   uint64_t length_ = 0;
 };
 
-/// A stream replaces a dictionary whenever a batch brings another. A file may not, and not every reader takes deltas,
-/// so it merges the dictionaries of each field and writes the results last.
+/// A stream replaces a dictionary whenever a batch brings another. A file may not, so it merges those of each field.
+///
+/// A file is also a stream, whose readers need entries before the batch that uses them, so new ones are written as
+/// deltas. Not every reader of files takes deltas. So a dictionary that has grown is written once more at the end,
+/// whole, and the footer lists only that.
 class IpcOutput final : public Output {
  public:
   IpcOutput(const Field& schema, IpcFormat container, Sink& sink, Scheduler& scheduler)
-      : schema_(exported_form(schema)), is_file_(container == IpcFormat::kFile), out_(sink), queue_(scheduler) {
+      : schema_(written_form(schema)), is_file_(container == IpcFormat::kFile), out_(sink), queue_(scheduler) {
     number_dictionaries(schema_);
   }
 
@@ -125,7 +99,7 @@ class IpcOutput final : public Output {
     pending_bytes_ += bytes;
     queue_.submit(bytes, [this, bytes, batch = std::move(batch)]() -> TaskQueue::Commit {
       auto tables = share_result(decode_batch(batch, schema_));
-      for (Column& table : *tables) trim_strings(table, schema_);
+      for (Column& table : *tables) clear_hidden_bytes(table, schema_);
       return [this, bytes, tables] {
         for (Column& table : *tables) write_batch(table);
         pending_bytes_ -= bytes;
@@ -142,7 +116,7 @@ class IpcOutput final : public Output {
   void finish() override {
     queue_.commit_all();
     begin();
-    if (is_file_) write_merged_dictionaries(schema_);
+    if (is_file_) list_dictionaries(schema_);
     const uint32_t end_marker[] = {ipc::kContinuation, 0};
     out_.write(std::as_bytes(std::span(end_marker)));
     if (is_file_) write_footer();
@@ -157,7 +131,9 @@ class IpcOutput final : public Output {
     int64_t id;
     std::optional<uint64_t> last_seen = {};  // A Dictionary's id.
     std::unique_ptr<DictionaryMerger> merger = {};
-    Vector<uint32_t> merged_codes = {};  // Of the entries last seen.
+    Vector<uint32_t> merged_codes = {};         // Of the entries last seen.
+    std::optional<fb::Block> first_block = {};  // Of a file.
+    bool has_grown = false;
   };
 
   void number_dictionaries(const Field& field) {
@@ -177,7 +153,7 @@ class IpcOutput final : public Output {
     prepare_children(table, schema_);
     Body body;
     for (size_t i = 0; i < table.children.size(); ++i) body.add(table.children[i], schema_.type->fields[i]);
-    const fb::Block block = body.write(table.size, std::nullopt, out_);
+    const fb::Block block = body.write_records(table.size, out_);
     if (is_file_) batch_blocks_.push_back(block);
   }
 
@@ -191,9 +167,7 @@ class IpcOutput final : public Output {
       } else if (is_file_) {
         merge_dictionary(child, child_field);
       } else if (std::exchange(slots_.at(&child_field).last_seen, child.dictionary->id) != child.dictionary->id) {
-        Column entries = child.dictionary->values;
-        prepare_children(entries, child_field);
-        write_dictionary(std::move(entries), child_field);
+        write_dictionary(child.dictionary->values, child_field, DictionaryPart::kWhole);
       }
     }
   }
@@ -204,14 +178,16 @@ class IpcOutput final : public Output {
     const NumberType code_type = *field.form.dictionary;
     if (std::exchange(slot.last_seen, column.dictionary->id) != column.dictionary->id) {
       slot.merged_codes.resize(entries.size);
-      merger_of(field).add(*column_array(entries, entries_field(field)), RowRange{0, entries.size}, {},
-                           slot.merged_codes.data());
+      const ArrayPtr values = column_array(entries, entries_field(field));
+      const uint64_t known = merger_of(field).size();
+      slot.merger->add(*values, values->all_rows(), {}, slot.merged_codes.data());
       if (!codes_can_index(code_type, slot.merger->size())) {
         fail(ErrorCode::kLimit,
              "an Arrow IPC file has one dictionary for \"{}\", and its {} entries need wider codes than {}; "
              "the stream format (arrows) can have one for each batch",
              field.name, slot.merger->size(), name_of(code_type));
       }
+      write_new_entries(*values, known, field);
     }
     if (entries.size == 0) return;
     Vector<uint32_t> codes(column.size);
@@ -221,29 +197,57 @@ class IpcOutput final : public Output {
     column.values = narrow_codes(std::move(codes), code_type);
   }
 
+  /// Writes those of the entries last seen that the merged dictionary lacked when it had `known`.
+  void write_new_entries(const Array& entries, uint64_t known, const Field& field) {
+    Slot& slot = slots_.at(&field);
+    if (slot.first_block && slot.merger->size() == known) return;
+    Vector<uint32_t> positions;
+    for (uint64_t i = 0; i < entries.size(); ++i) {
+      if (slot.merged_codes[i] == known + positions.size()) positions.push_back(i);
+    }
+    const Selection chosen = positions.empty() ? Selection() : Selection::from_offsets(0, std::move(positions));
+    Column added = decode(entries, chosen, entries_field(field));
+    if (slot.first_block) {
+      write_dictionary(std::move(added), field, DictionaryPart::kDelta);
+      slot.has_grown = true;
+    } else {
+      slot.first_block = write_dictionary(std::move(added), field, DictionaryPart::kWhole);
+    }
+  }
+
   DictionaryMerger& merger_of(const Field& field) {
     std::unique_ptr<DictionaryMerger>& merger = slots_.at(&field).merger;
     if (!merger) merger = std::make_unique<DictionaryMerger>(entries_field(field));
     return *merger;
   }
 
-  /// Entries may hold dictionaries themselves, which are merged from them and written before them.
-  void write_merged_dictionaries(const Field& field) {
+  /// Settles which block of each dictionary the footer lists. Those within entries come before the entries' own.
+  void list_dictionaries(const Field& field) {
     std::optional<Column> entries;
-    if (field.form.dictionary) {
+    if (field.form.dictionary && (!slots_.at(&field).first_block || slots_.at(&field).has_grown)) {
       entries = merger_of(field).finish();
-      prepare_children(*entries, field);
+      prepare_entries(*entries, field);
     }
-    for (const Field& child : field.type->fields) write_merged_dictionaries(child);
-    if (entries) dictionary_blocks_.push_back(write_dictionary(std::move(*entries), field));
+    for (const Field& child : field.type->fields) list_dictionaries(child);
+    if (!field.form.dictionary) return;
+    dictionary_blocks_.push_back(entries ? write_entries(*entries, field, DictionaryPart::kWhole)
+                                         : *slots_.at(&field).first_block);
   }
 
-  fb::Block write_dictionary(Column entries, const Field& field) {
-    const Field described = entries_field(field);
-    trim_strings(entries, described);
+  fb::Block write_dictionary(Column entries, const Field& field, DictionaryPart part) {
+    prepare_entries(entries, field);
+    return write_entries(entries, field, part);
+  }
+
+  void prepare_entries(Column& entries, const Field& field) {
+    clear_hidden_bytes(entries, entries_field(field));
+    prepare_children(entries, field);
+  }
+
+  fb::Block write_entries(const Column& entries, const Field& field, DictionaryPart part) {
     Body body;
-    body.add(entries, described);
-    return body.write(entries.size, slots_.at(&field).id, out_);
+    body.add(entries, entries_field(field));
+    return body.write_entries(entries.size, slots_.at(&field).id, part, out_);
   }
 
   void write_footer() {

@@ -1,5 +1,6 @@
 #include "arrow/ipc_schema.h"
 
+#include "arrow/extensions.h"
 #include "arrow/ipc_flatbuffers.h"
 #include "base/error.h"
 
@@ -184,7 +185,7 @@ class SchemaWriter {
     const auto name = builder_.CreateString(field.name);
     const auto [tag, type] = write_type(field);
     const auto children = write_fields(arrow_children(field));
-    const auto metadata = write_metadata(arrow_metadata(field));
+    const auto metadata = write_metadata(ipc_metadata(field));
     return fb::CreateField(builder_, name, field.type->nullable, tag, type, dictionary, children, metadata);
   }
 

@@ -6,6 +6,7 @@
 #include "array/scalar.h"
 #include "dataset/cast.h"
 #include "dataset/partition_keys.h"
+#include "dataset/true_metadata.h"
 #include "dataset/widening.h"
 #include "expr/keys.h"
 #include "expr/literal_array.h"
@@ -34,8 +35,8 @@ class TablePlanner {
       add_constants(files_[i], plan.files.back());
     }
     for (size_t i = 0; i < columns_.size(); ++i) plan.reasons.push_back(reason_for(i));
-    // Metadata such as that of pandas repeats the types, and would turn the columns back.
-    plan.schema = make_schema(std::move(columns_), requested_.empty() ? files_.front().schema.metadata : Metadata());
+    const SameRows same_rows = files_.size() == 1 ? SameRows::kYes : SameRows::kNo;
+    plan.schema = with_true_metadata(make_schema(std::move(columns_)), files_.front().schema, same_rows);
     return plan;
   }
 

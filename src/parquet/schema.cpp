@@ -3,6 +3,7 @@
 #include <charconv>
 #include <unordered_map>
 
+#include "arrow/extensions.h"
 #include "arrow/ipc_schema.h"
 #include "base/error.h"
 #include "base/int256.h"
@@ -30,6 +31,7 @@ TypePtr stored_type(const TypePtr& type, const Options& options) {
 Field stored_field(const Field& table, const Options& options) {
   return transform_fields(table, [&](Field& field) {
     const Form declared = field.form;
+    const bool can_be_dictionary = field.type->shape() == Shape::kBytes && !has_extension_entries(field);
     field.type = stored_type(field.type, options);
     field.form = {};
     if (declared.bytes == BytesLayout::kOffsets64) field.form.bytes = declared.bytes;
@@ -37,7 +39,7 @@ Field stored_field(const Field& table, const Options& options) {
       field.form.list = ListLayout::kOffsets64;
     }
     if (declared.decimal_width == 32) field.form.decimal_width = 32;
-    if (field.type->shape() == Shape::kBytes) {
+    if (can_be_dictionary) {
       field.form.dictionary = declared.dictionary;
       field.form.ordered = declared.ordered;
     }

@@ -36,6 +36,11 @@ struct ScanSpec {
 
   /// Batches have this many rows, but for the last and for those that would be too large. 0 cuts by bytes alone.
   uint64_t batch_rows = 0;
+
+  /// Whether the result may lack some of the input's rows.
+  bool may_leave_rows_out() const {
+    return where || prune || rows || deleted_rows || limit || row_range.begin != 0 || row_range.end != kAllRows.end;
+  }
 };
 
 /// Batches in the input's order. Splits are read and filtered ahead on the scheduler's threads; decoding the result is

@@ -1,5 +1,6 @@
 #include "text/outputs.h"
 
+#include "text/formulas.h"
 #include "text/quoting.h"
 #include "text/text_writer.h"
 
@@ -45,17 +46,24 @@ RowLayout csv_layout(const Field& schema, const CsvOutputOptions& options) {
   RowLayout layout;
   for (size_t column = 0; column < schema.type->fields.size(); ++column) {
     if (column != 0) layout.add_text(",");
-    layout.add_value(schema, column, {.dialect = Dialect::kCsv, .guard_formulas = options.spreadsheet});
+    const bool is_text = schema.type->fields[column].type->kind == Kind::kUtf8;
+    layout.add_value(schema, column,
+                     {.dialect = Dialect::kCsv,
+                      .guard_formulas = options.spreadsheet.value_or(false),
+                      .refuse_formulas = is_text && !options.spreadsheet.has_value()});
   }
   layout.add_text(kCsvLineEnd);
   return layout;
 }
 
 std::string csv_header(const Field& schema, const CsvOutputOptions& options) {
-  std::string header(options.spreadsheet ? kByteOrderMark : "");
+  const bool guard_formulas = options.spreadsheet.value_or(false);
+  std::string header(guard_formulas ? kByteOrderMark : "");
   const char* separator = "";
   for (const Field& field : schema.type->fields) {
-    header.append(std::exchange(separator, ",")).append(csv_field(field.name, options.spreadsheet));
+    const std::string name = csv_field(field.name, guard_formulas);
+    if (!options.spreadsheet.has_value() && is_formula(field.name)) fail_formula("the name of a column", name);
+    header.append(std::exchange(separator, ",")).append(name);
   }
   return header.append(kCsvLineEnd);
 }

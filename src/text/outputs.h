@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "run/scheduler.h"
 #include "scan/output.h"
@@ -17,7 +18,9 @@ struct JsonOptions {
 std::unique_ptr<Output> json_output(const Field& schema, const JsonOptions& options, Sink& sink, Scheduler& scheduler);
 
 struct CsvOutputOptions {
-  bool spreadsheet = false;  ///< Adds a byte order mark, and a `'` before text that would be run as a formula.
+  /// True adds a byte order mark, and a `'` before text that could be taken for a formula. False writes text exactly.
+  /// Until one is chosen, text that a spreadsheet would run is an error.
+  std::optional<bool> spreadsheet;
 };
 
 std::unique_ptr<Output> csv_output(const Field& schema, const CsvOutputOptions& options, Sink& sink,

@@ -30,6 +30,7 @@ struct Style {
   Dialect dialect = Dialect::kJson;
   bool quote_big_numbers = false;  ///< In JSON.
   bool guard_formulas = false;     ///< In CSV.
+  bool refuse_formulas = false;    ///< In CSV. It is done to finished rows, since a dictionary may have unused entries.
   bool time_member = false;        ///< In Cube: text that names a moment is rewritten.
 
   bool is_json() const { return dialect == Dialect::kJson || dialect == Dialect::kCube; }

@@ -19,21 +19,42 @@ class NullPrinter final : public Printer {
   Vector<Cell> cells_;
 };
 
+constexpr ConstantText kBooleanWords[] = {ConstantText("false"), ConstantText("true")};
+
 class BoolPrinter final : public Printer {
  public:
   using Printer::Printer;
 
  private:
   Cells print_values(const Column& column, RowRange rows) override {
-    static constexpr ConstantText kWords[] = {ConstantText("false"), ConstantText("true")};
     const std::span cells(reuse(cells_, rows.size()), rows.size());
     const BitView bits = column.bits().slice(rows.begin, rows.size());
-    for (uint64_t i = 0; i < rows.size(); ++i) cells[i] = kWords[bits[i]].cell();
-    return {cells, rows.size() * kWords[0].cell().size};
+    for (uint64_t i = 0; i < rows.size(); ++i) cells[i] = kBooleanWords[bits[i]].cell();
+    return {cells, rows.size() * kBooleanWords[0].cell().size};
   }
 
   Vector<Cell> cells_;
 };
+
+/// Arrow's extension of booleans in bytes, where any but 0 is true.
+class Bool8Printer final : public Printer {
+ public:
+  using Printer::Printer;
+
+ private:
+  Cells print_values(const Column& column, RowRange rows) override {
+    const std::span cells(reuse(cells_, rows.size()), rows.size());
+    const std::span<const uint8_t> bytes = column.values.as<uint8_t>().subspan(rows.begin, rows.size());
+    for (uint64_t i = 0; i < rows.size(); ++i) cells[i] = kBooleanWords[bytes[i] != 0 ? 1 : 0].cell();
+    return {cells, rows.size() * kBooleanWords[0].cell().size};
+  }
+
+  Vector<Cell> cells_;
+};
+
+bool is_bool8(const Field& field) {
+  return field.type->number == NumberType::kI8 && field.extension_name() == "arrow.bool8";
+}
 
 }  // namespace
 
@@ -48,7 +69,7 @@ PrinterPtr make_printer(const Field& field, const Style& style) {
   switch (field.type->kind) {
     case Kind::kNull: return std::make_unique<NullPrinter>(style);
     case Kind::kBool: return std::make_unique<BoolPrinter>(style);
-    case Kind::kNumber:
+    case Kind::kNumber: return is_bool8(field) ? std::make_unique<Bool8Printer>(style) : number_printer(field, style);
     case Kind::kDecimal: return number_printer(field, style);
     case Kind::kDate:
     case Kind::kTime:

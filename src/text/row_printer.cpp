@@ -1,5 +1,6 @@
 #include "text/row_printer.h"
 
+#include "text/formulas.h"
 #include "text/printers.h"
 
 namespace tailrace::text {
@@ -8,6 +9,11 @@ namespace {
 /// A dictionary is printed once it has been met for this fraction of its size in rows, so that a few rows of a large
 /// one cost no more than decoding them.
 constexpr uint64_t kEntriesPerRowSeen = 4;
+
+void refuse_formulas(const Cells& fields, uint64_t first_row) {
+  if (const auto found = find_formula(fields.cells))
+    fail_formula(format("row {}", first_row + *found), fields.cells[*found].view());
+}
 
 }  // namespace
 
@@ -74,13 +80,17 @@ RowPrinter::RowPrinter(const RowLayout& layout) : layout_(layout), weaver_(layou
   }
 }
 
-void RowPrinter::append(const Batch& batch, RowRange rows, Vector<char>& out) {
+void RowPrinter::append(const Batch& batch, RowRange rows, uint64_t first_row, Vector<char>& out) {
   for (size_t i = 0; i < values_.size(); ++i) {
     at_column(layout_.values[i].field.name, [&] { values_[i].load(*batch.columns[layout_.values[i].column], rows); });
   }
   for_each_block({0, rows.size()}, [&](RowRange block) {
     for (size_t i = 0; i < values_.size(); ++i) {
-      at_column(layout_.values[i].field.name, [&] { weaver_.set(i, values_[i].print(block)); });
+      at_column(layout_.values[i].field.name, [&] {
+        const Cells cells = values_[i].print(block);
+        if (layout_.values[i].style.refuse_formulas) refuse_formulas(cells, first_row + block.begin);
+        weaver_.set(i, cells);
+      });
     }
     weaver_.append_rows(block.size(), out);
   });

@@ -67,8 +67,8 @@ class RowPrinter {
  public:
   explicit RowPrinter(const RowLayout& layout);
 
-  /// Every row comes after its separator.
-  void append(const Batch& batch, RowRange rows, Vector<char>& out);
+  /// Every row comes after its separator. `first_row` is the number in the output of the first, for errors.
+  void append(const Batch& batch, RowRange rows, uint64_t first_row, Vector<char>& out);
 
  private:
   const RowLayout& layout_;

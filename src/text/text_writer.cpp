@@ -26,14 +26,14 @@ RowSequence::RowSequence(RowLayout layout) : layout_(std::move(layout)) {
   idle_printers_.push_back(std::make_unique<RowPrinter>(layout_));
 }
 
-void RowSequence::append(const Batch& batch, RowRange rows, Vector<char>& out) {
+void RowSequence::append(const Batch& batch, RowRange rows, uint64_t first_row, Vector<char>& out) {
   std::unique_ptr<RowPrinter> printer;
   if (const std::lock_guard lock(mutex_); !idle_printers_.empty()) {
     printer = std::move(idle_printers_.back());
     idle_printers_.pop_back();
   }
   if (!printer) printer = std::make_unique<RowPrinter>(layout_);
-  printer->append(batch, rows, out);
+  printer->append(batch, rows, first_row, out);
   const std::lock_guard lock(mutex_);
   idle_printers_.push_back(std::move(printer));
 }
@@ -56,13 +56,14 @@ struct TextWriter::Unit {
   std::shared_ptr<RowSequence> sequence;
   BatchPtr batch;
   RowRange rows;
+  uint64_t first_row;  // Within the sequence.
   uint64_t estimated_bytes;
   size_t skipped_bytes;  // The separator before a sequence's first row.
   Vector<char> text = {};
 
   void print() {
     reuse(text, estimated_bytes);
-    std::exchange(sequence, nullptr)->append(*std::exchange(batch, nullptr), rows, text);
+    std::exchange(sequence, nullptr)->append(*std::exchange(batch, nullptr), rows, first_row, text);
   }
 };
 
@@ -71,13 +72,15 @@ void TextWriter::write_rows(const std::shared_ptr<RowSequence>& sequence, const 
   const uint64_t unit_rows = rows_per_unit(row_bytes, sequence->layout_.values.size(), scheduler_.budget());
   for (uint64_t begin = 0; begin < batch->rows; begin += unit_rows) {
     const RowRange rows{begin, std::min(batch->rows, begin + unit_rows)};
-    const bool is_first = !std::exchange(sequence->started_, true);
+    const uint64_t first_row = sequence->rows_submitted_;
+    sequence->rows_submitted_ += rows.size();
     submit(std::make_shared<Unit>(Unit{.text_before = std::exchange(pending_text_, {}),
                                        .sequence = sequence,
                                        .batch = batch,
                                        .rows = rows,
+                                       .first_row = first_row,
                                        .estimated_bytes = rows.size() * row_bytes,
-                                       .skipped_bytes = is_first ? sequence->layout_.separator_size : 0}));
+                                       .skipped_bytes = first_row == 0 ? sequence->layout_.separator_size : 0}));
   }
 }
 

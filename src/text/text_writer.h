@@ -21,13 +21,13 @@ class RowSequence {
   friend class TextWriter;
 
   /// Any thread may call it.
-  void append(const Batch& batch, RowRange rows, Vector<char>& out);
+  void append(const Batch& batch, RowRange rows, uint64_t first_row, Vector<char>& out);
 
   /// About how much text the batch becomes.
   uint64_t estimate_bytes(const Batch& batch) const;
 
   RowLayout layout_;
-  bool started_ = false;
+  uint64_t rows_submitted_ = 0;
   std::mutex mutex_;
   std::vector<std::unique_ptr<RowPrinter>> idle_printers_;
 };

@@ -10,6 +10,7 @@ import duckdb
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 import pytest
 
 import tailrace
@@ -296,16 +297,110 @@ def test_invalid_contents_name_the_column(column, nullable, cause):
         assert raised.value.code == "corrupt"
 
 
-def test_a_stream_may_lack_its_end_marker_but_not_part_of_a_message():
-    table = pa.table({"n": range(10)})
-    data = ipc_bytes(table)
-    for harmless in (data[:-8], data[:-6], data + b"trailing bytes"):
-        assert read(harmless) == table
-    for cut in (data[:-9], data[:-100], data[:20], ipc_bytes(table, "arrow")[:-1]):
-        with pytest.raises(tailrace.Error, match="cut short"):
-            tailrace.dumps(tailrace.open(cut), "arrows")
-    with pytest.raises(tailrace.Error, match="second schema"):
-        tailrace.dumps(tailrace.open(data[:-8] + data), "arrows")
+class Pipe:
+    def __init__(self, data):
+        self.read = io.BytesIO(data).read
+
+
+def copied(source):
+    return read(tailrace.dumps(tailrace.open(source), "arrows"))
+
+
+@pytest.mark.parametrize("source", [bytes, Pipe])
+def test_a_stream_may_end_only_between_messages(source):
+    batch = pa.record_batch({"n": [1, 2]})
+    data = ipc_bytes(pa.Table.from_batches([batch, batch]))
+    schema_end, batch_size = batch.schema.serialize().size, batch.serialize().size
+    rows_by_end = {schema_end: 0, schema_end + batch_size: 2, len(data) - 8: 4, len(data): 4}
+    for end in range(schema_end, len(data) + 1):
+        if end in rows_by_end:
+            assert len(copied(source(data[:end]))) == rows_by_end[end]
+        else:
+            with pytest.raises(tailrace.Error, match="cut short"):
+                copied(source(data[:end]))
+
+
+@pytest.mark.parametrize("source", [bytes, Pipe])
+@pytest.mark.parametrize("extra", [b"\n", b"\0" * 4, b"\0" * 8, b"\xff" * 4, b"trailing bytes"])
+def test_other_bytes_after_a_stream_are_an_error(extra, source):
+    with pytest.raises(tailrace.Error, match="after the end") as raised:
+        copied(source(ipc_bytes(pa.table({"n": [1]})) + extra))
+    assert raised.value.code == "corrupt"
+
+
+@pytest.mark.parametrize("source", [bytes, Pipe])
+def test_streams_end_to_end_are_one_table(source):
+    first, second = ipc_bytes(labels(([0, 1], ["a", "b"]))), ipc_bytes(labels(([0], ["c"])), compression="lz4")
+    plain = ipc_bytes(pa.table({"label": pa.array(["d"], pa.large_string())}))
+    assert copied(source(first + second[:-8] + plain + first))["label"].to_pylist() == list("abcdab")
+    with pytest.raises(tailrace.Error, match=r"other columns.*label: int64"):
+        copied(source(first + ipc_bytes(pa.table({"label": [1]}))))
+
+
+def test_a_file_that_is_cut_or_followed_by_another_is_an_error():
+    first, second = (ipc_bytes(pa.table({"n": [n]}), "arrow") for n in (1, 2))
+    with pytest.raises(tailrace.Error, match="cut short"):
+        tailrace.open(first[:-1])
+    with pytest.raises(tailrace.Error, match="end to end"):
+        tailrace.open(first + second)
+
+
+def test_the_stream_inside_a_file_has_its_entries_in_time():
+    table = labels(([None], []), ([0, 1], ["a", "b"]), ([0], ["b"]), ([1, None, 0], ["c", "a"]))
+    written = tailrace.dumps(table, "arrow")
+    for reader in (pa.ipc.open_stream(written[8:]), pa.ipc.open_file(written)):
+        assert reader.read_all().to_pylist() == table.to_pylist()
+
+
+def test_a_file_stores_a_dictionary_that_does_not_grow_once():
+    assert tailrace.dumps(labels(([0], ["first", "second"]), ([0], ["second"])), "arrow").count(b"second") == 1
+
+
+def test_every_slice_of_run_ends_is_read():
+    plain = pa.array([1, 1, None, None, 2, 3, 3])
+    runs = pc.run_end_encode(plain)
+    for begin in range(len(plain)):
+        for size in range(len(plain) - begin + 1):
+            assert (
+                through_ipc(pa.table({"c": runs.slice(begin, size)}))["c"].to_pylist()
+                == plain[begin:][:size].to_pylist()
+            )
+
+
+EXTENSIONS = [pa.array([b"a" * 16, b"b" * 16], pa.uuid()), pa.array(["1", "[2]"], pa.json_())]
+
+
+@pytest.mark.parametrize("values", EXTENSIONS, ids=["uuid", "json"])
+def test_an_extension_survives_under_a_dictionary_and_run_ends(values):
+    coded = pa.DictionaryArray.from_arrays(pa.array([0, 1, 1], pa.int32()), values)
+    table = pa.table({"coded": coded, "runs": pa.RunEndEncodedArray.from_arrays([1, 3], values)})
+    flat = pa.table(dict.fromkeys(table.column_names, values.take([0, 1, 1])))
+    expected = flat.set_column(0, "coded", coded)
+    assert_same(pa.table(tailrace.open(table)), expected)
+    assert_same(pa.table(tailrace.open(flat).scan(dictionaries="coded")), expected)
+    assert pa.table(tailrace.open(tailrace.dumps(table, "vortex"))).schema == expected.schema
+    # In an IPC schema, pyarrow would refuse the dictionary.
+    assert_same(through_ipc(table), flat)
+    assert pq.read_table(io.BytesIO(tailrace.dumps(table, "parquet"))) == flat
+
+
+def test_an_extension_whose_storage_is_a_dictionary_stays_one():
+    field = pa.field("c", LABEL, metadata={"ARROW:extension:name": "shop.label", "ARROW:extension:metadata": ""})
+    table = labels(([0], ["a"])).rename_columns(["c"]).cast(pa.schema([field]))
+    assert_same(through_ipc(table), table)
+    assert_same(pa.table(tailrace.open(tailrace.dumps(table, "vortex"))), table)
+
+
+@pytest.mark.parametrize("format", ["arrows", "vortex", "parquet"])
+@pytest.mark.parametrize("nullable", [False, True])
+@pytest.mark.parametrize("names", [["metadata", "value"], ["value", "metadata"]], ids=str)
+def test_every_storage_of_an_unshredded_variant_is_a_variant(names, nullable, format):
+    parts = {"metadata": pa.array([b"\x01\x00\x00"]), "value": pa.array([b"\x0c\x2a"], pa.large_binary())}
+    fields = [pa.field(name, parts[name].type, nullable) for name in names]
+    column = pa.StructArray.from_arrays([parts[name] for name in names], fields=fields)
+    extension = {"ARROW:extension:name": "arrow.parquet.variant", "ARROW:extension:metadata": ""}
+    table = pa.table([column], schema=pa.schema([pa.field("v", column.type, metadata=extension)]))
+    assert tailrace.dumps(tailrace.open(tailrace.dumps(table, format)), "ndjson") == b'{"v":42}\n'
 
 
 def test_bad_text_that_a_filter_keeps_names_its_column(tmp_path):

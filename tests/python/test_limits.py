@@ -54,3 +54,9 @@ def test_a_value_that_expands_past_its_limit_is_refused_before_it_is_decoded():
     table = pa.table({"vast": pa.LargeListArray.from_arrays([0, 2**40], elements)})
     for output in ("arrows", "ndjson", "parquet", "vortex"):
         assert "4 GiB" in refusal(lambda output=output: tailrace.dumps(table, output))
+
+
+def test_a_filter_is_limited_in_bytes_and_conditions():
+    file = tailrace.open(pa.table({"a": [True]}))
+    assert "67108864" in refusal(lambda: file.scan(where="a" + " " * (64 << 20)))
+    assert "1000000 conditions" in refusal(lambda: file.scan(where="a OR " * 1_000_000 + "a"))

@@ -102,10 +102,70 @@ def test_a_variant_that_refers_to_its_members_twice_is_refused():
 
 def test_a_spreadsheet_gets_no_formula_and_otherwise_text_is_exact():
     table = pa.table({"@name": ["=1+1", "-a,b", "", None], "n": [-1.0, float("nan"), float("-inf"), None]})
-    assert tailrace.dumps(table, "csv") == b'@name,n\r\n=1+1,-1.0\r\n"-a,b",NaN\r\n"",-Infinity\r\n,\r\n'
+    assert (
+        tailrace.dumps(table, "csv", spreadsheet=False)
+        == b'@name,n\r\n=1+1,-1.0\r\n"-a,b",NaN\r\n"",-Infinity\r\n,\r\n'
+    )
     assert tailrace.dumps(table[:2], "csv", spreadsheet=True).decode() == (
         "\ufeff'@name,n\r\n'=1+1,-1.0\r\n\"'-a,b\",NaN\r\n"
     )
+
+
+FORMULAS = [
+    "=1+1",
+    "=A1",
+    "=сумма",
+    '=HYPERLINK("x",A1)',
+    "@SUM(A1:A9)",
+    "-2+IF(A1,1,0)",
+    "+LOG10(2)",
+    "+hyperlink (A1)",
+]
+FORMULAS += ["+cmd|' /c calc'!A0", "-1+[book.xlsx]Sheet1!A1", "+'file:///a.ods'#$Sheet1.A1"]
+PROSE = [
+    "",
+    "=",
+    "=)",
+    "==>",
+    "=🙂",
+    "-",
+    "-5 degrees (cold)",
+    "+1 (555) 010-0000",
+    "+1(555)010",
+    "@ann | thanks!",
+    "a=b(1)",
+]
+
+
+@pytest.mark.parametrize("cell", FORMULAS)
+def test_a_formula_needs_the_option_spreadsheet(cell):
+    with pytest.raises(tailrace.Error, match=r'^column "note": row 1 is .*spreadsheet'):
+        tailrace.dumps(pa.table({"note": ["fine", cell]}), "csv")
+    with pytest.raises(tailrace.Error, match=r"name of a column.*spreadsheet"):
+        tailrace.dumps(pa.table({cell: [1]}), "csv")
+
+
+def test_prose_that_starts_with_a_sign_needs_no_option():
+    table = pa.table({"-5": PROSE})
+    assert tailrace.dumps(table, "csv") == tailrace.dumps(table, "csv", spreadsheet=False)
+
+
+@pytest.mark.parametrize("kind", [pa.string(), pa.string_view(), pa.dictionary(pa.int32(), pa.string())], ids=str)
+def test_the_first_formula_is_named_by_its_row(kind):
+    table = pa.table({"note": pa.array(["fine"] * 123_456 + ["=1", "fine"] * 50_000, kind)})
+    with pytest.raises(tailrace.Error, match="row 123456 is =1"):
+        tailrace.dumps(table.to_reader(50_000), "csv", threads=2)
+
+
+def test_a_formula_that_no_row_shows_is_no_error():
+    unused = pa.DictionaryArray.from_arrays([1, None], ["=1", "fine"])
+    hidden = pa.Array.from_buffers(pa.string(), 2, [pa.py_buffer(b"\x01"), *pa.array(["fine", "=1"]).buffers()[1:]])
+    assert tailrace.dumps(pa.table({"a": unused, "b": hidden}), "csv") == b"a,b\r\nfine,fine\r\n,\r\n"
+
+
+def test_bool8_is_written_as_booleans():
+    flags = pa.ExtensionArray.from_storage(pa.bool8(), pa.array([0, -2, None], pa.int8()))
+    assert tailrace.dumps(pa.table({"b": flags}), "json") == b'[{"b":false},{"b":true},{"b":null}]\n'
 
 
 @pytest.mark.parametrize("format", FORMATS)

@@ -91,7 +91,7 @@ struct Table {
   std::string expected(std::string_view format_name, const Options& options) const {
     const ArrayPtr rows = struct_array(schema.type, batch.rows, batch.columns);
     const Column table = decode(*rows, rows->all_rows(), text::printed_form(schema));
-    const std::string option = options.empty() ? "" : options[0].first;
+    const std::string option = options.empty() || options[0].second == "false" ? "" : options[0].first;
     return oracle_write(table, schema, format_name, {option == "big_numbers", option == "spreadsheet"});
   }
 
@@ -128,7 +128,7 @@ struct Table {
   void check_plain_formats() const {
     check("ndjson");
     check("json", {{"big_numbers", "string"}});
-    check("csv");
+    check("csv", {{"spreadsheet", "false"}});
     check("csv", {{"spreadsheet", "true"}});
   }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "text/cube/json.h"
+#include "text/json.h"
 
 namespace tailrace::text {
 

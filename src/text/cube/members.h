@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "text/cube/json.h"
 #include "text/cube/response.h"
+#include "text/json.h"
 
 namespace tailrace::text {
 

@@ -3,7 +3,7 @@
 // A wrong one is kInvalidArgument, with its path.
 #pragma once
 
-#include "text/cube/json.h"
+#include "text/json.h"
 
 namespace tailrace::text {
 

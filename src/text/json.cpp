@@ -1,4 +1,4 @@
-#include "text/cube/json.h"
+#include "text/json.h"
 
 #include <simdjson.h>
 
