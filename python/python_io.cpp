@@ -9,39 +9,37 @@ namespace {
 
 class PythonSource final : public Source {
  public:
-  PythonSource(const nb::object& reader, const std::string& name)
-      : reader_(share(reader)), size_(nb::cast<uint64_t>(reader.attr("size"))), place_("cannot read " + name) {}
+  PythonSource(const nb::object& reader, uint64_t size, const Coalescing& cost, const std::string& name)
+      : read_(share(reader.attr("read"))), size_(size), cost_(cost), place_("cannot read " + name) {}
 
   uint64_t size() const override { return size_; }
-
-  // Requests run side by side, so a wider gap would save little time and fetch the neighbouring columns.
-  Coalescing coalescing() const override { return {.max_gap = 32 << 10}; }
+  Coalescing coalescing() const override { return cost_; }
 
   void read(std::span<const Range> ranges) const override {
-    const std::vector<Buffer> parts = call_python(place_, [&] { return fetch(ranges); });
-    for (size_t i = 0; i < ranges.size(); ++i) {
-      const Range& range = ranges[i];
-      if (parts[i].size() != range.destination.size()) {
-        fail(ErrorCode::kIo, "{}: expected {} bytes at offset {}, but got {}; has it changed?", place_,
-             range.destination.size(), range.offset, parts[i].size());
-      }
-      std::ranges::copy(parts[i].span(), range.destination.begin());
-    }
+    call_python(place_, [&] {
+      for (const Range& range : ranges) fill(range);
+    });
   }
 
  private:
-  std::vector<Buffer> fetch(std::span<const Range> ranges) const {
-    nb::list wanted;
-    for (const Range& range : ranges) wanted.append(nb::make_tuple(range.offset, range.destination.size()));
-    const nb::object found = reader_->attr("read")(wanted);
-    std::vector<Buffer> parts;
-    parts.reserve(ranges.size());
-    for (size_t i = 0; i < ranges.size(); ++i) parts.push_back(borrow_buffer(found[i]));
-    return parts;
+  void fill(const Range& range) const {
+    const size_t wanted = range.destination.size();
+    if (wanted == 0) return;
+    size_t given = 0;
+    for (const nb::handle item : (*read_)(range.offset, wanted)) {
+      const Buffer piece = borrow_buffer(nb::borrow(item));
+      if (given + piece.size() <= wanted) std::copy_n(piece.data(), piece.size(), range.destination.data() + given);
+      given += piece.size();
+    }
+    if (given != wanted) {
+      fail(ErrorCode::kIo, "{}: expected {} bytes at offset {}, but got {}; has it changed?", place_, wanted,
+           range.offset, given);
+    }
   }
 
-  SharedObject reader_;
+  SharedObject read_;
   uint64_t size_;
+  Coalescing cost_;
   std::string place_;
 };
 
@@ -84,8 +82,9 @@ Buffer borrow_buffer(const nb::object& object) {
   return {bytes, share(std::move(view))};
 }
 
-FileBytes python_bytes(const nb::object& reader, const std::string& name) {
-  return {std::make_shared<PythonSource>(reader, name), name};
+std::shared_ptr<const Source> python_source(const nb::object& reader, uint64_t size, const Source::Coalescing& cost,
+                                            const std::string& name) {
+  return std::make_shared<PythonSource>(reader, size, cost, name);
 }
 
 ReadSome python_pipe(nb::object read, std::string name) {

@@ -14,8 +14,9 @@ namespace tailrace::python {
 /// Borrows the bytes of any contiguous buffer.
 Buffer borrow_buffer(const nb::object& object);
 
-/// `reader` has a `size`, and a `read()` that takes a list of offsets and lengths and gives a buffer for each.
-FileBytes python_bytes(const nb::object& reader, const std::string& name);
+/// `reader` is a Reader of _readers.py.
+std::shared_ptr<const Source> python_source(const nb::object& reader, uint64_t size, const Source::Coalescing& cost,
+                                            const std::string& name);
 
 /// `read(size)` gives at most that many bytes, and none only at the end.
 ReadSome python_pipe(nb::object read, std::string name);

@@ -1,12 +1,20 @@
 // Opening tables, and _core.File.
+#include <nanobind/stl/tuple.h>
+
+#include <map>
+
 #include "api/access.h"
 #include "api/open.h"
 #include "api/options.h"
 #include "python/bindings.h"
 #include "python/call.h"
 #include "python/pyarrow_parquet.h"
+#include "python/python_file_system.h"
 #include "python/python_io.h"
 #include "python/streams.h"
+#include "storage/listing.h"
+#include "storage/local.h"
+#include "storage/pipes.h"
 
 namespace tailrace::python {
 namespace {
@@ -19,47 +27,89 @@ File open_interruptibly(const Open& open) {
   return call.run([&] { return open(context, Importers{open_pyarrow_parquet}); });
 }
 
-void bind_opening(nb::module_& module) {
-  module.def("names_many_files", [](const nb::bytes& location) { return names_many_files(to_string(location)); });
+/// An Entry of _origin.py.
+using Entry = std::tuple<nb::bytes, uint64_t, std::string, size_t, bool>;
 
-  module.def("list_files", [](const std::vector<nb::bytes>& locations) {
-    const std::vector<std::string> names = to_strings(locations);
-    nb::list found;
-    for (const ListedFile& file : without_gil([&] { return list_files(names); })) {
-      found.append(nb::make_tuple(to_bytes(file.path), file.partitions_from));
-    }
-    return found;
-  });
+std::vector<FoundFile> from_entries(const std::vector<Entry>& entries) {
+  std::vector<FoundFile> files;
+  files.reserve(entries.size());
+  for (const auto& [path, size, version, partitions_from, is_named] : entries) {
+    files.push_back({{to_string(path), size, version}, partitions_from, is_named});
+  }
+  return files;
+}
 
-  module.def("open_path", [](const nb::bytes& path, const Options& options) {
-    const std::string paths[] = {to_string(path)};
-    return open_interruptibly([&](const Context& context, const Importers& importers) {
-      return open_paths(paths, options, context, importers);
-    });
-  });
+std::vector<Entry> to_entries(const std::vector<FoundFile>& files) {
+  std::vector<Entry> entries;
+  entries.reserve(files.size());
+  for (const auto& [info, partitions_from, is_named] : files) {
+    entries.emplace_back(to_bytes(info.path), info.size, info.version, partitions_from, is_named);
+  }
+  return entries;
+}
+
+File open_found_files(const std::shared_ptr<FileSystem>& file_system, const std::vector<std::string>& locations,
+                      const FoundFiles& found, const Options& options, const Context& context,
+                      const Importers& importers) {
+  const bool memory_map = OptionValues(options, Direction::kInput).boolean("memory_map").value_or(false);
+  const FileInfo& first = found.files.front().info;
+  if (locations.size() == 1 && locations.front() == first.path) {
+    const OpenedFile file{first, found.only_file ? found.only_file : file_system->open(first)};
+    return open_bytes(file_bytes(file, memory_map), options, context, importers);
+  }
+  std::vector<ListedFile> files;
+  const auto infos = std::make_shared<std::map<std::string, FileInfo>>();
+  for (const FoundFile& file : found.files) {
+    files.push_back({file.info.path, file.partitions_from});
+    infos->emplace(file.info.path, file.info);
+  }
+  const OpenBytes open = [file_system, infos, memory_map](const std::string& path) {
+    return file_bytes({infos->at(path), file_system->open(infos->at(path))}, memory_map);
+  };
+  return open_files(std::move(files), open, locations.front(), options, context, importers);
+}
+
+void bind_locations(nb::module_& module) {
+  module.def(
+      "open_locations",
+      [](const nb::object& store, const std::vector<nb::bytes>& paths, const Options& options) {
+        const std::shared_ptr<FileSystem> file_system = to_file_system(store);
+        const std::vector<std::string> locations = to_strings(paths);
+        FoundFiles found;
+        File file = open_interruptibly([&](const Context& context, const Importers& importers) {
+          if (locations.size() == 1) {
+            const ReadSome pipe = open_if_pipe(*file_system, locations.front(), context.stop);
+            if (pipe) return open_pipe(pipe, locations.front(), options, context, importers);
+          }
+          found = find_files(*file_system, locations, context.stop);
+          return open_found_files(file_system, locations, found, options, context, importers);
+        });
+        return std::pair(std::move(file), to_entries(found.files));
+      },
+      nb::arg().none(), nb::arg(), nb::arg());
 
   module.def(
-      "open_files",
-      [](const std::vector<std::pair<nb::bytes, size_t>>& listed, const nb::object& open_reader, const nb::bytes& name,
+      "open_found",
+      [](const nb::object& store, const std::vector<nb::bytes>& paths, const std::vector<Entry>& entries,
          const Options& options) {
-        std::vector<ListedFile> files;
-        files.reserve(listed.size());
-        for (const auto& [path, partitions_from] : listed) files.push_back({to_string(path), partitions_from});
-        const bool memory_map = OptionValues(options, Direction::kInput).boolean("memory_map").value_or(false);
-        OpenBytes open = [memory_map](const std::string& path) { return FileBytes::open(path, memory_map); };
-        if (!open_reader.is_none()) {
-          open = [open_reader = share(open_reader)](const std::string& path) {
-            return call_python("cannot open " + path,
-                               [&] { return python_bytes((*open_reader)(to_bytes(path)), path); });
-          };
-        }
-        const std::string table = to_string(name);
+        const std::shared_ptr<FileSystem> file_system = to_file_system(store);
+        const std::vector<std::string> locations = to_strings(paths);
+        const FoundFiles found{from_entries(entries)};
         return open_interruptibly([&](const Context& context, const Importers& importers) {
-          return open_files(std::move(files), open, table, options, context, importers);
+          return open_found_files(file_system, locations, found, options, context, importers);
         });
       },
-      nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
+      nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
 
+  module.def("check_unchanged", [](const std::vector<Entry>& entries) {
+    const std::vector<FoundFile> files = from_entries(entries);
+    const NativeWork work;
+    const std::shared_ptr<FileSystem> local = local_file_system();
+    for (const FoundFile& file : files) local->open(file.info);
+  });
+}
+
+void bind_opening(nb::module_& module) {
   module.def("open_buffer", [](const nb::object& buffer, const nb::bytes& name, const Options& options) {
     const FileBytes bytes(borrow_buffer(buffer), to_string(name));
     return open_interruptibly([&](const Context& context, const Importers& importers) {
@@ -68,7 +118,9 @@ void bind_opening(nb::module_& module) {
   });
 
   module.def("open_reader", [](const nb::object& reader, const nb::bytes& name, const Options& options) {
-    const FileBytes bytes = python_bytes(reader, to_string(name));
+    const auto size = nb::cast<uint64_t>(reader.attr("size"));
+    const Source::Coalescing cost{.max_gap = nb::cast<uint64_t>(reader.attr("max_gap"))};
+    const FileBytes bytes = {python_source(reader, size, cost, to_string(name)), to_string(name)};
     return open_interruptibly([&](const Context& context, const Importers& importers) {
       return open_bytes(bytes, options, context, importers);
     });
@@ -99,6 +151,7 @@ void bind_tables(nb::module_& module) {
         const Format* format = Access::state(file).format;
         return format != nullptr ? format->name : std::string_view();
       });
+  bind_locations(module);
   bind_opening(module);
 }
 

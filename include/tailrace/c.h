@@ -24,6 +24,8 @@ extern "C" {
 
 typedef struct tailrace_error tailrace_error;
 typedef struct tailrace_context tailrace_context;
+typedef struct tailrace_file_system tailrace_file_system;
+typedef struct tailrace_reply tailrace_reply;
 typedef struct tailrace_expr tailrace_expr;
 typedef struct tailrace_file tailrace_file;
 typedef struct tailrace_scan tailrace_scan;
@@ -76,6 +78,13 @@ typedef struct tailrace_source {
   /* Unwanted bytes that are worth reading to save a request, and the size at which merging stops. */
   uint64_t max_gap;
   uint64_t max_bytes;
+  /* Optional. As `read`, but it returns at once, and `ranges` ends with the call. Unless it fails, the host calls
+   * `done(request, code)` exactly once, on any thread, after its last write to a destination. `release` may be called
+   * within `done`. */
+  int (*start_read)(void* user, const tailrace_range* ranges, size_t count, void (*done)(void* request, int code),
+                    void* request);
+  /* With `start_read`: about how many ranges a scan keeps in flight. The default is 100. */
+  uint64_t max_open_requests;
 } tailrace_source;
 
 typedef struct tailrace_sink {
@@ -84,7 +93,46 @@ typedef struct tailrace_sink {
   void (*release)(void* user);
   /* Appends all of the bytes. Called on the thread that uses the writer. */
   int (*write)(void* user, const void* bytes, size_t size);
+  /* Only for a file system's `create`. Gives the file its name. A release without it aborts the file. */
+  int (*commit)(void* user);
 } tailrace_sink;
+
+typedef struct tailrace_file_info {
+  size_t struct_size;
+  const char* path;
+  uint64_t size;
+  /* Differs once the file has other contents, as an ETag does. Null if unknown. */
+  const char* version;
+  uint64_t is_folder;
+} tailrace_file_info;
+
+/* file_system.h says what each must do. They are called from many threads at once, and answer through `reply`, which
+ * ends with the call. `info`, `list` and `open` are required. */
+typedef struct tailrace_file_system_callbacks {
+  size_t struct_size;
+  void* user;
+  void (*release)(void* user);
+  /* These three reply with a tailrace_file_info for each thing that they find. */
+  int (*info)(void* user, const char* path, tailrace_reply* reply);
+  int (*list)(void* user, const char* folder, tailrace_reply* reply);
+  int (*list_recursively)(void* user, const char* folder, tailrace_reply* reply);
+  /* Replies with a source. */
+  int (*open)(void* user, const tailrace_file_info* file, tailrace_reply* reply);
+  /* Replies with a sink that has `commit`. */
+  int (*create)(void* user, const char* path, tailrace_reply* reply);
+  int (*remove)(void* user, const char* path);
+  int (*make_folders)(void* user, const char* folder);
+} tailrace_file_system_callbacks;
+
+/* A wrong reply fails the call that asked for it. */
+TAILRACE_API void tailrace_reply_info(tailrace_reply* reply, const tailrace_file_info* info);
+TAILRACE_API void tailrace_reply_source(tailrace_reply* reply, const tailrace_source* source);
+TAILRACE_API void tailrace_reply_sink(tailrace_reply* reply, const tailrace_sink* sink);
+
+/* Its `user` is released after that of every source and sink that it gave. */
+TAILRACE_API tailrace_error* tailrace_file_system_new(const tailrace_file_system_callbacks* callbacks,
+                                                      tailrace_file_system** out);
+TAILRACE_API void tailrace_file_system_free(tailrace_file_system* file_system);
 
 typedef struct tailrace_context_options {
   size_t struct_size;

@@ -18,9 +18,9 @@ from ._options import (
     to_options,
     unknown_option,
 )
-from ._origin import Location, Origin, check_location, open_locations, reopen
+from ._origin import Location, Origin, check_location, name_of_locations, open_locations, reopen
 from ._query import Query
-from ._readers import FileReader
+from ._readers import reader_of, waiting_read
 
 if TYPE_CHECKING:
     import polars
@@ -41,6 +41,7 @@ def open(
     *,
     format: str | None = None,
     filesystem: Any = None,
+    storage_options: Mapping[str, Any] | None = None,
     **input_options: Any,
 ) -> File:
     """Opens a table. Of Vortex, Parquet and Arrow only the footer is read; text is read once, to find its types.
@@ -49,7 +50,8 @@ def open(
         source: A path, URL, folder or glob, or a list of them; the bytes of a file; a binary file, which must stay
             open; or any Arrow stream, which can be scanned once. Many files are one table, in sorted order.
         format: `vortex`, `parquet`, `arrow`, `arrows`, `json`, `ndjson` or `csv`. By default the content tells.
-        filesystem: The pyarrow or fsspec filesystem that holds the paths.
+        filesystem: The filesystem of pyarrow or fsspec, or the store of obstore, that holds the paths.
+        storage_options: Opens a URL with obstore, whose options they are. `{}` means the environment's settings.
         **input_options: For any input, `types` (a dict from columns to types such as `"int64"`), `filename_column`
             and `memory_map`. For Vortex, `verify_checksums`. For CSV, `delimiter`, `header`, `skip_rows`,
             `null_values`, `decimal`, `date_format` and `encoding`.
@@ -57,16 +59,17 @@ def open(
     Raises:
         Error: If the input cannot be read, or an option is wrong.
     """
-    options = to_options({"format": format, **input_options}, _core.INPUT_OPTIONS, ["filesystem"])
+    options = to_options({"format": format, **input_options}, _core.INPUT_OPTIONS, ["filesystem", "storage_options"])
     if isinstance(source, str | os.PathLike):
-        native, origin = open_locations([check_location(source)], False, filesystem, options)
+        locations = [check_location(source)]
     elif isinstance(source, list | tuple):
-        native, origin = open_locations(_check_locations(source), True, filesystem, options)
-    elif filesystem is not None:
+        locations = _check_locations(source)
+    elif filesystem is not None or storage_options:
         raise wrong_type("with a filesystem, source", "a path or a list of paths", source)
     else:
         return _open_object(source, options)
-    return File(native, origin.name, origin)
+    native, origin = open_locations(locations, filesystem, storage_options, options)
+    return File(native, name_of_locations(locations), origin)
 
 
 def _check_locations(locations: Sequence[Any]) -> list[str]:
@@ -98,8 +101,8 @@ def _open_binary_file(file: Any, options: Options) -> File:
     name = name_of(file) or "<file>"
     with io_errors(f"cannot read {name}"):
         if hasattr(file, "seekable") and file.seekable():
-            return File(_core.open_reader(FileReader(file), os.fsencode(name), options), name, None)
-        return File(_core.open_pipe(getattr(file, "read1", file.read), os.fsencode(name), options), name, None)
+            return File(_core.open_reader(reader_of(file), os.fsencode(name), options), name, None)
+        return File(_core.open_pipe(waiting_read(file), os.fsencode(name), options), name, None)
 
 
 def name_of(file: object) -> str:
@@ -234,12 +237,12 @@ class File:
         return self.scan().__arrow_c_stream__(requested_schema)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if self._origin is None or not self._origin.can_reopen():
+        if self._origin is None:
             raise Error("invalid_argument", f"cannot pickle {self._name}: only tables in files opened by path can be")
         return File, (None, self._name, self._origin)
 
     def __repr__(self) -> str:
-        many = self._origin is not None and self._origin.many
+        many = self._origin is not None and not self._origin.is_one_file
         kind = _counted(len(self._origin.entries), "file") if self._origin and many else self._native.format()
         rows = "" if self.num_rows is None else _counted(self.num_rows, "row")
         return _describe(", ".join(filter(None, [f"File {self._name!r}", kind, rows])), self._native.columns())

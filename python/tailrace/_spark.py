@@ -28,8 +28,8 @@ from . import _core, _file, _write
 from ._conditions import Conditions, Inexact, Sql, negate, push_down, scan_arguments
 from ._error import Error
 from ._options import unknown_option
-from ._origin import is_url
-from ._stores import Store, resolve
+from ._uploads import Store, resolve
+from ._urls import is_url
 
 TASK_ROWS = 1_000_000
 COMPARISONS: dict[type, str] = {

@@ -11,8 +11,10 @@ from . import _core
 from ._error import Error, wrong_type
 from ._file import ArrowStream, File, Scan, name_of, open_stream
 from ._options import check_memory_limit, check_text, check_threads, to_options
-from ._origin import Location, check_location, is_url
+from ._origin import Location, check_location
 from ._query import Query
+from ._readers import waiting_write
+from ._urls import is_url
 
 
 class Summary(NamedTuple):
@@ -72,7 +74,7 @@ def write(
         raise wrong_type("destination", "a path" if filesystem else "a path or a binary file", destination)
     if isinstance(destination, io.TextIOBase):
         raise Error("invalid_argument", 'the file is open as text; open it with "wb"')
-    return run(name_of(destination), destination.write)
+    return run(name_of(destination), waiting_write(destination))
 
 
 def dumps(

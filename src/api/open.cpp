@@ -10,7 +10,7 @@ namespace tailrace {
 namespace {
 
 File::State state_of_one(const FileBytes& bytes, const InputOptions& options, Scheduler& scheduler) {
-  OpenedFile opened = open_file(bytes, options, scheduler);
+  OpenedInput opened = open_file(bytes, options, scheduler);
   return {.input = std::move(opened.input), .format = opened.format, .name = bytes.name(), .bytes = bytes};
 }
 

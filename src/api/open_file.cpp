@@ -15,10 +15,10 @@ const Format* likely_tail_format(std::string_view name) {
 
 }  // namespace
 
-OpenedFile open_file(const FileBytes& bytes, const InputOptions& options, Scheduler& scheduler) {
+OpenedInput open_file(const FileBytes& bytes, const InputOptions& options, Scheduler& scheduler) {
   scheduler.check_cancelled();
   const auto open_as = [&](const Format& format) {
-    return OpenedFile{format.open(bytes, options, scheduler), &format};
+    return OpenedInput{format.open(bytes, options, scheduler), &format};
   };
   if (options.format != nullptr) return open_as(*options.format);
 

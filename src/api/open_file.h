@@ -6,12 +6,12 @@
 
 namespace tailrace {
 
-struct OpenedFile {
+struct OpenedInput {
   InputPtr input;
   const Format* format;
 };
 
 /// The format comes from the option `format`, or else from the content.
-OpenedFile open_file(const FileBytes& bytes, const InputOptions& options, Scheduler& scheduler);
+OpenedInput open_file(const FileBytes& bytes, const InputOptions& options, Scheduler& scheduler);
 
 }  // namespace tailrace

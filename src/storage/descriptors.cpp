@@ -44,7 +44,7 @@ void wait_until_ready(int descriptor, short events, const std::stop_token& stop)
   bool is_ready = false;
   while (!is_ready) {
     is_ready = poll(&waiting, 1, stop.stop_possible() ? kMillisecondsBetweenChecks : -1) > 0;
-    if (stop.stop_requested()) fail(ErrorCode::kCancelled, "cancelled");
+    if (stop.stop_requested()) fail(ErrorCode::kCancelled, "the wait for a pipe was cancelled");
   }
 }
 

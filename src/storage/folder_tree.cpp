@@ -12,7 +12,7 @@ namespace tailrace {
 
 FolderTree::FolderTree(const FileSystem& file_system, std::stop_token stop)
     : file_system_(file_system),
-      stop_(std::move(stop)),
+      resources_(std::make_shared<Resources>(nullptr, nullptr, std::move(stop))),
       is_remote_(dynamic_cast<const Disk*>(&file_system) == nullptr) {}
 
 const std::vector<FileInfo>& FolderTree::children(const std::string& folder) {
@@ -83,9 +83,10 @@ void FolderTree::for_each_request(size_t count, const std::function<void(size_t)
   constexpr size_t kMostOpenRequests = 32;
   std::atomic<size_t> next = 0;
   const auto work = [&] {
+    const ResourceScope scope(resources_);
     try {
       for (size_t i = next++; i < count; i = next++) {
-        if (stop_.stop_requested()) fail(ErrorCode::kCancelled, "cancelled");
+        resources_->check_cancelled();
         request(i);
       }
     } catch (...) {

@@ -10,6 +10,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "base/resources.h"
 #include "tailrace/file_system.h"
 
 namespace tailrace {
@@ -39,7 +40,7 @@ class FolderTree {
   void add_recursive_listing(const std::string& root, std::vector<FileInfo> files);
 
   const FileSystem& file_system_;
-  const std::stop_token stop_;
+  const std::shared_ptr<Resources> resources_;  // Where a FileSystem that waits finds the stop token.
   const bool is_remote_;
   std::unordered_map<std::string, std::vector<FileInfo>> children_;
   std::unordered_set<std::string> loaded_recursively_;

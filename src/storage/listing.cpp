@@ -232,7 +232,9 @@ bool is_folder_by_listing(FolderTree& tree, const std::string& location) {
 FoundFiles find_at_one(const FileSystem& file_system, FileFinder& finder, const std::string& location) {
   FoundFiles found;
   if (!location.ends_with('/') && !is_folder_by_listing(finder.tree(), location)) {
-    if (std::optional<OpenedFile> file = file_system.open_if_file(location)) {
+    std::optional<OpenedFile> file;
+    finder.tree().for_each_request(1, [&](size_t) { file = file_system.open_if_file(location); });
+    if (file) {
       found.files.push_back({.info = std::move(file->info), .is_named = true});
       found.only_file = std::move(file->source);
       return found;

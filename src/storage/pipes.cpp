@@ -35,7 +35,7 @@ FileBytes copy_to_temporary_file(const ReadSome& read, const std::string& name, 
   TemporaryFile copy = at_place(place, [] { return TemporaryFile(); });
   Vector<std::byte> buffer(kMiB);
   while (const size_t count = read(buffer)) {
-    if (stop.stop_requested()) fail(ErrorCode::kCancelled, "cancelled");
+    if (stop.stop_requested()) fail(ErrorCode::kCancelled, "reading the input was cancelled");
     at_place(place, [&] { copy.append(buffer.bytes().first(count)); });
   }
   return std::move(copy).finish(name);

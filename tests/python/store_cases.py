@@ -2,19 +2,27 @@
 
 import pickle
 
+import fsspec
 import pyarrow as pa
+import pyarrow.fs
 import pytest
 from support import assert_same, stream
 
 import tailrace
-from tailrace._stores import resolve
 
 SALES = pa.table({"n": [1, 2, 3, 4], "city": ["Bern", "Bern", "Oslo/Vest", "Oslo/Vest"]})
 
 
 def files_in(place):
-    store, (folder,) = resolve([place[1]], place[0])
-    return sorted(path.removeprefix(f"{folder}/") for path in store.walk(folder))
+    filesystem, folder = place
+    if isinstance(filesystem, pyarrow.fs.FileSystem):
+        infos = filesystem.get_file_info(pyarrow.fs.FileSelector(folder, recursive=True))
+        paths = [info.path for info in infos if info.is_file]
+    elif isinstance(filesystem, fsspec.AbstractFileSystem):
+        paths = filesystem.find(folder)
+    else:
+        paths = [meta["path"] for meta in filesystem.list(folder).collect()]
+    return sorted(path.removeprefix(f"{folder}/") for path in paths)
 
 
 @pytest.mark.parametrize("name", ["t.vortex", "t.parquet", "t.arrow", "odd [1].csv"])
@@ -59,11 +67,11 @@ def test_writing_partitions_leaves_other_files_alone(place):
     assert pa.table(tailrace.open(folder, filesystem=filesystem))["n"].to_pylist() == [4, 1]
 
 
-def test_a_list_of_folders_keeps_their_columns_and_drops_hidden_files(place):
+def test_a_list_of_folders_keeps_their_columns_and_drops_markers(place):
     filesystem, folder = place
     tailrace.write(SALES, folder, format="vortex", partition_by="city", filesystem=filesystem)
-    tailrace.write(SALES, f"{folder}/_hidden.vortex", filesystem=filesystem)
-    listed = [f"{folder}/{name}" for name in ("city=Oslo%2FVest", "_hidden.vortex", "city=Bern")]
+    tailrace.write(SALES, f"{folder}/_SUCCESS", format="csv", filesystem=filesystem)
+    listed = [f"{folder}/{name}" for name in ("city=Oslo%2FVest", "_SUCCESS", "city=Bern")]
     assert_same(pa.table(tailrace.open(listed, filesystem=filesystem).scan(["n", "city"])), SALES)
 
 

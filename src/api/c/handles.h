@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/lazy.h"
 #include "tailrace/c.h"
+#include "tailrace/file_system.h"
 #include "tailrace/tailrace.h"
 
 struct tailrace_error {
@@ -20,6 +21,10 @@ struct tailrace_error {
 struct tailrace_context {
   std::stop_source stop;
   tailrace::Context context;
+};
+
+struct tailrace_file_system {
+  std::shared_ptr<tailrace::FileSystem> file_system;
 };
 
 struct tailrace_expr {

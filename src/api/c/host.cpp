@@ -1,28 +1,22 @@
 // A C host's callbacks as a Source, a Sink and a Context.
-#include "api/c/handles.h"
+#include <tuple>
+
+#include "api/c/callbacks.h"
 
 namespace tailrace::c {
 namespace {
 
-/// A host's struct of callbacks, whose `user` is released with the last copy.
-template <class Struct>
-class Callbacks {
- public:
-  explicit Callbacks(const Struct* given) : given_(read_sized(given)), user_(given_.user, Release{given_.release}) {}
+std::vector<tailrace_range> plain_ranges(std::span<const Source::Range> ranges) {
+  std::vector<tailrace_range> plain;
+  plain.reserve(ranges.size());
+  for (const auto& [offset, destination] : ranges) plain.push_back({offset, destination.size(), destination.data()});
+  return plain;
+}
 
-  const Struct* operator->() const { return &given_; }
-
- private:
-  struct Release {
-    void (*release)(void*);
-    void operator()(void* user) const {
-      if (release != nullptr) release(user);
-    }
-  };
-
-  Struct given_;
-  std::shared_ptr<void> user_;
-};
+void finish_host_read(void* request, int code) {
+  const std::unique_ptr<Source::Done> done(static_cast<Source::Done*>(request));
+  (*done)(code == 0 ? nullptr : std::make_exception_ptr(HostError("read", code)));
+}
 
 class HostSource final : public Source {
  public:
@@ -31,14 +25,27 @@ class HostSource final : public Source {
   uint64_t size() const override { return host_->size; }
 
   void read(std::span<const Range> ranges) const override {
-    std::vector<tailrace_range> plain;
-    plain.reserve(ranges.size());
-    for (const auto& [offset, destination] : ranges) plain.push_back({offset, destination.size(), destination.data()});
-    if (const int code = host_->read(host_->user, plain.data(), plain.size())) throw HostError("read", code);
+    check_host("read", host_->read(host_->user, plain_ranges(ranges).data(), ranges.size()));
+  }
+
+  void start_read(std::span<const Range> ranges, Done done) const override {
+    if (host_->start_read == nullptr) return Source::start_read(ranges, std::move(done));
+    auto request = std::make_unique<Done>(std::move(done));
+    check_host("start_read", host_->start_read(host_->user, plain_ranges(ranges).data(), ranges.size(),
+                                               finish_host_read, request.get()));
+    std::ignore = request.release();  // It is the host's now, and may be gone already.
   }
 
   Coalescing coalescing() const override {
-    return {host_->max_gap, host_->max_bytes != 0 ? host_->max_bytes : Coalescing().max_bytes};
+    constexpr uint64_t kUsualOpenRequests = 100;
+    Coalescing cost{.max_gap = host_->max_gap};
+    if (host_->max_bytes != 0) cost.max_bytes = host_->max_bytes;
+    if (host_->start_read != nullptr) {
+      const uint64_t requests = host_->max_open_requests != 0 ? host_->max_open_requests : kUsualOpenRequests;
+      cost.max_open_requests = static_cast<unsigned>(std::min<uint64_t>(requests, UINT16_MAX));
+      cost.max_gap = std::max<uint64_t>(cost.max_gap, 1);  // Only costly requests are made ahead.
+    }
+    return cost;
   }
 
  private:
@@ -49,9 +56,7 @@ class HostSink final : public Sink {
  public:
   explicit HostSink(Callbacks<tailrace_sink> host) : host_(std::move(host)) { required(host_->write, "write"); }
 
-  void write(ByteSpan bytes) override {
-    if (const int code = host_->write(host_->user, bytes.data(), bytes.size())) throw HostError("write", code);
-  }
+  void write(ByteSpan bytes) override { check_host("write", host_->write(host_->user, bytes.data(), bytes.size())); }
 
  private:
   Callbacks<tailrace_sink> host_;
