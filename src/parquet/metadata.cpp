@@ -181,6 +181,7 @@ std::string serialize(const PageHeader& header) {
   out.enumeration(1, header.type);
   out.i32(2, header.uncompressed_bytes);
   out.i32(3, header.stored_bytes);
+  out.i32(4, static_cast<int32_t>(header.crc));
   out.structure(is_data ? 5 : 7, [&] {
     out.i32(1, header.entries);
     out.enumeration(2, header.encoding);

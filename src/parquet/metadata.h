@@ -20,6 +20,7 @@ struct PageHeader {
   uint64_t entries = 0;  ///< Levels of a data page, or entries of a dictionary.
   uint64_t uncompressed_bytes = 0;
   uint64_t stored_bytes = 0;
+  uint32_t crc = 0;  ///< Of the stored bytes.
 };
 
 std::string serialize(const PageHeader& header);

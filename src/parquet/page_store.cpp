@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "codecs/snappy.h"
 #include "codecs/zstd.h"
+#include "kernels/crc32.h"
 
 namespace tailrace::parquet {
 namespace {
@@ -30,12 +31,14 @@ PageBody compressed(PageBody& body, const Options& options) {
 
 /// A page in its stored form.
 struct PageStore::Page {
-  /// Fills in the header's sizes.
+  /// Fills in the header's sizes and CRC.
   Page(const PageHeader& unsized, PageBody body, const Options& options) : header(unsized) {
     header.uncompressed_bytes = body.size();
     if (options.compression != Codec::kNone) body = compressed(body, options);
     header.stored_bytes = body.size();
     check_page_size(body.size(), "bytes");
+    const auto add_to_crc = [&](ByteSpan bytes) { header.crc = kernels::crc32(bytes, header.crc); };
+    body.for_each_part(add_to_crc, [&](const Buffer& borrowed) { add_to_crc(borrowed.span()); });
 
     // The copies are exact. Long values go from their batch to the sink.
     const auto keep_copy = [&](ByteSpan bytes) {
