@@ -24,8 +24,9 @@ class OffsetStringsArray final : public Array {
     if (rows.is_range() && out.size() == 0 && borrow(rows.bounds(), out)) return;
     const RowRange span = offsets_.span(rows.bounds());
     const bool dense = worth_sharing(rows);
-    const Buffer spanned = dense ? bytes_.share(span.begin, span.size()) : Buffer();
-    const bool shares = dense && out.can_share(span.size());
+    if (dense) bytes_.read(span.begin, span.size());  // At once, rather than row by row.
+    const bool shares = dense && out.can_share(span.size()) && bytes_.is_worth_sharing(span.size());
+    const Buffer spanned = shares ? bytes_.share(span.begin, span.size()) : Buffer();
     if (!shares) out.expect_bytes(rows.is_range() ? span.size() : sum_lengths(rows, {}), rows.size());
     offsets_.for_each_block(rows, [&](Offsets::Block& block) {
       if (block.span.end > span.end) reject("the offsets near row {} do not ascend", rows[block.position]);
@@ -57,7 +58,8 @@ class OffsetStringsArray final : public Array {
                         !(stored_width == 8 && out.accepts(BytesLayout::kOffsets64));
     if (!narrow && !out.accepts(BytesLayout::kOffsets64)) return false;
     const unsigned width = narrow ? 4 : 8;
-    const bool as_stored = stored_width == width && bytes_.is_resident() && (!narrow || span.end <= INT32_MAX);
+    const bool as_stored = stored_width == width && bytes_.is_resident() && bytes_.is_worth_sharing(span.size()) &&
+                           (!narrow || span.end <= INT32_MAX);
     const uint64_t origin = as_stored ? 0 : span.begin;
 
     Column column{.size = rows.size(), .layout = narrow ? BytesLayout::kOffsets32 : BytesLayout::kOffsets64};

@@ -23,7 +23,7 @@ class ViewStringsArray final : public Array {
   void append_values(const Selection& rows, Builder& builder) const override {
     auto& out = builder.as<BytesBuilder>();
     const bool resident = std::ranges::all_of(data_, &StoredBytes::is_resident);
-    if (!out.accepts(BytesLayout::kViews) || !resident || !worth_sharing(rows)) {
+    if (!out.accepts(BytesLayout::kViews) || !resident || !worth_sharing(rows) || !may_keep_data(rows)) {
       return append_copies(rows, out);
     }
     Column column{.size = rows.size(), .layout = BytesLayout::kViews};
@@ -44,6 +44,19 @@ class ViewStringsArray final : public Array {
   }
 
  private:
+  /// Whether the rows' strings are enough of the data for their views to keep all of it alive.
+  bool may_keep_data(const Selection& rows) const {
+    const auto is_worth_sharing = [&](double share) {
+      return std::ranges::all_of(data_, [&](const StoredBytes& buffer) {
+        return buffer.is_worth_sharing(static_cast<uint64_t>(share * buffer.size()));
+      });
+    };
+    if (rows.size() == size() || is_worth_sharing(0)) return true;
+    uint64_t data_bytes = 0;
+    for (const StoredBytes& buffer : data_) data_bytes += buffer.size();
+    return is_worth_sharing(std::min(static_cast<double>(variable_bytes(rows, Measure::kExact)) / data_bytes, 1.0));
+  }
+
   /// The rows' validity, with the nulls of the builder's parents, under which a view may be anything too.
   Bitmap known_nulls(const Selection& rows, Builder& out) const {
     return both_valid(validity(rows), out.pending_validity(rows.size()));

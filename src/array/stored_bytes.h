@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -10,9 +11,18 @@
 
 namespace tailrace {
 
-/// A region of a file whose pages are read when first asked for, each at most once. Thread-safe.
+/// A region of a file whose pages are loaded when first asked for, each at most once. Thread-safe.
 class PagedRegion {
  public:
+  static constexpr uint64_t kPageBytes = 4 * kKiB;
+
+  /// Makes some whole pages of the region fit to be looked at, by reading them or testing them, or else throws.
+  /// The last page of a region may be short. Calls never overlap.
+  using Loader = std::function<void(Extent pages)>;
+
+  PagedRegion(Buffer memory, Loader loader);
+
+  /// Reads the pages from `file`.
   PagedRegion(FileBytes file, uint64_t offset, uint64_t size);
 
   /// All of the region, of which only what load() has covered may be looked at.
@@ -23,10 +33,8 @@ class PagedRegion {
   void load(ByteSpan bytes);
 
  private:
-  FileBytes file_;
-  uint64_t offset_;
-  std::byte* pages_;
   Buffer memory_;
+  Loader loader_;
   std::mutex mutex_;
   std::vector<bool> loaded_;
   size_t missing_;
@@ -39,7 +47,11 @@ class StoredBytes {
  public:
   StoredBytes() = default;
   StoredBytes(Buffer bytes) : bytes_(std::move(bytes)) {}  // Implicit: bytes in memory are the usual case.
-  explicit StoredBytes(std::shared_ptr<PagedRegion> region) : bytes_(region->memory()), region_(std::move(region)) {}
+  explicit StoredBytes(std::shared_ptr<PagedRegion> region)
+      : bytes_(region->memory()), region_(std::move(region)), is_transient_(true) {}
+
+  /// Bytes in memory that nothing else needs once they are decoded, such as those of a file. See is_worth_sharing().
+  static StoredBytes transient(Buffer bytes);
 
   uint64_t size() const { return bytes_.size(); }
 
@@ -53,12 +65,17 @@ class StoredBytes {
     return range;
   }
 
-  /// Like read(), for bytes that are kept.
+  /// Whether a result that needs only `length` of these bytes may keep all of them alive. If it always could, a few
+  /// rows would hold on to a whole segment.
+  bool is_worth_sharing(uint64_t length) const { return !is_transient_ || length >= size() / 8; }
+
+  /// Like read(), for bytes that are kept. They are copied unless they are worth sharing.
   Buffer share(uint64_t offset, uint64_t length) const {
-    read(offset, length);
-    return bytes_.slice(offset, length);
+    const ByteSpan range = read(offset, length);
+    return is_worth_sharing(length) ? bytes_.slice(offset, length) : Buffer::copy_of(range);
   }
 
+  /// Never a copy.
   Buffer all() const { return share(0, size()); }
 
   /// Where byte 0 is or will be, for a kernel that follows offsets into ranges that have been read().
@@ -73,6 +90,7 @@ class StoredBytes {
  private:
   Buffer bytes_;
   std::shared_ptr<PagedRegion> region_;
+  bool is_transient_ = false;
 };
 
 }  // namespace tailrace

@@ -19,7 +19,7 @@ std::vector<StoredBytes> inflate_buffers(const Node& node) {
   for (size_t i = 0; i < sizes.size(); ++i) {
     if (!std::has_single_bit(alignments[i])) node.reject("the alignment {} is no power of two", alignments[i]);
     const Buffer frame = node.buffer(i).all();
-    buffers.emplace_back(zstd_decompress(frame.span(), sizes[i]).finish());
+    buffers.push_back(StoredBytes::transient(zstd_decompress(frame.span(), sizes[i]).finish()));
   }
   return buffers;
 }
