@@ -220,7 +220,7 @@ StoredNode Compressor::compress(const Column& chunk) { return compress_column(ch
 
 Field compression_form(Field field) {
   return transform_fields(std::move(field), [](Field& part) {
-    const bool keeps_entries = part.form.dictionary && part.form.ordered && distinct_width(part);
+    const bool keeps_entries = part.form.dictionary && part.form.ordered && can_keep_entries(part);
     part.form = {.bytes = BytesLayout::kAny, .list = ListLayout::kOffsets64, .ordered = keeps_entries};
     if (keeps_entries) part.form.dictionary = NumberType::kU32;
     // The digits that 32 and 64 bits always hold.
@@ -228,6 +228,13 @@ Field compression_form(Field field) {
       part.form.decimal_width = part.type->precision <= 9 ? 4 : 8;
     }
   });
+}
+
+bool can_keep_entries(const Field& field) {
+  const Type& type = *field.type;
+  // That is how fixed-size binaries are stored.
+  const bool is_fixed_numbers = type.shape() == Shape::kFixedList && type.element().type->has_number();
+  return distinct_width(field) || type.kind == Kind::kBool || is_fixed_numbers;
 }
 
 std::optional<unsigned> distinct_width(const Field& field) {

@@ -28,6 +28,9 @@ class Compressor {
 /// `field` in the form that the compressor takes. Ordered dictionaries of flat values stay, with codes of 32 bits.
 Field compression_form(Field field);
 
+/// Whether a declared dictionary of the field's values can be stored with its own entries, in their order.
+bool can_keep_entries(const Field& field);
+
 /// The width that DistinctValues takes for the field's values, if it takes them.
 std::optional<unsigned> distinct_width(const Field& field);
 

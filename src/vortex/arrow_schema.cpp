@@ -5,6 +5,7 @@
 
 #include "arrow/ipc_schema.h"
 #include "base/error.h"
+#include "values/scanner.h"
 #include "values/zones.h"
 
 namespace tailrace::vortex {
@@ -12,11 +13,33 @@ namespace {
 
 bool is_uuid(const Field& field) { return field.extension_name() == "arrow.uuid" && field.type->fixed_size == 16; }
 
+/// The zone as other readers know it. Java, and so Spark, also spells offsets like "Z", "GMT+8" and "UTC+0530".
+std::string portable_zone(const std::string& zone) {
+  if (zone == "Z" || zone == "UT") return "UTC";
+  Scanner text(zone);
+  for (const std::string_view prefix : {"GMT", "UTC", "UT"}) {
+    if (text.take(prefix)) break;
+  }
+  const int sign = text.take_sign();
+  const std::optional<int64_t> hours = text.take_number(1, 2);
+  const auto take_sixtieths = [&]() -> std::optional<int64_t> {
+    if (text.at_end()) return 0;
+    text.take(':');
+    return text.take_number(2, 2);
+  };
+  const std::optional<int64_t> minutes = take_sixtieths();
+  const std::optional<int64_t> seconds = take_sixtieths();
+  if (sign == 0 || !hours || !minutes || !seconds || !text.at_end()) return zone;
+  // Arrow's offsets have no seconds. The instants are the same in any zone.
+  return *seconds != 0 ? "UTC" : format("{}{:02}:{:02}", sign < 0 ? '-' : '+', *hours, *minutes);
+}
+
 /// The type that stands in for the field's own in an edition that lacks it. The fields inside are left as they are.
 TypePtr stand_in(const Field& field, Edition edition) {
   const Type& type = *field.type;
   switch (type.kind) {
     case Kind::kDuration: return number_type(type.number, type.nullable);
+    case Kind::kTimestamp: return temporal_type(type.kind, type.unit, type.nullable, portable_zone(type.zone));
     case Kind::kFixedBinary:
       if (is_uuid(field) && edition >= Edition::kCore202608_3) break;
       return fixed_list_type(type.element(), type.fixed_size, type.nullable);
@@ -39,7 +62,7 @@ void check_storable(const Type& type, Edition edition) {
     fail(ErrorCode::kUnsupported, "Vortex has no type for {}, whose scale exceeds its precision", type.to_string());
   }
   // Other readers look a zone up, and refuse the whole file if they cannot find it.
-  if (!type.zone.empty()) check_zone(type.zone);
+  if (!type.zone.empty()) check_zone(portable_zone(type.zone));
   if (type.shape() == Shape::kFixedList && edition < Edition::kCore202510) {
     fail(ErrorCode::kUnsupported, "edition {} has no type for {}; {} is the first that has", name_of(edition),
          type.to_string(), name_of(Edition::kCore202510));
@@ -49,7 +72,8 @@ void check_storable(const Type& type, Edition edition) {
 /// Whether a reader of the dtype alone would arrive at this very field, apart from its name.
 bool dtype_says_all(const Field& field, const Field& stored) {
   const Type& type = *field.type;
-  if (type.kind != stored.type->kind || field.form != Form() || !field.metadata.empty()) return false;
+  if (type.kind != stored.type->kind || type.zone != stored.type->zone) return false;
+  if (field.form != Form() || !field.metadata.empty()) return false;
   if (type.kind == Kind::kMap) {
     const std::vector<Field>& pair = type.element().type->fields;
     if (type.element().name != "entries" || pair[0].name != "key" || pair[1].name != "value") return false;

@@ -64,7 +64,7 @@ size_t count_leaves(const Type& type) {
 }
 
 Leaf make_leaf(const Field& stored) {
-  Leaf leaf{.field = compression_form(stored), .keeps_entries = stored.form.dictionary && distinct_width(stored)};
+  Leaf leaf{.field = compression_form(stored), .keeps_entries = stored.form.dictionary && can_keep_entries(stored)};
   leaf.field.form.dictionary.reset();
   leaf.decoded = leaf.field;
   leaf.decoded.type = with_nullable(leaf.field.type, true);
@@ -112,7 +112,7 @@ class VortexOutput final : public Output {
     windows_.flush();
     compressing_.commit_all();
     for (size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
-      if (leaves_[leaf].dictionary_bytes() != 0) hand_on(leaf, std::make_shared<LeafWork>(), 0);
+      if (leaves_[leaf].has_open_dictionary()) hand_on(leaf, std::make_shared<LeafWork>(), 0);
     }
     writing_.commit_all();
 
@@ -191,9 +191,9 @@ class VortexOutput final : public Output {
   /// order, however far ahead the threads run.
   void hand_on(size_t leaf, const std::shared_ptr<LeafWork>& work, uint64_t bytes) {
     LeafWriter& writer = leaves_[leaf];
-    const bool may_share = dictionary_bytes_ <= limits_.bytes;
+    const bool may_grow = dictionary_bytes_ <= limits_.bytes;
     dictionary_bytes_ -= writer.dictionary_bytes();
-    writer.assign_dictionary(*work, may_share);
+    writer.assign_dictionary(*work, may_grow);
     dictionary_bytes_ += writer.dictionary_bytes();
 
     writing_.submit(bytes, [this, leaf, work, bytes] {

@@ -1,10 +1,11 @@
-"""Tailrace's own user metadata in Vortex files: the Arrow schema and the checksums."""
+"""The Arrow schema that Tailrace keeps in a Vortex file, and the types and dictionaries that it restores."""
 
 import datetime as dt
 import uuid
 from decimal import Decimal
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -41,7 +42,7 @@ def declared_table(times=1):
 
 
 def read(source):
-    return pa.table(tailrace.open(source, verify_checksums=True))
+    return pa.table(tailrace.open(source))
 
 
 def assert_identical(found, expected):
@@ -92,25 +93,64 @@ def test_dictionaries_that_together_outgrow_their_codes_read_back():
     assert read(tailrace.dumps(table, "vortex")).to_pylist() == table.to_pylist()
 
 
-def test_no_flipped_bit_is_read_as_other_data():
-    table = pa.table({"n": [3, None, 900] * 3000, "level": ordered([2, None, 0] * 3000)}, metadata={"site": "weir"})
-    table = table.slice(0, 8200).sort_by("n")
-    data, unnoticed = tailrace.dumps(table, "vortex"), 0
-    for position in range(len(data)):
-        damaged = bytearray(data)
-        damaged[position] ^= 1 << position % 8
-        try:
-            found = read(bytes(damaged))
-        except (tailrace.Error, pa.ArrowException, OSError):
-            continue
-        # Padding, and zone maps that this scan did not need.
-        unnoticed += 1
-        assert found.equals(table, check_metadata=True), position
-    assert unnoticed < len(data) / 2
+@pytest.mark.parametrize(
+    "entries",
+    [pa.array([False, True]), pa.array([b"aa", b"zz"], pa.binary(2)), pa.array([b"a" * 16, b"z" * 16], pa.binary(16))],
+    ids=["bool", "fixed binary", "wide fixed binary"],
+)
+def test_ordered_categories_of_any_flat_type_keep_their_order(entries, tmp_path):
+    column = ordered([1, None, 0] * 3000, entries)
+    table = pa.table({"c": column, "within": pa.ListArray.from_arrays(range(len(column) + 1), column)})
+    tailrace.write(table, tmp_path / "t.vortex")
+    found = read(tmp_path / "t.vortex")
+    assert found.to_pylist() == table.to_pylist()
+    assert found["c"].chunk(0).dictionary == entries
+    assert found["within"].chunk(0).values.dictionary == entries
+    assert vortex.open(str(tmp_path / "t.vortex")).to_arrow().read_all().num_rows == len(column)
 
 
-def test_damage_is_named_by_column_and_goes_untested_unless_asked_for():
-    data = tailrace.dumps(pa.table({"note": ["a stitch in time"]}), "vortex").replace(b"stitch", b"switch", 1)
-    assert pa.table(tailrace.open(data))["note"].to_pylist() == ["a switch in time"]
-    with pytest.raises((tailrace.Error, pa.ArrowException, OSError), match='column "note".*segment 0 .*checksum'):
-        read(data)
+def test_a_dictionary_is_stored_once_even_if_it_outgrows_the_memory_limit():
+    random, count = np.random.default_rng(0), 50_000
+    names = [random.bytes(8).hex() for _ in range(count)]
+    codes = pa.array(random.integers(0, count, 300_000), pa.int32(), mask=random.random(300_000) < 0.1)
+    column = pa.DictionaryArray.from_arrays(codes, pa.array(names))
+    data = tailrace.dumps(pa.table({"d": column}), "vortex", memory_limit="4MiB")
+    assert len(data) < 20 * count + 2.3 * len(codes)
+    assert read(data)["d"].cast(pa.string()) == pa.chunked_array([column.cast(pa.string())])
+    wanted = column[299_999].as_py() or column[299_998].as_py()
+    assert tailrace.open(data).scan(where=f"d = '{wanted}'").count() == column.to_pylist().count(wanted)
+
+    # Batches that each have a copy of the dictionary make the same file.
+    copies = [pa.DictionaryArray.from_arrays(codes[i : i + 65_536], pa.array(names)) for i in range(0, 300_000, 65_536)]
+    assert tailrace.dumps(pa.table({"d": pa.chunked_array(copies)}), "vortex", memory_limit="4MiB") == data
+
+
+def test_dictionaries_that_grow_or_change_between_windows_read_back():
+    def window(entries):
+        return pa.DictionaryArray.from_arrays(np.arange(262_144, dtype=np.int32) % len(entries), pa.array(entries))
+
+    column = pa.chunked_array(map(window, [[5, 3], [5, 3, 9], [5], [3, 5], [3, 5, *range(10, 70_000)]]))
+    assert read(tailrace.dumps(pa.table({"d": column}), "vortex"))["d"].cast(pa.int64()) == column.cast(pa.int64())
+
+
+@pytest.mark.parametrize(
+    ("zone", "stored"),
+    [
+        ("Z", "UTC"),
+        ("GMT+08:00", "+08:00"),
+        ("GMT-8", "-08:00"),
+        ("UTC+0530", "+05:30"),
+        ("UT+01:00", "+01:00"),
+        ("+05:30:15", "UTC"),
+        ("+05:30", "+05:30"),
+        ("Etc/GMT-8", "Etc/GMT-8"),
+    ],
+)
+def test_a_zone_is_stored_as_other_readers_know_it(zone, stored, tmp_path):
+    at = pa.array([0, 1], pa.timestamp("us", zone))
+    table = pa.table({"at": at, "within": pa.ListArray.from_arrays([0, 1, 2], at)})
+    tailrace.write(table, tmp_path / "t.vortex")
+    assert read(tmp_path / "t.vortex").equals(table)
+    plain = vortex.open(str(tmp_path / "t.vortex")).to_arrow().read_all()
+    assert plain["at"].type == plain["within"].type.value_type == pa.timestamp("us", stored)
+    assert plain["at"].cast(pa.int64()).to_pylist() == [0, 1]

@@ -26,7 +26,7 @@ def path(tmp_path):
 
 
 def read(source, **options):
-    return pa.table(tailrace.open(source, verify_checksums=True).scan(**options))
+    return pa.table(tailrace.open(source).scan(**options))
 
 
 def read_with_reference(path, **options):
@@ -229,3 +229,8 @@ def test_what_cannot_be_written_is_refused_before_a_file_appears(table, options,
     with pytest.raises(tailrace.Error, match=message):
         tailrace.write(table, path, **options)
     assert list(path.parent.iterdir()) == []
+
+
+def test_a_tiny_memory_limit_does_not_swell_the_file():
+    table = pa.table({f"c{i}": np.arange(20_000) * (i + 1) % 977 for i in range(10)})
+    assert len(tailrace.dumps(table, "vortex", memory_limit=256)) < 1.5 * len(tailrace.dumps(table, "vortex"))

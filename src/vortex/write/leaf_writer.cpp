@@ -1,5 +1,8 @@
 #include "vortex/write/leaf_writer.h"
 
+#include "vortex/write/declared_dictionary.h"
+#include "vortex/write/merged_dictionary.h"
+
 namespace tailrace::vortex {
 namespace {
 
@@ -8,6 +11,11 @@ LayoutNode dict_layout(LayoutNode entries, LayoutNode codes, CodeForm form) {
   std::string metadata =
       ProtoWriter().integer(1, static_cast<uint64_t>(form.type)).present_integer(2, form.nullable).finish();
   return pair_layout("vortex.dict", rows, std::move(metadata), std::move(entries), std::move(codes));
+}
+
+std::unique_ptr<OpenDictionary> open_dictionary(const Leaf& leaf, const CodedWindow& first) {
+  if (leaf.keeps_entries) return std::make_unique<DeclaredDictionary>(leaf, first);
+  return std::make_unique<MergedDictionary>(leaf, first);
 }
 
 }  // namespace
@@ -19,15 +27,17 @@ LeafWork LeafWriter::compress(const Array& array, uint64_t first_row) const {
   return {compress_window(leaf_, array, first_row, schemes_)};
 }
 
-void LeafWriter::assign_dictionary(LeafWork& work, bool may_share) {
+void LeafWriter::assign_dictionary(LeafWork& work, bool may_grow) {
   const std::optional<CodedWindow>& coded = work.window.coded;
   if (dictionary_) {
-    if (coded && may_share) work.recoding = dictionary_->try_join(*coded);
+    if (coded) work.recoding = dictionary_->try_join(*coded, may_grow);
     if (work.recoding) return;
     work.closed = dictionary_->close();
     dictionary_.reset();
   }
-  if (coded) work.recoding = dictionary_.emplace(leaf_, *coded).try_join(*coded);
+  if (!coded) return;
+  dictionary_ = open_dictionary(leaf_, *coded);
+  work.recoding = dictionary_->try_join(*coded, may_grow);
 }
 
 void LeafWriter::compress_dictionary(LeafWork& work) const {

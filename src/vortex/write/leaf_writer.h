@@ -1,11 +1,12 @@
 // One leaf, from its windows to its layout.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "vortex/write/envelope.h"
-#include "vortex/write/shared_dictionary.h"
+#include "vortex/write/open_dictionary.h"
 #include "vortex/write/window.h"
 #include "vortex/write/zones.h"
 
@@ -30,10 +31,12 @@ class LeafWriter {
   LeafWriter& operator=(const LeafWriter&) = delete;
 
   LeafWork compress(const Array& array, uint64_t first_row) const;
-  /// Gives a coded window its place in a dictionary: a new one unless it `may_share`. Work without rows ends the last.
-  void assign_dictionary(LeafWork& work, bool may_share);
+  /// Gives a coded window its place in a dictionary; see OpenDictionary::try_join(). Work without rows ends the last.
+  void assign_dictionary(LeafWork& work, bool may_grow);
   void compress_dictionary(LeafWork& work) const;
   void write(const LeafWork& work, EnvelopeWriter& file);
+
+  bool has_open_dictionary() const { return dictionary_ != nullptr; }
 
   /// The memory of the dictionary that is open.
   uint64_t dictionary_bytes() const { return dictionary_ ? dictionary_->held_bytes() : 0; }
@@ -45,7 +48,7 @@ class LeafWriter {
  private:
   const Leaf leaf_;
   const Schemes schemes_;
-  std::optional<SharedDictionary> dictionary_;
+  std::unique_ptr<OpenDictionary> dictionary_;
   ZoneWriter zones_;
   std::vector<LayoutNode> chunks_;
   std::vector<LayoutNode> codes_;  // Those that wait for their dictionary's entries.

@@ -1,5 +1,6 @@
 #include "vortex/write/window.h"
 
+#include "array/builder.h"
 #include "array/summarize.h"
 #include "base/limits.h"
 #include "compress/compressor.h"
@@ -48,6 +49,17 @@ Statistics summarize_coded(const CodedWindow& coded, const Field& field, RowRang
     return summarize({rows.size(), 0, Bitmap(valid).finish(), gathered.finish()}, field, {0, rows.size()});
   }
 
+  // The way below goes through all the entries, which a large dictionary would make every zone pay for.
+  constexpr uint64_t kMostEntriesPerRow = 4;
+  if (field.type->shape() != Shape::kBytes || values.size > kMostEntriesPerRow * rows.size()) {
+    Field as_views = field;
+    as_views.form.bytes = BytesLayout::kViews;
+    const std::unique_ptr<Builder> gathered = Builder::make(as_views, rows.size());
+    gathered->mark_nulls(valid);
+    gathered->append_gathered(values, {codes, rows.size()});
+    return summarize(gathered->finish(), as_views, {0, rows.size()});
+  }
+
   // Strings are costly to compare, so each entry is looked at once, with those that no row uses taken for null.
   Vector<uint8_t> used(values.size, 0);
   const auto mark = [codes, flags = used.data()](uint64_t row) { flags[codes[row]] = 1; };
@@ -74,7 +86,7 @@ class WindowCompressor {
 
     const std::vector<RowRange> chunks = cut_chunks(array_);
     Column chunk = decode(array_, chunks.front(), leaf_.decoded);
-    if (try_dictionary(chunk, chunks)) return std::move(window_);
+    if (!leaf_.keeps_entries && try_dictionary(chunk, chunks)) return std::move(window_);
     for (size_t index = 0; index < chunks.size(); ++index) {
       if (index > 0) chunk = decode(array_, chunks[index], leaf_.decoded);
       add_zones(chunks[index], [&](RowRange rows) { return summarize(chunk, leaf_.decoded, rows); });
@@ -100,7 +112,7 @@ class WindowCompressor {
     Column codes = decode(array_, array_.all_rows(), as_dictionary);
     const std::shared_ptr<const Dictionary> dictionary = std::exchange(codes.dictionary, nullptr);
     if (dictionary->values.size == 0) return false;
-    adopt({dictionary->values, std::move(codes)});
+    adopt({dictionary->values, std::move(codes), dictionary->id});
     return true;
   }
 

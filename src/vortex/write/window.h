@@ -33,6 +33,8 @@ struct CompressedChunk {
 struct CodedWindow {
   Column entries;  ///< At least one. Distinct and not null.
   Column codes;    ///< Of 32 bits.
+  /// If the entries are a declared dictionary's, its Dictionary::id.
+  std::optional<uint64_t> dictionary_id = {};
 };
 
 struct Window {

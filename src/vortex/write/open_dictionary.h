@@ -3,7 +3,6 @@
 
 #include <optional>
 
-#include "array/distinct_values.h"
 #include "vortex/write/window.h"
 
 namespace tailrace::vortex {
@@ -16,10 +15,15 @@ struct CodeForm {
   bool nullable;
 };
 
+/// Leaves room for the null entry.
+inline NumberType code_type_for(uint64_t entries) {
+  return entries <= UINT16_MAX ? NumberType::kU16 : NumberType::kU32;
+}
+
 /// Turns a window's own codes into those of a shared dictionary.
 struct Recoding {
   CodeForm form;
-  Vector<uint32_t> shared_codes;  ///< For each of the window's entries.
+  Vector<uint32_t> shared_codes = {};  ///< For each of the window's entries, or empty if they keep their codes.
 };
 
 /// The entries of a dictionary that no more rows will join.
@@ -28,27 +32,19 @@ struct ClosedDictionary {
   Column entries;  ///< Without the null entry.
 };
 
-/// Used by one thread, on the windows in their order.
-class SharedDictionary {
+/// Used by one thread, on the windows in their order. The first window always joins.
+class OpenDictionary {
  public:
-  /// Empty, and suited to the window that will join it first. `leaf` must outlive it.
-  SharedDictionary(const Leaf& leaf, const CodedWindow& first);
+  virtual ~OpenDictionary() = default;
 
   /// Adds the window's entries, unless it is better off with a dictionary of its own. Then only close() may follow.
-  std::optional<Recoding> try_join(const CodedWindow& window);
+  /// `may_grow` is false when the open dictionaries of all columns hold too much memory.
+  virtual std::optional<Recoding> try_join(const CodedWindow& window, bool may_grow) = 0;
 
-  /// About how much memory it takes.
-  uint64_t held_bytes() const;
+  /// About how much memory closing it would free.
+  virtual uint64_t held_bytes() const = 0;
 
-  ClosedDictionary close() const;
-
- private:
-  bool pays_to_share(const CodedWindow& window, std::span<const uint32_t> shared_codes) const;
-
-  const Leaf& leaf_;
-  CodeForm form_;
-  DistinctValues entries_;
-  uint32_t size_ = 0;  // Any entries beyond these came from a window that did not join.
+  virtual ClosedDictionary close() const = 0;
 };
 
 // These run on any thread.
