@@ -134,8 +134,9 @@ std::vector<std::string> pco_seeds() {
 }
 
 constexpr Target kTargets[] = {
+    // Checksums would keep nearly all damage from reaching the decoders.
     {"vortex", [] { return seed_files(".vortex"); },
-     [](ByteSpan input) { exercise_file(input, {{"format", "vortex"}}); }},
+     [](ByteSpan input) { exercise_file(input, {{"format", "vortex"}, {"verify_checksums", "false"}}); }},
     {"arrays", array_seeds, parse_stored_array},
     {"pco", pco_seeds, parse_pco},
     {"ipc", [] { return seed_files(".arrow"); }, [](ByteSpan input) { exercise_file(input, {{"format", "arrow"}}); }},

@@ -13,7 +13,7 @@ namespace {
 Likeness detect_vortex(const FileHead& head) { return certain_if(head.has_magic(vortex::kMagic)); }
 
 InputPtr open_vortex(const FileBytes& bytes, const InputOptions& options, Scheduler&) {
-  return vortex::File::open(bytes, {.verify_checksums = options.values.boolean("verify_checksums").value_or(false)});
+  return vortex::File::open(bytes, {.verify_checksums = options.values.boolean("verify_checksums").value_or(true)});
 }
 
 vortex::WriteOptions vortex_options(const OptionValues& options) {
@@ -27,8 +27,9 @@ MakeOutput vortex_output(const OptionValues& options) {
 }
 
 void inspect_vortex(const FileBytes& bytes, Inspection& inspection) {
-  // Opened anew, since the inspected input may have been given other types or columns.
-  const std::shared_ptr<const vortex::File> file = vortex::File::open(bytes);
+  // Opened anew, since the inspected input may have been given other types or columns. The first opening has tested
+  // the footer, unless it was told not to.
+  const std::shared_ptr<const vortex::File> file = vortex::File::open(bytes, {.verify_checksums = false});
   vortex::Storage storage = vortex::inspect(*file);
   const std::vector<ColumnInspection*> columns = inspection.find_columns(file->schema());
   for (size_t i = 0; i < columns.size(); ++i) {

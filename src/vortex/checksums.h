@@ -1,14 +1,32 @@
-// The format has no checksums, so Tailrace keeps its own in user metadata. docs/writing-vortex.md fixes their form.
+// The format has no checksums, so Tailrace keeps its own. docs/writing-vortex.md fixes their forms.
 #pragma once
 
-#include <span>
+#include <memory>
 #include <string_view>
 
-#include "base/buffer.h"
+#include "array/stored_bytes.h"
+#include "vortex/footer.h"
 
 namespace tailrace::vortex {
 
-constexpr std::string_view kChecksumsKey = "tailrace.checksums.v1";
+/// The checksums of a file that is being read. Immutable and thread-safe.
+class Checksums {
+ public:
+  /// Null if the file has none. Throws kCorrupt, naming the part, unless all but the segments match them.
+  /// `footer` must outlive the result.
+  static std::unique_ptr<const Checksums> of(const Footer& footer);
+
+  virtual ~Checksums() = default;
+
+  /// A segment, together with those of its checksums that lie next to it.
+  virtual Extent extent_to_read(Extent segment) const = 0;
+
+  /// The bytes of a segment, of which none can be reached untested: this or a later read throws kCorrupt instead.
+  /// `whole` says that all of them will be wanted.
+  virtual StoredBytes open_segment(uint32_t id, bool whole) const = 0;
+};
+
+// What follows is common to the stored forms.
 
 /// The parts of a file that describe its segments. One that the file lacks is empty.
 struct Descriptions {
@@ -19,23 +37,15 @@ struct Descriptions {
   ByteSpan arrow_schema;
 };
 
-/// Of the pieces end to end.
-uint64_t checksum_of(std::span<const ByteSpan> pieces);
+/// A checksum of 64 bits is stored for each.
+constexpr size_t kDescriptionCount = 5;
 
-/// The value of kChecksumsKey, given the checksum of each segment.
-Buffer serialize_checksums(const Descriptions& descriptions, std::span<const uint64_t> segments);
+void append_checksums(const Descriptions& descriptions, Vector<std::byte>& out);
 
-/// The checksums of a file that is being read.
-class Checksums {
- public:
-  /// Throws kCorrupt, naming the part, unless `stored` is intact and the descriptions match it.
-  Checksums(const Buffer& stored, const Descriptions& descriptions);
+/// Takes what append_checksums() made from the front of `stored`, and throws kCorrupt unless the file's parts match.
+void check_descriptions(const Footer& footer, Bytes& stored);
 
-  /// Throws kCorrupt unless these are the bytes that were written.
-  void check_segment(uint32_t id, ByteSpan bytes) const;
-
- private:
-  Buffer segments_;
-};
+/// Throws kCorrupt, naming `what`, if they differ.
+void expect_checksum(std::string_view what, uint64_t expected, uint64_t found);
 
 }  // namespace tailrace::vortex

@@ -28,19 +28,25 @@ std::shared_ptr<const File> File::open(FileBytes bytes, const OpenOptions& optio
 }
 
 File::File(FileBytes bytes, const OpenOptions& options) : options_(options), footer_(std::move(bytes)) {
+  if (options.verify_checksums) checksums_ = Checksums::of(footer_);
   const Buffer arrow_schema = footer_.user_metadata(kArrowSchemaKey).value_or(Buffer());
-  if (const auto stored = options.verify_checksums ? footer_.user_metadata(kChecksumsKey) : std::nullopt) {
-    checksums_.emplace(*stored,
-                       Descriptions{footer_.dtype.span(), footer_.layout.span(), footer_.file_statistics.span(),
-                                    footer_.specs.span(), arrow_schema.span()});
-  }
   Field root = parse_dtype(footer_.dtype);
   if (!arrow_schema.empty()) root = restore_arrow_schema(root, arrow_schema.span());
   schema_ = schema_of(root);
   root_ = Layout::root(footer_, root.type);
 }
 
-Extent File::extent_to_read(const Layout& flat) const { return flat.extent(); }
+StoredBytes File::open_segment(const Layout& flat, bool whole) const {
+  if (checksums_) return checksums_->open_segment(flat.segment(), whole);
+  const FileBytes& file = footer_.file;
+  const auto [offset, length] = flat.extent();
+  if (whole || file.in_memory() || file.is_remote()) return StoredBytes::transient(file.read(offset, length));
+  return StoredBytes(std::make_shared<PagedRegion>(file, offset, length));
+}
+
+Extent File::extent_to_read(const Layout& flat) const {
+  return checksums_ ? checksums_->extent_to_read(flat.extent()) : flat.extent();
+}
 
 std::span<const uint32_t> File::path_in_root(const ColumnPath& path) const {
   return std::span(path).subspan(root_->type()->kind == Kind::kStruct ? 0 : 1);

@@ -11,8 +11,8 @@
 namespace tailrace::vortex {
 
 struct OpenOptions {
-  /// Tests each segment against the checksums that Tailrace's writer stores, if the file has them.
-  bool verify_checksums = false;
+  /// Tests all that is read against the checksums that Tailrace's writer stores, if the file has them.
+  bool verify_checksums = true;
 
   /// Only tests and benchmarks change these.
   SplitRules split_rules = {};
@@ -34,8 +34,11 @@ class File final : public Input {
   const Footer& footer() const { return footer_; }
   const Layout& root_layout() const { return *root_; }
 
-  /// Present if they were asked for and the file has them. All but the segments have then been tested.
-  const std::optional<Checksums>& checksums() const { return checksums_; }
+  /// Whether the file has checksums and they are tested. All but the segments have been.
+  bool tests_checksums() const { return checksums_ != nullptr; }
+
+  /// The bytes of a flat layout's segment. Unless the `whole` of it is wanted, a local file's pages are read on demand.
+  StoredBytes open_segment(const Layout& flat, bool whole) const;
 
   /// The bytes that reading all of a flat layout's segment takes: the segment, and its checksums if they are tested.
   Extent extent_to_read(const Layout& flat) const;
@@ -46,7 +49,7 @@ class File final : public Input {
  private:
   OpenOptions options_;
   Footer footer_;
-  std::optional<Checksums> checksums_;
+  std::unique_ptr<const Checksums> checksums_;
   Field schema_;
   std::unique_ptr<const Layout> root_;
 };

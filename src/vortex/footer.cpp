@@ -65,17 +65,16 @@ Scalar parse_bound(const flatbuffers::Vector<uint8_t>* message, const TypePtr& t
 Footer::Footer(FileBytes bytes) : file(std::move(bytes)) {
   const uint64_t size = file.size();
   tail_ = file.read(size - std::min(size, kFirstReadBytes), std::min(size, kFirstReadBytes));
-  Buffer postscript_bytes = find_postscript(tail_, size);
-  const auto& postscript = verified_root<fb::Postscript>(postscript_bytes, "the postscript");
-  if (!postscript.dtype()) fail(ErrorCode::kUnsupported, "the file was written without its schema");
-  const Extent parts[] = {
-      locate(postscript.dtype(), "the schema", size), locate(postscript.layout(), "the layout", size),
-      postscript.statistics() ? locate(postscript.statistics(), "the statistics", size) : Extent{size, 0},
-      locate(postscript.footer(), "the footer", size)};
+  postscript = find_postscript(tail_, size);
+  const auto& stored = verified_root<fb::Postscript>(postscript, "the postscript");
+  if (!stored.dtype()) fail(ErrorCode::kUnsupported, "the file was written without its schema");
+  const Extent parts[] = {locate(stored.dtype(), "the schema", size), locate(stored.layout(), "the layout", size),
+                          stored.statistics() ? locate(stored.statistics(), "the statistics", size) : Extent{size, 0},
+                          locate(stored.footer(), "the footer", size)};
   const uint64_t first_part = std::ranges::min(parts, {}, &Extent::offset).offset;
   uint64_t start = first_part;
-  for (size_t i = 0; i < size_of(postscript.metadata()); ++i) {
-    const fb::MetadataEntry& entry = *postscript.metadata()->Get(i);
+  for (size_t i = 0; i < size_of(stored.metadata()); ++i) {
+    const fb::MetadataEntry& entry = *stored.metadata()->Get(i);
     const Extent extent = locate(entry.segment(), "user metadata", size);
     user_metadata_.emplace_back(entry.key()->str(), extent);
     if (extent.offset + kMostEagerMetadataBytes >= first_part) start = std::min(start, extent.offset);
@@ -124,11 +123,24 @@ std::string_view Footer::layout_id(uint16_t index) const {
   return id_at(specs_of(*this).layout_specs(), index, "layout");
 }
 
-std::optional<Buffer> Footer::user_metadata(std::string_view key) const {
+uint64_t Footer::postscript_offset() const { return file.size() - kEndMarkerBytes - postscript.size(); }
+
+std::optional<Extent> Footer::find_user_metadata(std::string_view key) const {
   for (const auto& [name, extent] : user_metadata_) {
-    if (name == key) return read(extent);
+    if (name == key) return extent;
   }
   return std::nullopt;
+}
+
+std::optional<Buffer> Footer::user_metadata(std::string_view key) const {
+  const std::optional<Extent> extent = find_user_metadata(key);
+  return extent ? std::optional(read(*extent)) : std::nullopt;
+}
+
+/// A file does not name its writer, but ours always have checksums.
+bool Footer::is_written_by_tailrace() const {
+  return std::ranges::any_of(user_metadata_,
+                             [](const auto& entry) { return entry.first.starts_with("tailrace.checksums."); });
 }
 
 Statistics Footer::statistics(size_t index, const TypePtr& type) const {
@@ -147,9 +159,14 @@ Statistics Footer::statistics(size_t index, const TypePtr& type) const {
   found.null_count = stored.null_count();
   found.nan_count = stored.nan_count();
   if (!has_order(*type)) return found;
+  // For strings, the reference's releases 0.36 and 0.64 could store a maximum that is too low, and 0.36 called bounds
+  // exact that it had cut.
+  const bool is_reliable = type->shape() != Shape::kBytes || is_written_by_tailrace();
   found.min = parse_bound(stored.min(), type);
-  // Releases 0.36 and 0.64 could store a maximum of strings that is too low, and a file does not name its writer.
-  if (type->shape() != Shape::kBytes) found.max = parse_bound(stored.max(), type);
+  if (!is_reliable) return found;
+  found.max = parse_bound(stored.max(), type);
+  found.min_is_exact = is_known(found.min) && stored.min_is_exact() == 1;
+  found.max_is_exact = is_known(found.max) && stored.max_is_exact() == 1;
   return found;
 }
 

@@ -32,13 +32,22 @@ struct Footer {
   std::string_view array_id(uint16_t index) const;
   std::string_view layout_id(uint16_t index) const;
 
+  /// Where a value of the user metadata is.
+  std::optional<Extent> find_user_metadata(std::string_view key) const;
+
   /// A value of the user metadata. It is read now, unless it came with the footer.
   std::optional<Buffer> user_metadata(std::string_view key) const;
 
   /// The stored statistics of a top-level field, or of a root that is no struct, but for those known to be unreliable.
   Statistics statistics(size_t index, const TypePtr& type) const;
 
+  /// Bytes that came with the footer are not read again.
+  Buffer read(Extent extent) const;
+
+  uint64_t postscript_offset() const;
+
   FileBytes file;
+  Buffer postscript;
 
   /// The four FlatBuffers. That of the statistics may be empty, and only `specs` has been verified.
   Buffer dtype;
@@ -47,7 +56,7 @@ struct Footer {
   Buffer specs;
 
  private:
-  Buffer read(Extent extent) const;
+  bool is_written_by_tailrace() const;
 
   Buffer tail_;  // The file's last bytes.
   std::vector<std::pair<std::string, Extent>> user_metadata_;

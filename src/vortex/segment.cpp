@@ -118,22 +118,13 @@ const Array& SegmentArray::target(uint64_t row_count) const {
   constexpr uint64_t kBytesPerPagedRow = 16 * kKiB;
   const bool whole = (row_count + 1) * kBytesPerPagedRow >= flat_.extent().length || row_count > size() / 4;
   const Loaded& loaded = loaded_.get([&] {
-    const std::optional<Checksums>& checksums = file_->checksums();
-    StoredBytes bytes = read_bytes(whole || checksums);
-    if (checksums) checksums->check_segment(flat_.segment(), bytes.all().span());
+    StoredBytes bytes = file_->open_segment(flat_, whole);
     ArrayPtr array = parse_array(parse_segment(file_->footer(), flat_, bytes), type(), size());
     ++current_counters().segments_decoded;
     return Loaded{std::move(array), std::move(bytes)};
   });
   if (whole) loaded.bytes.read(0, loaded.bytes.size());
   return *loaded.array;
-}
-
-StoredBytes SegmentArray::read_bytes(bool whole) const {
-  const FileBytes& file = file_->footer().file;
-  const Extent extent = flat_.extent();
-  if (whole || file.in_memory() || file.is_remote()) return file.read(extent.offset, extent.length);
-  return StoredBytes(std::make_shared<PagedRegion>(file, extent.offset, extent.length));
 }
 
 }  // namespace tailrace::vortex

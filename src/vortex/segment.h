@@ -32,7 +32,6 @@ class SegmentArray final : public WrapperArray {
 
   const Array& target(uint64_t row_count) const override;
   std::string place() const override;
-  StoredBytes read_bytes(bool whole) const;
 
   std::shared_ptr<const File> file_;
   const Layout& flat_;

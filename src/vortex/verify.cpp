@@ -33,9 +33,8 @@ struct Dependents {
 
 class ChecksumTest {
  public:
-  ChecksumTest(const Footer& footer, const Checksums& checksums, Scheduler& scheduler,
-               std::vector<std::string>& problems)
-      : footer_(footer), checksums_(checksums), problems_(problems), queue_(scheduler) {}
+  ChecksumTest(const File& file, Scheduler& scheduler, std::vector<std::string>& problems)
+      : file_(file), problems_(problems), queue_(scheduler) {}
 
   void test(const Layout& layout, const Dependents& dependents) {
     if (layout.kind() == LayoutKind::kFlat) return test_segment(layout, dependents);
@@ -49,11 +48,11 @@ class ChecksumTest {
  private:
   void test_segment(const Layout& flat, const Dependents& dependents) {
     queue_.submit(flat.extent().length, [this, &flat, dependents]() -> TaskQueue::Commit {
-      const Buffer bytes = footer_.file.read(flat.extent().offset, flat.extent().length);
       try {
-        checksums_.check_segment(flat.segment(), bytes.span());
+        file_.open_segment(flat, true).all();
         return {};
       } catch (const Error& error) {
+        if (!is_damage(error)) throw;
         const std::string line = format("{}: segment {} at byte {}: {}", dependents.describe(), flat.segment(),
                                         flat.extent().offset, error.what());
         return [this, line] { problems_.push_back(line); };
@@ -61,8 +60,7 @@ class ChecksumTest {
     });
   }
 
-  const Footer& footer_;
-  const Checksums& checksums_;
+  const File& file_;
   std::vector<std::string>& problems_;
   TaskQueue queue_;
 };
@@ -79,9 +77,9 @@ std::optional<std::vector<std::string>> test_checksums(const FileBytes& bytes, S
   std::vector<std::string> problems;
   try {
     const File file(bytes, {.verify_checksums = true});
-    if (!file.checksums()) return std::nullopt;
+    if (!file.tests_checksums()) return std::nullopt;
     const Layout& root = file.root_layout();
-    ChecksumTest test(file.footer(), *file.checksums(), scheduler, problems);
+    ChecksumTest test(file, scheduler, problems);
     test.test(root, {.rows = {0, root.rows()}});
     test.finish();
   } catch (const Error& error) {

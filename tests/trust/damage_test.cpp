@@ -98,12 +98,11 @@ TEST_CASE("what the fuzzers once found is handled") {
   }
 }
 
-// One change at a time: after one that hides the checksums, the file is like any other writer's, which has none.
-TEST_CASE("with checksums verified, a damaged file of ours never gives a wrong value") {
+TEST_CASE("a damaged file of ours never gives a wrong value") {
   const Scan table = File::open("fuzz/seeds/table.vortex").scan({.limit = 200});
   const auto content_of = [](const std::string& file) {
     const FileBytes bytes(Buffer(bytes_of(file), nullptr), "input");
-    const File opened = open_bytes(bytes, {{"format", "vortex"}, {"verify_checksums", "true"}});
+    const File opened = open_bytes(bytes, {{"format", "vortex"}});
     return fuzz::dump(opened.scan({.row_range = {{0, 1000}}}), "ndjson");
   };
   const std::string expected = fuzz::dump(table, "ndjson");

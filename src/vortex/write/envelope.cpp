@@ -4,9 +4,9 @@
 
 #include "base/sinks.h"
 #include "vortex/arrow_schema.h"
-#include "vortex/checksums.h"
 #include "vortex/footer.h"
 #include "vortex/format_generated.h"
+#include "vortex/page_checksums.h"
 #include "vortex/write/dtype.h"
 
 namespace tailrace::vortex {
@@ -121,8 +121,9 @@ class EnvelopeWriter::State {
     }
 
     segments_.emplace_back(start_at(segment.alignment), segment.size, exponent_of(segment.alignment), 0, 0);
-    checksums_.push_back(checksum_of(segment.pieces));
+    const ByteSpan page_checksums = checksums_.add_segment(segment.pieces);
     for (const ByteSpan piece : segment.pieces) out_.write(piece);
+    out_.write(page_checksums);
     return segments_.size() - 1;
   }
 
@@ -184,26 +185,26 @@ class EnvelopeWriter::State {
 
   void write_end(const Descriptions& parts) {
     FlatBufferBuilder postscript;
+    const auto locate_next = [&](uint64_t length) {
+      return fb::CreateLocator(postscript, start_at(kTableAlignment), length, exponent_of(kTableAlignment));
+    };
     const auto write_part = [&](ByteSpan bytes) {
-      const uint64_t offset = start_at(kTableAlignment);
+      const auto locator = locate_next(bytes.size());
       out_.write(bytes);
-      return fb::CreateLocator(postscript, offset, bytes.size(), exponent_of(kTableAlignment));
+      return locator;
     };
     std::vector<Offset<fb::MetadataEntry>> metadata;
-    const auto write_metadata = [&](std::string_view key, ByteSpan value) {
-      const auto locator = write_part(value);
-      metadata.push_back(fb::CreateMetadataEntry(postscript, postscript.CreateString(key), locator));
+    const auto list_metadata = [&](std::string_view key, Offset<fb::Locator> value) {
+      metadata.push_back(fb::CreateMetadataEntry(postscript, postscript.CreateString(key), value));
     };
-    // The checksums come first because most readers do not want them, and so need not read back as far.
-    write_metadata(kChecksumsKey, serialize_checksums(parts, checksums_).span());
-    if (!parts.arrow_schema.empty()) write_metadata(kArrowSchemaKey, parts.arrow_schema);
-
+    if (!parts.arrow_schema.empty()) list_metadata(kArrowSchemaKey, write_part(parts.arrow_schema));
     const auto dtype = write_part(parts.dtype);
     const auto layout = write_part(parts.layout);
     const auto statistics = write_part(parts.statistics);
     const auto footer = write_part(parts.footer);
+    list_metadata(kPageChecksumsKey, locate_next(checksums_.table_bytes()));
     postscript.Finish(fb::CreatePostscriptDirect(postscript, dtype, layout, statistics, footer, &metadata));
-    start_at(kTableAlignment);
+    out_.write(checksums_.table(parts, finished_bytes(postscript)).span());
     out_.write(finished_bytes(postscript));
 
     const uint16_t marker[] = {kFormatVersion, static_cast<uint16_t>(postscript.GetSize())};
@@ -216,7 +217,7 @@ class EnvelopeWriter::State {
   IdList array_ids_;
   IdList layout_ids_;
   std::vector<fb::SegmentSpec> segments_;
-  std::vector<uint64_t> checksums_;
+  PageChecksumWriter checksums_;
 };
 
 EnvelopeWriter::EnvelopeWriter(Sink& sink) : state_(std::make_unique<State>(sink)) {}
