@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <chrono>
 #include <new>
 #include <thread>
 
@@ -11,6 +12,22 @@ namespace {
 
 /// The thread that runs the interpreter's exit, once that has begun.
 std::atomic<std::thread::id> exiting_thread;
+
+std::atomic<int> foreign_calls = 0;
+std::atomic<bool> are_foreign_calls_closed = false;
+
+/// A call that takes longer is most likely waiting for input that will not come, and then does no harm.
+constexpr auto kLongestWaitAtExit = std::chrono::milliseconds(500);
+
+void close_foreign_calls() {
+  if (exiting_thread != std::this_thread::get_id()) return;  // The exit handlers were cleared, and not run.
+  are_foreign_calls_closed = true;
+  const NativeWork work;
+  const auto deadline = std::chrono::steady_clock::now() + kLongestWaitAtExit;
+  while (foreign_calls > 0 && std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
 
 /// Whether asking for the GIL would end this thread.
 bool is_shut_out() {
@@ -95,9 +112,21 @@ void translate_exception(const std::exception_ptr& thrown, void*) {
 
 void attach_to_interpreter() {
   nb::register_exception_translator(translate_exception);
-  nb::module_::import_("atexit").attr("register")(
-      nb::cpp_function([] { exiting_thread = std::this_thread::get_id(); }));
+  // Exit handlers may still need other threads. Their arguments are dropped once the last of them has run.
+  const nb::capsule after_all_handlers(&foreign_calls, [](void*) noexcept { close_foreign_calls(); });
+  const nb::object note_exit = nb::cpp_function([](nb::handle) { exiting_thread = std::this_thread::get_id(); });
+  nb::module_::import_("atexit").attr("register")(note_exit, after_all_handlers);
 }
+
+ForeignCall::ForeignCall() {
+  ++foreign_calls;
+  if (!are_foreign_calls_closed || exiting_thread == std::this_thread::get_id()) return;
+  --foreign_calls;
+  const NativeWork work;
+  while (true) pause();
+}
+
+ForeignCall::~ForeignCall() { --foreign_calls; }
 
 ExitGuard::~ExitGuard() {
   while (is_shut_out()) pause();

@@ -29,6 +29,21 @@ class ExitGuard {
   ~ExitGuard();
 };
 
+/// Stands around a call into another library that may run Python code, such as pyarrow's reader of a generator.
+///
+/// That library's own destructors would abort the process before an ExitGuard was reached. So the interpreter's exit
+/// waits a moment for such calls to return, and from then on other threads are halted before they make one.
+class ForeignCall {
+ public:
+  ForeignCall();
+  ForeignCall(const ForeignCall&) = delete;
+  ForeignCall& operator=(const ForeignCall&) = delete;
+  ~ForeignCall();
+
+ private:
+  ExitGuard guard_;
+};
+
 /// Holds the GIL, on any thread. Throws kCancelled if the interpreter is exiting.
 class HeldGil {
  public:

@@ -12,19 +12,19 @@ struct ForeignStream {
   }
 
   static int get_schema(ArrowArrayStream* stream, ArrowSchema* out) {
-    const ExitGuard guard;
+    const ForeignCall call;
     return inner(stream)->get_schema(inner(stream), out);
   }
 
   static int get_next(ArrowArrayStream* stream, ArrowArray* out) {
-    const ExitGuard guard;
+    const ForeignCall call;
     return inner(stream)->get_next(inner(stream), out);
   }
 
   static const char* get_last_error(ArrowArrayStream* stream) { return inner(stream)->get_last_error(inner(stream)); }
 
   static void release(ArrowArrayStream* stream) {
-    const ExitGuard guard;
+    const ForeignCall call;
     const std::unique_ptr<ArrowArrayStream> owned(inner(stream));
     owned->release(owned.get());
     stream->release = nullptr;

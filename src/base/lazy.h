@@ -4,9 +4,12 @@
 #include <mutex>
 #include <optional>
 
+#include "base/fork.h"
+
 namespace tailrace {
 
-/// A value that the first thread to need it makes. If making it throws, the next one tries again.
+/// A value that the first thread to need it makes. If making it throws, the next one tries again. So does a
+/// child that was forked while another thread was making it.
 template <class T>
 class Lazy {
  public:
@@ -25,7 +28,7 @@ class Lazy {
 
  private:
   mutable std::atomic<bool> ready_ = false;
-  mutable std::mutex mutex_;
+  mutable ForkSafeMutex mutex_;
   mutable std::optional<T> value_;
 };
 

@@ -1,14 +1,17 @@
 #include "run/scheduler.h"
 
 #include <algorithm>
+#include <atomic>
 #include <climits>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "base/error.h"
+#include "base/fork.h"
 #include "base/numbers.h"
 
 namespace tailrace {
@@ -26,6 +29,24 @@ struct TaskQueue::Job {
 struct Scheduler::State : std::enable_shared_from_this<State> {
   using Job = TaskQueue::Job;
   using Lock = std::unique_lock<std::mutex>;
+
+  /// Whether this is a child that was forked while other threads had a part in the work. They are gone, and may have
+  /// left the mutex locked and their jobs half done. So the child can only give the work up, without waiting for it.
+  bool has_lost_its_helpers() const { return has_had_helpers && generation != fork_generation(); }
+
+  /// Locks the mutex for a queue that goes on with its work.
+  Lock lock_for_work() {
+    if (has_lost_its_helpers()) {
+      fail(ErrorCode::kInvalidArgument, "the process has forked, and the child cannot go on with its parent's query");
+    }
+    return Lock(mutex);
+  }
+
+  void note_helper() {
+    generation = fork_generation();
+    has_had_helpers = true;
+    ++helpers;
+  }
 
   /// Runs a waiting job, without the lock meanwhile.
   void execute(const std::shared_ptr<Job>& wanted, Lock& lock) {
@@ -71,7 +92,7 @@ struct Scheduler::State : std::enable_shared_from_this<State> {
     if (helpers + 1 >= threads || waiting.size() < 2) return job_added.notify_one();
     if (run->context().submit) {
       if (!may_ask_host) return;
-      ++helpers;
+      note_helper();
       lock.unlock();
       return run->context().submit([weak = weak_from_this()] {
         if (const auto state = weak.lock()) state->drain();
@@ -81,7 +102,7 @@ struct Scheduler::State : std::enable_shared_from_this<State> {
     if (bytes_submitted < kWorthyBytes && jobs_submitted < kWorthyJobs) return;
     try {
       workers.emplace_back([this] { work(); });
-      ++helpers;
+      note_helper();
     } catch (const std::system_error&) {
       helpers = threads;  // The system has no more threads for us; those that we have do the work.
     }
@@ -99,6 +120,8 @@ struct Scheduler::State : std::enable_shared_from_this<State> {
   std::deque<std::shared_ptr<Job>> waiting;
   unsigned helpers = 0;
   bool closing = false;
+  std::atomic<bool> has_had_helpers = false;
+  std::atomic<uint32_t> generation = 0;
 };
 
 Scheduler::Scheduler(Context context, std::shared_ptr<Counters> counters)
@@ -110,6 +133,11 @@ Scheduler::Scheduler(std::shared_ptr<Run> run, unsigned threads) : state_(std::m
 }
 
 Scheduler::~Scheduler() {
+  if (state_->has_lost_its_helpers()) {
+    // Destroying a thread that cannot be joined would end the process, and a condition that it waited for would hang.
+    std::ignore = new std::shared_ptr<State>(std::move(state_));
+    return;
+  }
   {
     const std::lock_guard lock(state_->mutex);
     state_->closing = true;
@@ -133,6 +161,10 @@ TaskQueue::TaskQueue(Scheduler& scheduler, WithinTask) : TaskQueue(scheduler) {
 
 TaskQueue::~TaskQueue() {
   Scheduler::State& state = *scheduler_.state_;
+  if (state.has_lost_its_helpers()) {
+    std::ignore = new std::deque<std::shared_ptr<Job>>(std::move(jobs_));  // They may be half written.
+    return;
+  }
   std::unique_lock lock(state.mutex);
   for (const auto& job : jobs_) std::erase(state.waiting, job);
   for (const auto& job : jobs_) {
@@ -155,8 +187,9 @@ bool TaskQueue::has_room(uint64_t bytes) const {
 void TaskQueue::submit(uint64_t bytes, Task task) {
   while (!has_room(bytes)) commit_oldest();
   Scheduler::State& state = *scheduler_.state_;
-  jobs_.push_back(std::make_shared<Job>(Job{.bytes = bytes, .task = std::move(task)}));
-  std::unique_lock lock(state.mutex);
+  auto job = std::make_shared<Job>(Job{.bytes = bytes, .task = std::move(task)});
+  std::unique_lock lock = state.lock_for_work();
+  jobs_.push_back(std::move(job));
   if (is_within_task_) {
     state.job_done.notify_all();  // The owner may be waiting for the whole task, and can help it.
   } else {
@@ -185,7 +218,7 @@ void TaskQueue::commit_oldest() {
   Scheduler::State& state = *scheduler_.state_;
   const std::shared_ptr<Job> job = jobs_.front();
   {
-    std::unique_lock lock(state.mutex);
+    std::unique_lock lock = state.lock_for_work();
     while (job->stage != Job::Stage::kDone) {
       if (const std::shared_ptr<Job> next = next_to_run()) {
         state.execute(next, lock);

@@ -161,7 +161,7 @@ MISTAKES = {
     'did you mean "memory_map"': lambda file: tailrace.open(b"", memorymap=True),
     'did you mean "limit"': lambda file: file.scan(limt=1),
     'did you mean "threads"': lambda file: tailrace.dumps(file, "csv", thread=1),
-    'unknown option "filesystem"$': lambda file: tailrace.dumps(file, "csv", filesystem=None),
+    'unknown option "filesystem"(?!.*"filesystem")': lambda file: tailrace.dumps(file, "csv", filesystem=None),
     "source must be": lambda file: tailrace.open(7),
     "empty": lambda file: tailrace.open([]),
     "null character": lambda file: tailrace.open("a\0.vortex"),

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 from shell import NATIVE, PACKAGED, Terminal, run, run_on_terminal, start
-from support import assert_same, read_with_reference, scan
+from support import assert_same, read_with_reference
 
 import tailrace
 
@@ -89,12 +89,40 @@ def test_odd_names_of_files_and_columns_can_be_given():
     assert rows("--columns", '"a,b", sum(x,y),"say ""hi"""', "--", name) == [{"a,b": 1, "sum(x,y)": 2, 'say "hi"': 3}]
 
 
-def test_a_forgotten_output_does_not_replace_the_last_input(tmp_path):
-    for name in "abc":
-        (tmp_path / f"{name}.csv").write_text(f"letter,n\n{name},1\n")
-    assert b"one more input" in run("convert", "a.csv", "b.csv", "c.csv", status=2).stderr
-    run("convert", "a.csv", "b.csv", "c.csv", "all.vortex")
-    assert scan("all.vortex")["letter"].to_pylist() == ["a", "b", "c"]
+@pytest.mark.parametrize(
+    "words",
+    [
+        "a.csv b.csv c.csv",
+        "a.csv b.csv c.ndjson",
+        "b.csv x/part.csv ./x/../c.csv",
+        "x/part.csv y/part.csv z/part.csv",
+        "a.csv --to parquet b.csv",
+        "a.csv --to parquet x/part.csv",
+        "a.txt --from csv --to vortex b.txt",
+    ],
+)
+def test_a_file_that_may_be_an_input_is_replaced_only_on_request(words, tmp_path):
+    for name in re.findall(r"\S+\.\w+", words):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("letter,n\na,1\n")
+    output = tmp_path / words.split()[-1]
+    assert b"--mode overwrite" in run("convert", *words.split(), status=2).stderr
+    assert output.read_text() == "letter,n\na,1\n"
+    run("convert", *words.split(), "--mode", "overwrite")
+    assert output.read_bytes() != b"letter,n\na,1\n"
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["a.csv out.csv", "a.csv b.csv out/all.csv", "a.csv --to parquet out.pq", "a.csv --to cube-default out.json"],
+)
+def test_any_other_output_is_replaced(words, tmp_path):
+    (tmp_path / "out").mkdir()
+    for name in re.findall(r"\S+\.\w+", words):
+        (tmp_path / name).write_text("letter,n\na,1\n")
+    (output := tmp_path / words.split()[-1]).write_text("old")
+    run("convert", *words.split())
+    assert output.read_bytes() != b"old"
 
 
 def test_binary_is_kept_off_a_terminal(flights):

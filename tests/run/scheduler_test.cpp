@@ -1,11 +1,14 @@
 #include "run/scheduler.h"
 
 #include <doctest/doctest.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <latch>
 #include <numeric>
 
 #include "base/error.h"
+#include "base/lazy.h"
 #include "base/numbers.h"
 #include "support/errors.h"
 
@@ -41,6 +44,39 @@ TEST_CASE("a host's pool that never gets round to its tasks cannot hang a query"
   run_in_order({.submit = [&](std::function<void()> task) { postponed.push_back(std::move(task)); }, .threads = 3});
   CHECK(postponed.size() == 2);
   for (const auto& task : postponed) task();  // Harmless once the query is gone.
+}
+
+TEST_CASE("a forked child gives up a query whose threads it does not have") {
+  std::latch begun(1);
+  std::latch forked(1);
+  auto scheduler = std::make_unique<Scheduler>(Context{.threads = 2});
+  auto queue = std::make_unique<TaskQueue>(*scheduler);
+  const Lazy<int> value;
+  queue->submit(kMiB, [&]() -> TaskQueue::Commit {
+    value.get([&] {
+      begun.count_down();
+      forked.wait();
+      return 1;
+    });
+    return nullptr;
+  });
+  queue->submit(kMiB, [] { return TaskQueue::Commit(); });
+  begun.wait();
+
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    const bool is_refused = testing::error_of([&] { queue->commit_all(); }) == ErrorCode::kInvalidArgument;
+    queue.reset();
+    scheduler.reset();
+    _exit(is_refused && value.get([] { return 2; }) == 2 ? 0 : 1);
+  }
+  forked.count_down();
+  queue->commit_all();
+  int status = -1;
+  waitpid(child, &status, 0);
+  CHECK(status == 0);
+  CHECK(*value.peek() == 1);
 }
 
 /// Runs one task that has 100 parts, and returns the order in which they were committed.
