@@ -13,7 +13,7 @@ export CTEST_PARALLEL_LEVEL := $(JOBS)
 CXX_FILES = $(shell git ls-files '*.cpp' '*.c' '*.h')
 
 .PHONY: help clean demo build format lint tidy fuzz
-.PHONY: test test-big test-scale test-cube-client test-asan test-tsan test-trust test-neon
+.PHONY: test test-big test-scale test-oldest test-cube-client test-asan test-tsan test-trust test-neon
 .PHONY: test-install test-vendored test-packages
 .PHONY: bench yardstick bench-chart bench-conditions bench-growth bench-parts bench-string-matrix
 .NOTPARALLEL:
@@ -36,6 +36,12 @@ $(VENV)/has-%: requirements/%.txt requirements/build.txt | $(BIN)/python
 build/oldest-reader/installed: requirements/oldest-reader.txt
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile -r $<
+	@touch $@
+
+build/oldest/installed: tests/oldest_requirements.py pyproject.toml requirements/test.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python $< > $(@D)/requirements.txt
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile -r $(@D)/requirements.txt
 	@touch $@
 
 build/%/build.ninja: CMakePresets.json | $(VENV)/has-build
@@ -71,6 +77,9 @@ test-big: build $(VENV)/has-test ## Run the cases over 2 GiB, which take minutes
 
 test-scale: build $(VENV)/has-scale ## Test against an S3 server and Spark, both on loopback; needs Java 17
 	$(BIN)/python -m pytest tests/scale
+
+test-oldest: build build/oldest/installed build/oldest-reader/installed ## Run the Python tests on the oldest release of each dependency
+	build/oldest/bin/python -m pytest $(or $(ARGS),tests/python tests/scale/test_spark.py)
 
 test-cube-client: build $(VENV)/has-test ## Run Cube's JavaScript client against the example server; needs Node 20
 	cd tests/cube_client && npm install --silent --no-audit --no-fund --no-package-lock --ignore-scripts && node --test
