@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -19,7 +20,10 @@ Columns = list[str] | Mapping[str, pc.Expression] | None
 
 
 class Scanner:
-    """Does what pyarrow's scanner does, which would read all of a foreign source ahead of its consumer."""
+    """Does what pyarrow's scanner does, which would read all of a foreign source ahead of its consumer, and only once.
+
+    Other libraries take it as an Arrow stream.
+    """
 
     def __init__(self, file: File, columns: Columns, filter: pc.Expression | None, **options: Any) -> None:
         self.dataset_schema = pa.schema(file)
@@ -49,6 +53,16 @@ class Scanner:
                 table = ds.dataset(batch).to_table(self._columns, self._unpushed_filter, use_threads=False)
             yield from table.to_batches(self._batch_size)
 
+    def scan_batches(self) -> Iterator[ds.TaggedRecordBatch]:
+        fragment = _whole_table_fragment(self._file)
+        return (ds.TaggedRecordBatch(batch, fragment) for batch in self.to_batches())
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.to_reader().__arrow_c_stream__(requested_schema)
+
+    def __arrow_c_schema__(self) -> object:
+        return self.projected_schema.__arrow_c_schema__()
+
     def to_table(self) -> pa.Table:
         return self.to_reader().read_all()
 
@@ -63,7 +77,8 @@ class Scanner:
         return pa.Table.from_batches(batches, self.projected_schema)
 
     def take(self, indices: Any) -> pa.Table:
-        return self.head(1 + (pc.max(pa.array(indices, pa.int64())).as_py() or 0)).take(indices)
+        positions = pa.array(indices).cast(pa.int64())
+        return self.head(1 + (pc.max(positions).as_py() or 0)).take(positions)
 
     def count_rows(self) -> int:
         return self._scan().count() if self._unpushed_filter is None else sum(map(len, self.to_batches()))
@@ -116,6 +131,10 @@ class _ArrowFileHandler:
 FileSystemHandler.register(_ArrowFileHandler)
 
 
+def _whole_table_fragment(file: File) -> ds.FileFragment:
+    return ds.IpcFileFormat().make_fragment("table.arrow", PyFileSystem(_ArrowFileHandler(file)))
+
+
 class Dataset(ds.FileSystemDataset):
     """Engines come in through `scanner()`. Arrow's own C++, as in a join, goes round it to the base class, which
     therefore is a real dataset of the same rows."""
@@ -123,14 +142,14 @@ class Dataset(ds.FileSystemDataset):
     _filter: pc.Expression | None = None
 
     def __init__(self, file: File) -> None:
-        format, filesystem = ds.IpcFileFormat(), PyFileSystem(_ArrowFileHandler(file))
-        super().__init__([format.make_fragment("table.arrow", filesystem)], pa.schema(file), format, filesystem)
+        fragment = _whole_table_fragment(file)
+        super().__init__([fragment], pa.schema(file), fragment.format, fragment.filesystem)
         self._file = file
 
     def scanner(self, columns: Columns = None, filter: pc.Expression | None = None, **options: Any) -> Any:
         scanner = self._scanner(columns, filter, **options)
-        if columns is None and filter is None:
-            # With nothing to push down, pyarrow's own type serves, which is the only one that write_dataset() takes.
+        # write_dataset() asks a dataset for a scanner, and takes only pyarrow's own type, which can be used just once.
+        if (caller := sys._getframe().f_back) and caller.f_globals is vars(ds):
             return ds.Scanner.from_batches(scanner.to_reader(), **options)
         return scanner
 

@@ -312,6 +312,11 @@ class Scan:
         return _describe(", ".join(part for part in parts if part), self._native.columns())
 
 
+def batches_in_layouts(scan: Scan, requested: pyarrow.Schema) -> Iterator[pyarrow.RecordBatch]:
+    """As `iter(scan)`, in the layouts that `requested` has for strings, lists, decimals and dictionaries."""
+    return _Batches(scan._native.with_layouts(requested.__arrow_c_schema__()))
+
+
 class _Batches:
     """No generator, because that refuses a second thread."""
 

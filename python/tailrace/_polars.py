@@ -10,7 +10,8 @@ import pyarrow as pa
 from polars.io.plugins import register_io_source
 
 from ._conditions import MIRRORED, Conditions, Inexact, Path, Sql, combine, negate, push_down, scan_arguments
-from ._file import File
+from ._fields import transform_schema
+from ._file import File, batches_in_layouts
 
 Node = Any
 """An expression as Polars serialises it to JSON. A form that is not known here is left to Polars."""
@@ -28,11 +29,23 @@ def lazy_frame(file: File) -> pl.LazyFrame:
         pushed, is_exact = ([], True) if predicate is None else _translate(predicate, schema)
         # Polars means the first rows of the table, and not the first that pass the filter.
         row_range = None if first_rows is None else (0, first_rows)
-        for batch in file.scan(columns, row_range=row_range, strings="views", **scan_arguments(pushed)):
+        scan = file.scan(columns, row_range=row_range, strings="views", **scan_arguments(pushed))
+        for batch in batches_in_layouts(scan, _with_wide_decimals(pa.schema(scan))):
             frame = pl.DataFrame(batch)
             yield frame if predicate is None or is_exact else frame.filter(predicate)
 
-    return register_io_source(read, schema=pl.DataFrame(pa.Table.from_batches([], schema)).schema)
+    return register_io_source(read, schema=pl.DataFrame(pa.Table.from_batches([], _with_wide_decimals(schema))).schema)
+
+
+def _with_wide_decimals(schema: pa.Schema) -> pa.Schema:
+    """Before its release 2.2, Polars takes the bytes of a decimal32 or a decimal64 for those of a decimal128."""
+
+    def widen(field: pa.Field) -> pa.Field:
+        kind = field.type
+        is_narrow = pa.types.is_decimal(kind) and kind.bit_width < 128
+        return field.with_type(pa.decimal128(kind.precision, kind.scale)) if is_narrow else field
+
+    return transform_schema(schema, widen)
 
 
 def _translate(predicate: pl.Expr, schema: pa.Schema) -> tuple[list[Sql], bool]:

@@ -87,6 +87,35 @@ TypePtr widen_types(const Type& a, const Type& b) {
   return nullptr;
 }
 
+/// What only one file says of a field may be false of the other's values. Polars, for one, keeps an enum's values here,
+/// and reads any other as null.
+Metadata common_metadata(const Field& a, const Field& b) {
+  Metadata common;
+  for (const auto& entry : a.metadata) {
+    if (std::ranges::find(b.metadata, entry) != b.metadata.end()) {
+      common.push_back(entry);
+    } else if (entry.first.starts_with("ARROW:extension:")) {
+      return {};  // An extension's name and its parameters are nothing apart.
+    }
+  }
+  return common;
+}
+
+/// `a`, of the same values as `b`, with only the metadata that they share at each level below.
+TypePtr with_common_metadata(const TypePtr& a, const Type& b) {
+  if (a->fields.size() != b.fields.size()) return a;
+  std::vector<Field> fields;  // Stays empty for as long as nothing differs.
+  for (size_t i = 0; i < b.fields.size(); ++i) {
+    const Field& field = a->fields[i];
+    TypePtr type = with_common_metadata(field.type, *b.fields[i].type);
+    if (type == field.type && field.metadata == b.fields[i].metadata) continue;
+    if (fields.empty()) fields = a->fields;
+    fields[i].type = std::move(type);
+    fields[i].metadata = common_metadata(field, b.fields[i]);
+  }
+  return fields.empty() ? a : with_fields(a, std::move(fields));
+}
+
 }  // namespace
 
 std::vector<std::optional<uint32_t>> match_by_name(std::span<const Field> fields, std::span<const Field> others) {
@@ -104,12 +133,12 @@ std::optional<Field> widen(const Field& a, const Field& b) {
   if (b.type->kind == Kind::kNull) return made_nullable(a);
   if (a.type->kind == Kind::kNull) return made_nullable({a.name, b.type, b.form, b.metadata});
   const bool is_same = same_values(a.type, b.type);
-  const TypePtr type = is_same ? a.type : widen_types(*a.type, *b.type);
+  const TypePtr type = is_same ? with_common_metadata(a.type, *b.type) : widen_types(*a.type, *b.type);
   if (!type) return std::nullopt;
   return Field{.name = a.name,
                .type = with_nullable(type, a.type->nullable || b.type->nullable),
                .form = is_same && a.form == b.form ? a.form : Form(),
-               .metadata = a.extension_name() == b.extension_name() ? a.metadata : Metadata()};
+               .metadata = common_metadata(a, b)};
 }
 
 bool same_values(const TypePtr& a, const TypePtr& b) { return same_type(*a, *with_nullable(b, a->nullable)); }

@@ -4,6 +4,7 @@ import datetime as dt
 import pickle
 from decimal import Decimal
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -105,6 +106,41 @@ def test_a_dataset_does_all_that_pyarrows_do(file, tmp_path):
 
 
 @pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"use_threads": False},
+        {"columns": ["n"], "filter": field("n") > 1},
+        {"columns": {"twice": field("row") * 2}},
+    ],
+    ids=str,
+)
+def test_a_scanner_does_all_that_pyarrows_does_and_more_than_once(options, tmp_path):
+    table = TABLE.select(["row", "n"])
+
+    def written(scanner):
+        ds.write_dataset(scanner, tmp_path, format="parquet", existing_data_behavior="delete_matching")
+        return ds.dataset(tmp_path).to_table()
+
+    def queried(scanner):
+        with duck() as connection:
+            return connection.from_arrow(scanner).limit(2).fetchall()
+
+    actions = [
+        lambda s: (s.count_rows(), s.projected_schema, s.dataset_schema),
+        lambda s: s.to_table(),
+        lambda s: s.head(1),
+        lambda s: (s.take([1, 0]), s.take(pa.array([1], pa.uint8())), s.take(pa.array([], pa.int64()))),
+        lambda s: pa.Table.from_batches(tagged.record_batch for tagged in s.scan_batches()),
+        written,
+        queried,
+    ]
+    ours = tailrace.open(tailrace.dumps(table, "vortex")).to_dataset().scanner(**options)
+    for action in actions:
+        assert action(ours) == action(ds.dataset(table).scanner(**options))
+
+
+@pytest.mark.parametrize(
     "where",
     [
         "n IN (1, 2, 7)",
@@ -176,6 +212,25 @@ def test_categories_keep_the_order_that_polars_gives_them():
     lazy = tailrace.open(tailrace.dumps(frame, "vortex")).to_polars()
     for filter in (col("level") > "low", col("level") == "high"):
         assert_frame_equal(lazy.filter(filter).collect(), frame.filter(filter))
+
+
+def test_polars_filters_by_a_function_of_numpy(file):
+    assert file.to_polars().filter(np.sqrt(col("row")) > 2).collect()["row"].to_list() == [5]
+
+
+@pytest.mark.parametrize("kind", [pa.decimal32(5, 2), pa.decimal64(12, 2)], ids=str)
+def test_polars_reads_narrow_decimals_at_any_depth(kind):
+    values = pa.array([1, Decimal("-2.5"), None, 3], kind)
+    table = pa.table(
+        {
+            "plain": values,
+            "listed": pa.ListArray.from_arrays([0, 1, 1, 3, 4], values),
+            "trip": pa.StructArray.from_arrays([values], ["fare"]),
+        }
+    )
+    lazy = tailrace.open(tailrace.dumps(table, "vortex")).to_polars()
+    assert lazy.collect().to_dicts() == table.to_pylist()
+    assert lazy.filter(col("plain") > 1).select("plain").collect().item() == 3
 
 
 @pytest.fixture(scope="module")
