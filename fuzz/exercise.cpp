@@ -116,7 +116,7 @@ void exercise(const File& file, uint64_t choice) {
     return;
   }
   std::exception_ptr failure;
-  const std::span<const Field> columns = Access::state(file).input->schema().type->fields;
+  const std::span<const Field> columns = Access::state(file).table->schema().type->fields;
   for (const Field& column : columns.first(std::min(columns.size(), kMostColumns))) {
     try {
       file.statistics(column.name);

@@ -15,6 +15,8 @@
 namespace tailrace {
 
 struct File::State {
+  TablePtr table;
+  /// Of a single file or stream: its columns as they are stored.
   InputPtr input;
   /// Null for a table of many files, and for an Arrow C stream.
   const Format* format = nullptr;
@@ -36,13 +38,24 @@ struct Scan::State {
   Context context;
   /// Shared by every run, so that metrics add up.
   std::shared_ptr<Counters> counters;
+  /// Shared by the readers of single splits.
+  std::shared_ptr<Run> split_run;
 };
 
 struct Access {
   static const File::State& state(const File& file) { return *file.state_; }
   static const Scan::State& state(const Scan& scan) { return *scan.state_; }
-  static File make(File::State state) { return File(std::make_shared<const File::State>(std::move(state))); }
-  static Scan make(Scan::State state) { return Scan(std::make_shared<const Scan::State>(std::move(state))); }
+
+  /// A state without a table gets the one whose only fragment is its input.
+  static File make(File::State state) {
+    if (!state.table) state.table = single_fragment(state.input);
+    return File(std::make_shared<const File::State>(std::move(state)));
+  }
+
+  static Scan make(Scan::State state) {
+    state.split_run = std::make_shared<Run>(state.context, state.counters);
+    return Scan(std::make_shared<const Scan::State>(std::move(state)));
+  }
 };
 
 }  // namespace tailrace

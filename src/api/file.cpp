@@ -125,26 +125,26 @@ File File::open(ArrowArrayStream* stream) {
 }
 
 void File::export_schema(ArrowSchema* out) const {
-  tailrace::export_schema(with_strings(state_->input->schema(), StringLayout::kOffsets), out);
+  tailrace::export_schema(with_strings(state_->table->schema(), StringLayout::kOffsets), out);
 }
 
-std::optional<uint64_t> File::num_rows() const { return state_->input->num_rows(); }
+std::optional<uint64_t> File::num_rows() const { return known_rows(*state_->table); }
 
 ColumnStatistics File::statistics(std::string_view column) const {
-  const Input& input = *state_->input;
-  const ColumnPath path = ColumnFinder(input.schema()).find(column);
-  const TypePtr type = field_at(input.schema(), path).type;
-  const Statistics known = input.statistics(path);
+  const Table& table = *state_->table;
+  const ColumnPath path = ColumnFinder(table.schema()).find(column);
+  const TypePtr type = field_at(table.schema(), path).type;
+  const Statistics known = table.statistics(path);
   return {bound_literal(known.min, *type), bound_literal(known.max, *type), known.null_count, known.nan_count};
 }
 
 Scan File::scan(ScanOptions options, Context context) const {
   auto counters = std::make_shared<Counters>();
   const ResourceScope scope(std::make_shared<Resources>(context.allocator, counters));
-  ScanPlan plan(state_->input, bind_spec(options, state_->input->schema()));
+  ScanPlan plan(state_->table, bind_spec(options, state_->table->schema()));
   const SameRows same_rows = plan.spec().may_leave_rows_out() ? SameRows::kNo : SameRows::kYes;
   const Field declared =
-      with_true_metadata(with_dictionaries(plan.schema(), options.dictionaries), state_->input->schema(), same_rows);
+      with_true_metadata(with_dictionaries(plan.schema(), options.dictionaries), state_->table->schema(), same_rows);
   const Field schema = with_strings(declared, options.strings);
   return Access::make(Scan::State{.plan = std::move(plan),
                                   .schema = schema,

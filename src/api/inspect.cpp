@@ -64,7 +64,7 @@ Inspection inspect(const File& file) {
   Inspection inspection{.rows = file.num_rows()};
   if (state.format != nullptr) inspection.format = state.format->name;
   if (state.bytes) inspection.bytes = state.bytes->size();
-  for (const Field& column : state.input->schema().type->fields) {
+  for (const Field& column : state.table->schema().type->fields) {
     inspection.columns.push_back({column.name, column.type->to_string(), column.type->nullable});
   }
   if (state.bytes && state.format->inspect != nullptr) state.format->inspect(*state.bytes, inspection);

@@ -18,7 +18,7 @@ File::State state_of_one(const FileBytes& bytes, const InputOptions& options, Sc
 File finish_one(File::State file, const InputOptions& options) {
   options.values.check_for(*file.format);
   if (!options.table.types.empty() || !options.table.filename_column.empty()) {
-    file.input = adapt_input(file.input, file.name, options.table);
+    file.table = adapt_input(file.input, file.name, options.table);
   }
   return Access::make(std::move(file));
 }
@@ -52,7 +52,7 @@ File open_files(std::vector<ListedFile> files, OpenBytes open, std::string name,
     return state_of_one(open(path), checked, own);
   };
   const OpenFile open_input = [open_part = table.open_part](const std::string& path) { return open_part(path).input; };
-  table.input = open_dataset(std::move(files), open_input, checked.table);
+  table.table = open_dataset(std::move(files), open_input, checked.table);
   return Access::make(std::move(table));
 }
 

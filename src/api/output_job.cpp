@@ -6,15 +6,6 @@
 #include "scan/used_entries.h"
 
 namespace tailrace {
-namespace {
-
-std::optional<uint64_t> rows_to_scan(const ScanPlan& scan) {
-  const std::optional<uint64_t> rows = scan.input()->num_rows();
-  if (!rows) return std::nullopt;
-  return intersect(scan.spec().row_range, {0, *rows}).size();
-}
-
-}  // namespace
 
 OutputPlan::OutputPlan(Destination where, std::string_view format_name, const Options& options)
     : destination(std::move(where)), format(&output_format(format_name, destination.path)) {
@@ -84,7 +75,7 @@ void OutputJob::append(const ScanPlan& scan) {
     while (std::optional<Batch> batch = stream->next()) {
       if (scan.spec().may_leave_rows_out()) batch = with_used_entries(*std::move(batch), schema_);
       write_batch(*std::move(batch));
-      scheduler_.run().report({.done = counters.rows_scanned - rows_before, .total = rows_to_scan(scan)});
+      scheduler_.run().report({.done = counters.rows_scanned - rows_before, .total = scan.rows_to_pass()});
     }
   });
 }

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "api/access.h"
+#include "api/reader_state.h"
 #include "api/stream_export.h"
 #include "arrow/c_schema.h"
 #include "arrow/scan_reader.h"
@@ -29,10 +30,6 @@ class SharedReader final : public BatchProducer {
 };
 
 }  // namespace
-
-struct Reader::State {
-  ArrowReader batches;
-};
 
 Reader::Reader(std::unique_ptr<State> state) : state_(std::move(state)) {}
 Reader::Reader(Reader&&) noexcept = default;
@@ -72,7 +69,7 @@ Reader Scan::read(const Split& split) const {
   const auto start = [plan = state_->plan, split](Scheduler& scheduler) {
     return plan.start(scheduler, {split.begin, split.end});
   };
-  ArrowReader batches(start, state_->schema, std::make_shared<Run>(state_->context, state_->counters), 1);
+  ArrowReader batches(start, state_->schema, state_->split_run, 1);
   return Reader(std::make_unique<Reader::State>(Reader::State{std::move(batches)}));
 }
 

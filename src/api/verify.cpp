@@ -4,6 +4,7 @@
 #include "api/column_audit.h"
 #include "api/report.h"
 #include "base/damage.h"
+#include "scan/fragment_scan.h"
 
 namespace tailrace {
 namespace {
@@ -93,10 +94,9 @@ class FileAudit {
   }
 
   void pass(std::vector<ColumnPath> paths, const std::vector<ColumnAudit*>& audits) {
-    const std::shared_ptr<const InputScan> scan = input_->scan({.columns = std::move(paths)});
-    const std::unique_ptr<SplitCursor> cursor = scan->cursor();
+    SplitWalker walker(*input_, std::move(paths));
     rows_ = 0;
-    while (const std::optional<InputSplit> split = cursor->next({rows_, kAllRows.end})) {
+    while (const std::optional<InputSplit> split = walker.next()) {
       scheduler_.check_cancelled();
       rows_ = split->rows.end;
       for (size_t i = 0; i < audits.size(); ++i) {
@@ -162,7 +162,7 @@ Verification verify(const File& file, const Context& context) {
     all.checksums = all.checksums && part.checksums;
     for (const std::string& problem : part.problems) all.problems.push_back(format("{}: {}", path, problem));
   }
-  all.columns = table.input->schema().type->fields.size();
+  all.columns = table.table->schema().type->fields.size();
   return all;
 }
 

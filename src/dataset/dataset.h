@@ -5,7 +5,7 @@
 
 #include "dataset/listing.h"
 #include "import/import.h"
-#include "scan/input.h"
+#include "scan/table.h"
 
 namespace tailrace {
 
@@ -26,9 +26,9 @@ using OpenFile = std::function<InputPtr(const std::string& path)>;
 ///
 /// Columns match by name, and are null in files that lack them. Types widen where nothing can be lost; otherwise this
 /// throws kInvalidArgument, naming both files. `key=value` folders become columns, by which a filter skips files.
-InputPtr open_dataset(std::vector<ListedFile> files, OpenFile open, const DatasetOptions& options);
+TablePtr open_dataset(std::vector<ListedFile> files, OpenFile open, const DatasetOptions& options);
 
 /// Applies the options to a single input, whose folders mean nothing. `name` is what `filename_column` holds.
-InputPtr adapt_input(InputPtr input, std::string name, const DatasetOptions& options);
+TablePtr adapt_input(InputPtr input, std::string name, const DatasetOptions& options);
 
 }  // namespace tailrace

@@ -6,7 +6,6 @@
 #include "array/plain.h"
 #include "dataset/cast.h"
 #include "dataset/widening.h"
-#include "expr/filter.h"
 
 namespace tailrace {
 namespace {
@@ -15,44 +14,6 @@ const FileConstant* find_constant(const FilePlan& plan, uint32_t column) {
   const auto found = std::ranges::find(plan.constants, column, &FileConstant::column);
   return found == plan.constants.end() ? nullptr : &*found;
 }
-
-/// What is known of a column without looking into the file.
-std::vector<Zone> known_zones(const FilePlan& plan, uint32_t column, RowRange rows) {
-  if ((*plan.positions)[column]) return {};
-  const FileConstant* constant = find_constant(plan, column);
-  if (!constant) return {{rows, {.null_count = rows.size()}}};
-  if (!is_known(constant->scalar)) return {};
-  return {{rows, {.min = constant->scalar, .max = constant->scalar, .null_count = 0, .nan_count = 0}}};
-}
-
-/// The table's filter as one of its files sees it. An input only prunes, so rows are left for the table's to judge.
-class FileFilter final : public Filter {
- public:
-  FileFilter(const TableFile& file, std::shared_ptr<const Filter> filter)
-      : plan_(file.plan), filter_(std::move(filter)) {
-    for (const ColumnPath& column : filter_->columns()) {
-      const std::optional<ColumnPath> path = file.comparable_path(column);
-      indices_.push_back(path ? std::optional(columns_.size()) : std::nullopt);
-      if (path) columns_.push_back(*path);
-    }
-  }
-
-  const std::vector<ColumnPath>& columns() const override { return columns_; }
-  Selection apply(std::span<const ArrayPtr>, const Selection& rows) const override { return rows; }
-
-  std::vector<RowRange> prune(RowRange rows, const Zones& zones) const override {
-    return filter_->prune(rows, [&](size_t column, RowRange part) {
-      return indices_[column] ? zones(*indices_[column], part)
-                              : known_zones(plan_, filter_->columns()[column][0], part);
-    });
-  }
-
- private:
-  const FilePlan& plan_;
-  std::shared_ptr<const Filter> filter_;
-  std::vector<ColumnPath> columns_;
-  std::vector<std::optional<size_t>> indices_;  // For each of the table's filter's columns, its place among ours.
-};
 
 /// How one requested column is made.
 struct Recipe {
@@ -86,14 +47,6 @@ class FileCursor final : public SplitCursor {
     if (!read) return std::nullopt;
     InputSplit split{.rows = read->rows, .stored_bytes = read->stored_bytes};
     for (const Recipe& recipe : *recipes_) split.columns.push_back(recipe.make(*read));
-    if (!read->prefetch) return split;
-    split.prefetch = [prefetch = std::move(read->prefetch), recipes = recipes_](std::span<const size_t> columns) {
-      std::vector<size_t> sources;
-      for (const size_t column : columns) {
-        if (const auto source = (*recipes)[column].source) sources.push_back(*source);
-      }
-      prefetch(sources);
-    };
     return split;
   }
 
@@ -104,9 +57,8 @@ class FileCursor final : public SplitCursor {
 
 class FileScan final : public InputScan {
  public:
-  FileScan(const TableFile& file, const Input& input, const InputRequest& request) {
-    InputRequest own{.prune = request.prune ? std::make_shared<FileFilter>(file, request.prune) : nullptr,
-                     .split_bytes = request.split_bytes};
+  FileScan(TableFile file, const Input& input, const InputRequest& request) : file_(std::move(file)) {
+    InputRequest own{.split_bytes = request.split_bytes};
     std::map<ColumnPath, size_t> sources;
     const auto read = [&](const ColumnPath& path) {
       const auto [entry, is_new] = sources.try_emplace(path, sources.size());
@@ -115,13 +67,44 @@ class FileScan final : public InputScan {
     };
     std::vector<Recipe> recipes;
     recipes.reserve(request.columns.size());
-    for (const ColumnPath& column : request.columns) recipes.push_back(recipe_for(file, column, read));
+    for (const ColumnPath& column : request.columns) recipes.push_back(recipe_for(file_, column, read));
     recipes_ = std::make_shared<std::vector<Recipe>>(std::move(recipes));
     scan_ = input.scan(std::move(own));
   }
 
+  std::optional<std::vector<Boundary>> boundaries() const override { return scan_->boundaries(); }
+  const FileBytes* file() const override { return scan_->file(); }
+
+  void add_extents(size_t column, const Selection& rows, std::vector<Extent>& extents) const override {
+    if (const std::optional<size_t> source = (*recipes_)[column].source) scan_->add_extents(*source, rows, extents);
+  }
+
   std::unique_ptr<SplitCursor> cursor() const override {
     return std::make_unique<FileCursor>(scan_->cursor(), recipes_);
+  }
+
+  std::vector<Zone> zones(const ColumnPath& column, RowRange rows, Level level) const override {
+    if (const std::optional<ColumnPath> path = file_.comparable_path(column)) return scan_->zones(*path, rows, level);
+    std::optional<Statistics> known = level == Level::kFooter ? file_.constant(column) : std::nullopt;
+    if (!known) return {};
+    if (known->null_count == 1U) known->null_count = rows.size();
+    return {{rows, *std::move(known)}};
+  }
+
+  void add_zone_extents(const ColumnPath& column, RowRange rows, std::vector<Extent>& extents) const override {
+    if (const std::optional<ColumnPath> path = file_.comparable_path(column))
+      scan_->add_zone_extents(*path, rows, extents);
+  }
+
+  std::vector<RowRange> may_contain(const ColumnPath& column, std::span<const Scalar> values,
+                                    RowRange rows) const override {
+    const std::optional<ColumnPath> path = file_.comparable_path(column);
+    return path ? scan_->may_contain(*path, values, rows) : std::vector{rows};
+  }
+
+  void add_probe_extents(const ColumnPath& column, RowRange rows, std::vector<Extent>& extents) const override {
+    if (const std::optional<ColumnPath> path = file_.comparable_path(column))
+      scan_->add_probe_extents(*path, rows, extents);
   }
 
  private:
@@ -144,8 +127,25 @@ class FileScan final : public InputScan {
     return recipe;
   }
 
+  TableFile file_;
   Recipes recipes_;
   std::shared_ptr<const InputScan> scan_;
+};
+
+class FileInTable final : public Input {
+ public:
+  FileInTable(TableFile file, InputPtr input) : file_(std::move(file)), input_(std::move(input)) {}
+
+  const Field& schema() const override { return file_.table.schema; }
+  std::optional<uint64_t> num_rows() const override { return input_->num_rows(); }
+
+  std::shared_ptr<const InputScan> scan(InputRequest request) const override {
+    return std::make_shared<FileScan>(file_, *input_, request);
+  }
+
+ private:
+  TableFile file_;
+  InputPtr input_;
 };
 
 }  // namespace
@@ -161,13 +161,16 @@ std::optional<ColumnPath> TableFile::comparable_path(const ColumnPath& column) c
   return path;
 }
 
-bool TableFile::is_ruled_out(const Filter& filter, uint64_t rows) const {
-  const auto zones = [&](size_t column, RowRange part) { return known_zones(plan, filter.columns()[column][0], part); };
-  return filter.prune({0, rows}, zones).empty();
+std::optional<Statistics> TableFile::constant(const ColumnPath& column) const {
+  if ((*plan.positions)[column[0]]) return std::nullopt;
+  const FileConstant* found = find_constant(plan, column[0]);
+  if (!found) return Statistics{.null_count = 1};
+  if (!is_known(found->scalar)) return std::nullopt;
+  return Statistics{found->scalar, found->scalar, 0, 0, true, true};
 }
 
-std::shared_ptr<const InputScan> scan_file(const TableFile& file, const Input& input, const InputRequest& request) {
-  return std::make_shared<FileScan>(file, input, request);
+InputPtr in_table(TableFile file, InputPtr input) {
+  return std::make_shared<FileInTable>(std::move(file), std::move(input));
 }
 
 }  // namespace tailrace

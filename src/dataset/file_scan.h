@@ -5,20 +5,21 @@
 
 namespace tailrace {
 
-/// One file of a table. Both must outlive it.
+/// One file of a table.
 struct TableFile {
   const TablePlan& table;
   const FilePlan& plan;
   const FileDescription& description;
+  std::shared_ptr<const void> owner;  ///< Keeps those three alive.
 
   /// Where a column of the table is in the file, if the file has it in a type with the same statistics.
   std::optional<ColumnPath> comparable_path(const ColumnPath& column) const;
 
-  /// Whether the file's folders, its name and the columns that it lacks show that none of its `rows` rows can match.
-  bool is_ruled_out(const Filter& filter, uint64_t rows) const;
+  /// As Table::constant(): of a column that comes from the file's folders or name, or that it lacks.
+  std::optional<Statistics> constant(const ColumnPath& column) const;
 };
 
-/// Scans the file's `input` for columns of the table, in the table's types. Rows are numbered within the file.
-std::shared_ptr<const InputScan> scan_file(const TableFile& file, const Input& input, const InputRequest& request);
+/// The file's `input` with the table's columns, in the table's types.
+InputPtr in_table(TableFile file, InputPtr input);
 
 }  // namespace tailrace

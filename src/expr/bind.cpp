@@ -11,6 +11,25 @@
 namespace tailrace {
 namespace {
 
+class BoundPruner final : public Pruner {
+ public:
+  BoundPruner(std::vector<ColumnPath> columns, ConditionPtr root)
+      : columns_(std::move(columns)), root_(std::move(root)) {
+    root_->add_probed_columns(probed_columns_);
+    std::ranges::sort(probed_columns_);
+    probed_columns_.erase(std::unique(probed_columns_.begin(), probed_columns_.end()), probed_columns_.end());
+  }
+
+  const std::vector<ColumnPath>& columns() const override { return columns_; }
+  const std::vector<ColumnPath>& probed_columns() const override { return probed_columns_; }
+  Verdicts judge(RowRange rows, const Evidence& evidence) const override { return root_->judge(rows, evidence); }
+
+ private:
+  std::vector<ColumnPath> columns_;
+  std::vector<ColumnPath> probed_columns_;
+  ConditionPtr root_;
+};
+
 class BoundFilter final : public Filter {
  public:
   BoundFilter(std::vector<ColumnPath> columns, ConditionPtr root)
@@ -22,9 +41,7 @@ class BoundFilter final : public Filter {
     return rows.empty() ? rows : rows.filter(root_->mark(arrays, rows).view());
   }
 
-  std::vector<RowRange> prune(RowRange rows, const Zones& zones) const override {
-    return rows.empty() ? std::vector<RowRange>() : root_->prune(rows, zones);
-  }
+  PrunerPtr pruner() const override { return std::make_shared<BoundPruner>(columns_, root_); }
 
  private:
   std::vector<ColumnPath> columns_;
@@ -221,7 +238,7 @@ class Binder {
     const ColumnPath path = pointing_at(operand.position, [&] { return finder_.find(operand.name); });
     const auto [entry, is_new] = indices_.try_emplace(path, paths_.size());
     if (is_new) {
-      columns_.push_back({paths_.size(), field_at(schema_, path)});
+      columns_.push_back({paths_.size(), field_at(schema_, path), path});
       paths_.push_back(path);
     }
     return {operand.position, &columns_[entry->second], operand.literal};

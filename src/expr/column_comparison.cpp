@@ -117,7 +117,7 @@ class ColumnComparison final : public Condition {
     return marks;
   }
 
-  std::vector<RowRange> prune(RowRange rows, const Filter::Zones&) const override { return {rows}; }
+  Verdicts judge(RowRange rows, const Evidence&) const override { return {{rows, Verdict::kSome}}; }
 
  private:
   Bitmap compare(const Column& left, const Column& right) const {

@@ -17,6 +17,7 @@ namespace tailrace {
 struct FilterColumn {
   size_t index;  ///< In Filter::columns().
   Field field;
+  ColumnPath path;
 };
 
 class Condition {
@@ -32,8 +33,11 @@ class Condition {
   /// A bit for each of the rows, of which there is at least one, set if the condition is true.
   virtual Bitmap mark(std::span<const ArrayPtr> arrays, const Selection& rows) const = 0;
 
-  /// As Filter::prune(), for rows that are not empty.
-  virtual std::vector<RowRange> prune(RowRange rows, const Filter::Zones& zones) const = 0;
+  /// As Pruner::judge().
+  virtual Verdicts judge(RowRange rows, const Evidence& evidence) const = 0;
+
+  /// Adds the columns that judge() may probe.
+  virtual void add_probed_columns(std::vector<ColumnPath>& /*columns*/) const {}
 
  private:
   Cost cost_;

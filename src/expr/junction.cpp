@@ -9,29 +9,6 @@ namespace {
 /// Picking rows out costs more than testing all of them with vector code, unless fewer than one in this many are left.
 constexpr uint64_t kSparseRows = 16;
 
-/// Both take ranges that are in order and apart from each other, and give such.
-std::vector<RowRange> intersect_ranges(std::span<const RowRange> a, std::span<const RowRange> b) {
-  std::vector<RowRange> common;
-  while (!a.empty() && !b.empty()) {
-    if (const RowRange range = intersect(a.front(), b.front()); !range.empty()) common.push_back(range);
-    std::span<const RowRange>& ends_first = a.front().end < b.front().end ? a : b;
-    ends_first = ends_first.subspan(1);
-  }
-  return common;
-}
-
-std::vector<RowRange> unite_ranges(std::span<const RowRange> a, std::span<const RowRange> b) {
-  std::vector<RowRange> all;
-  while (!a.empty() || !b.empty()) {
-    std::span<const RowRange>& starts_first = b.empty() || (!a.empty() && a.front().begin < b.front().begin) ? a : b;
-    const RowRange range = starts_first.front();
-    starts_first = starts_first.subspan(1);
-    if (all.empty() || all.back().end < range.begin) all.push_back(range);
-    all.back().end = std::max(all.back().end, range.end);
-  }
-  return all;
-}
-
 class Junction final : public Condition {
  public:
   /// The parts are in ascending order of cost.
@@ -61,15 +38,27 @@ class Junction final : public Condition {
     return open;
   }
 
-  std::vector<RowRange> prune(RowRange rows, const Filter::Zones& zones) const override {
-    std::vector<RowRange> kept = parts_.front()->prune(rows, zones);
+  Verdicts judge(RowRange rows, const Evidence& evidence) const override {
+    // One part that is true settles an OR, and one that is false an AND. The others' zones need not be read there.
+    const Verdict settled = is_or_ ? Verdict::kAll : Verdict::kNone;
+    Verdicts verdicts = parts_.front()->judge(rows, evidence);
     for (const ConditionPtr& part : std::span(parts_).subspan(1)) {
-      // Once the answer is settled, the other columns' zones need not be read.
-      if (is_or_ ? kept.size() == 1 && kept.front() == rows : kept.empty()) break;
-      kept = is_or_ ? unite_ranges(kept, part->prune(rows, zones))
-                    : intersect_ranges(kept, part->prune({kept.front().begin, kept.back().end}, zones));
+      RowRange open = rows;
+      if (verdicts.front().verdict == settled) open.begin = verdicts.front().rows.end;
+      if (open.empty()) break;
+      if (verdicts.back().verdict == settled) open.end = verdicts.back().rows.begin;
+
+      Verdicts its_own;
+      append_verdict(its_own, {rows.begin, open.begin}, settled);
+      for (const JudgedRows& range : part->judge(open, evidence)) append_verdict(its_own, range.rows, range.verdict);
+      append_verdict(its_own, {open.end, rows.end}, settled);
+      verdicts = is_or_ ? either(verdicts, its_own) : both(verdicts, its_own);
     }
-    return kept;
+    return verdicts;
+  }
+
+  void add_probed_columns(std::vector<ColumnPath>& columns) const override {
+    for (const ConditionPtr& part : parts_) part->add_probed_columns(columns);
   }
 
  private:

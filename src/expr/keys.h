@@ -25,6 +25,9 @@ inline int64_t float_key(double value) {
   return magnitude >= kNanKey ? kNanKey : key;
 }
 
+/// The number that has this key, which is not that of NaN.
+inline double float_of_key(int64_t key) { return key < 0 ? -std::bit_cast<double>(-key) : std::bit_cast<double>(key); }
+
 /// Writes the keys of `count` floats of any width.
 void read_float_keys(const std::byte* values, NumberType type, uint64_t count, int64_t* keys);
 

@@ -47,6 +47,12 @@ bool ValueSet::overlaps(const Scalar& min, const Scalar& max) const {
   return passed < edges_.size() && (!is_known(max) || edges_[passed] <= max);
 }
 
+bool ValueSet::covers(const Scalar& min, const Scalar& max) const {
+  if (!is_known(min) || !is_known(max)) return false;
+  const size_t passed = edges_up_to(min);
+  return passed % 2 == 1 && passed == edges_up_to(max);
+}
+
 ValueSet ValueSet::in_at_least(size_t count, std::vector<ValueSet> sets) {
   struct Crossing {
     Scalar* edge;

@@ -34,6 +34,9 @@ class ValueSet {
   /// Whether it has a key from `min` to `max`, either of which may be unknown.
   bool overlaps(const Scalar& min, const Scalar& max) const;
 
+  /// Whether it has every key from `min` to `max`. False if either is unknown.
+  bool covers(const Scalar& min, const Scalar& max) const;
+
   /// In strictly ascending order: the first key inside, the first after that which is outside, and so on.
   /// A first edge that is unknown lies below every key.
   const std::vector<Scalar>& edges() const { return edges_; }

@@ -13,6 +13,10 @@ struct Boundary {
   uint64_t bytes = 0;  ///< Stored, of all that ends here.
   bool hard = true;    ///< Every selected column has it, so it always ends a split.
 
+  /// False if the rows since the last hard boundary can be reached only by walking from their start, like the pages of
+  /// a row group without an index. One process shares that walk, but others that were each sent a part would repeat it.
+  bool divisible = true;
+
   friend bool operator==(const Boundary&, const Boundary&) = default;
 };
 

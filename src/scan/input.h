@@ -15,8 +15,6 @@
 
 namespace tailrace {
 
-class Filter;
-
 /// Consecutive rows of an input that one task scans.
 struct InputSplit {
   /// Numbered within the whole input. Not empty.
@@ -28,9 +26,6 @@ struct InputSplit {
 
   /// About how much memory the arrays hold once read.
   uint64_t stored_bytes = 0;
-
-  /// If present, is told which columns are about to be decoded, so that a remote input can fetch them together.
-  std::function<void(std::span<const size_t> columns)> prefetch;
 };
 
 /// Walks through an input once. Used by one thread at a time; its splits outlive it.
@@ -38,17 +33,14 @@ class SplitCursor {
  public:
   virtual ~SplitCursor() = default;
 
-  /// The next split, which lies within `wanted`, or nothing if there is none. It starts at `wanted.begin` unless
-  /// pruning has shown that the rows there cannot match. `wanted.begin` is never below the end of the last split.
+  /// The next split, which lies within `wanted`, or nothing if there is none. It starts at `wanted.begin`,
+  /// which is never below the end of the last split.
   virtual std::optional<InputSplit> next(RowRange wanted) = 0;
 };
 
 struct InputRequest {
   /// Distinct, though one may lie within another. May be empty, to count rows.
   std::vector<ColumnPath> columns;
-
-  /// If present, the input may leave out rows that its statistics show cannot match. It never has to.
-  std::shared_ptr<const Filter> prune;
 
   /// A split's stored_bytes should stay below this.
   uint64_t split_bytes = UINT64_MAX;

@@ -1,7 +1,11 @@
-// What the parts of the scan share: the checked plan, and the walk over an input's splits.
+// The checked plan, as the steps of a running scan see it.
 #pragma once
 
-#include "base/lazy.h"
+#include <deque>
+#include <mutex>
+
+#include "scan/fragment_scan.h"
+#include "scan/row_numbering.h"
 #include "scan/scan_plan.h"
 
 namespace tailrace {
@@ -12,48 +16,41 @@ struct ScanPlan::State {
     ArrayPtr fill;      ///< One row that replaces nulls, if any does.
   };
 
-  InputPtr input;
+  State(TablePtr scanned, ScanSpec wanted) : table(std::move(scanned)), spec(std::move(wanted)), numbering(table) {}
+
+  TablePtr table;
   ScanSpec spec;
   Field schema;
+  /// Of `where` and `prune` together; null without either.
+  PrunerPtr pruner;
 
   /// The filter's columns come first in the request.
   InputRequest request;
   std::vector<size_t> filter_sources;
+  std::vector<size_t> result_sources;
   std::vector<Result> results;
   std::vector<std::string> places;  ///< What names each requested column in errors.
 
-  /// The input as this plan sees it, made at the first use and shared by all of its streams.
-  const InputScan& input_scan(const Scheduler& scheduler) const;
+  mutable RowNumbering numbering;
+
+  /// Opens a fragment. The last few stay open, so that readers which take a split each share dictionaries and zones.
+  std::shared_ptr<const FragmentScan> open(size_t fragment, Scheduler& scheduler) const;
+
+  /// `rows` of a fragment that starts at `first_row`, without the ends that `spec.rows` leaves out.
+  RowRange narrow(RowRange rows, uint64_t first_row) const;
+
+  /// Those of a split's `rows` that `spec.rows` and `spec.deleted_rows` leave, counted from the split's start.
+  Selection select(RowRange rows, uint64_t first_row) const;
 
  private:
-  Lazy<std::shared_ptr<const InputScan>> input_scan_;
+  struct OpenFragment {
+    size_t index;
+    uint64_t split_bytes;
+    std::shared_ptr<const FragmentScan> scan;
+  };
+
+  mutable std::mutex mutex_;
+  mutable std::deque<OpenFragment> recent_;
 };
-
-/// A split, and those of its rows that the spec's row numbers leave, counted from its start.
-struct SelectedSplit {
-  InputSplit split;
-  Selection rows;
-};
-
-/// Walks over the splits that have any of the rows that `rows`, `row_range` and `deleted_rows` select.
-class SplitWalker {
- public:
-  /// `plan` must outlive the walker.
-  SplitWalker(const ScanPlan::State& plan, const Scheduler& scheduler, RowRange part);
-
-  std::optional<SelectedSplit> next();
-
- private:
-  Selection select_rows(RowRange rows) const;
-
-  const ScanPlan::State& plan_;
-  const Scheduler& scheduler_;
-  std::unique_ptr<SplitCursor> cursor_;
-  RowRange remaining_;
-};
-
-/// See ScanPlan::start().
-std::unique_ptr<BatchStream> start_stream(std::shared_ptr<const ScanPlan::State> plan, Scheduler& scheduler,
-                                          RowRange part);
 
 }  // namespace tailrace

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "expr/filter.h"
-#include "scan/plan_state.h"
+#include "scan/batcher.h"
 
 namespace tailrace {
 namespace {
@@ -27,34 +27,6 @@ void check_supported(const Type& type, const std::string& column) {
   }
   for (const Field& field : type.fields) check_supported(*field.type, column);
 }
-
-/// Prunes by two filters at once. It is never applied to rows.
-class BothFilters final : public Filter {
- public:
-  BothFilters(std::shared_ptr<const Filter> first, std::shared_ptr<const Filter> second)
-      : first_(std::move(first)), second_(std::move(second)), columns_(first_->columns()) {
-    columns_.insert(columns_.end(), second_->columns().begin(), second_->columns().end());
-  }
-
-  const std::vector<ColumnPath>& columns() const override { return columns_; }
-  Selection apply(std::span<const ArrayPtr>, const Selection& rows) const override { return rows; }
-
-  std::vector<RowRange> prune(RowRange rows, const Zones& zones) const override {
-    const Zones second_zones = [&](size_t column, RowRange part) {
-      return zones(first_->columns().size() + column, part);
-    };
-    std::vector<RowRange> kept;
-    for (const RowRange part : first_->prune(rows, zones)) {
-      std::ranges::copy(second_->prune(part, second_zones), std::back_inserter(kept));
-    }
-    return kept;
-  }
-
- private:
-  std::shared_ptr<const Filter> first_;
-  std::shared_ptr<const Filter> second_;
-  std::vector<ColumnPath> columns_;
-};
 
 /// Adds columns to a plan's request, each once.
 class ColumnRequests {
@@ -106,23 +78,12 @@ void plan_fills(State& plan, const std::vector<Field>& fields) {
 
 }  // namespace
 
-const InputScan& State::input_scan(const Scheduler& scheduler) const {
-  return *input_scan_.get([&] {
-    constexpr uint64_t kSplitBytes = 16 * kMiB;
-    InputRequest bounded = request;
-    bounded.split_bytes = scheduler.budget().share(Share::kSplit, kSplitBytes);
-    return input->scan(std::move(bounded));
-  });
-}
-
-ScanPlan::ScanPlan(InputPtr input, ScanSpec spec) {
-  const auto plan = std::make_shared<State>();
+ScanPlan::ScanPlan(TablePtr table, ScanSpec spec) {
+  const auto plan = std::make_shared<State>(std::move(table), std::move(spec));
   state_ = plan;
-  plan->input = std::move(input);
-  plan->spec = std::move(spec);
   const ScanSpec& wanted = plan->spec;
-  const Field& schema = plan->input->schema();
-  const auto num_rows = plan->input->num_rows();
+  const Field& schema = plan->table->schema();
+  const auto num_rows = known_rows(*plan->table);
   check_row_numbers("rows", wanted.rows, num_rows);
   check_row_numbers("deleted_rows", wanted.deleted_rows, num_rows);
   if (wanted.row_range.begin > wanted.row_range.end) {
@@ -140,6 +101,7 @@ ScanPlan::ScanPlan(InputPtr input, ScanSpec spec) {
   for (const ColumnPath& path : result_paths(schema, wanted)) {
     fields.push_back(field_at(schema, path));
     plan->results.push_back({requests.add(path, fields.back())});
+    plan->result_sources.push_back(plan->results.back().source);
   }
   plan_fills(*plan, fields);
   if (!wanted.row_index_column.empty()) {
@@ -150,26 +112,34 @@ ScanPlan::ScanPlan(InputPtr input, ScanSpec spec) {
   }
   plan->schema = make_schema(std::move(fields), schema.metadata);
 
-  plan->request.prune = wanted.where ? wanted.where : wanted.prune;
-  if (wanted.where && wanted.prune) plan->request.prune = std::make_shared<BothFilters>(wanted.where, wanted.prune);
+  plan->pruner = both(wanted.where ? wanted.where->pruner() : nullptr, wanted.prune ? wanted.prune->pruner() : nullptr);
 }
 
-const InputPtr& ScanPlan::input() const { return state_->input; }
+const TablePtr& ScanPlan::table() const { return state_->table; }
 const ScanSpec& ScanPlan::spec() const { return state_->spec; }
 const Field& ScanPlan::schema() const { return state_->schema; }
 
+std::optional<uint64_t> ScanPlan::rows_to_pass() const {
+  const std::optional<uint64_t> rows = known_rows(*state_->table);
+  return rows ? std::optional(intersect(state_->spec.row_range, {0, *rows}).size()) : std::nullopt;
+}
+
+std::shared_ptr<SplitSource> ScanPlan::source(RowRange part) const {
+  return std::make_shared<SplitSource>(state_, part);
+}
+
 std::unique_ptr<BatchStream> ScanPlan::start(Scheduler& scheduler, RowRange part) const {
   const ResourceScope scope(scheduler.resources());
-  return start_stream(state_, scheduler, part);
+  return batches_of(source(part), scheduler);
 }
 
 uint64_t ScanPlan::count(Scheduler& scheduler) const {
   const ScanSpec& wanted = state_->spec;
-  const auto num_rows = state_->input->num_rows();
-  if (num_rows && !state_->request.prune && !wanted.rows && !wanted.deleted_rows) {
-    return std::min(intersect(wanted.row_range, {0, *num_rows}).size(), wanted.limit.value_or(UINT64_MAX));
+  const std::optional<uint64_t> passed = rows_to_pass();
+  if (passed && !state_->pruner && !wanted.rows && !wanted.deleted_rows) {
+    return std::min(*passed, wanted.limit.value_or(UINT64_MAX));
   }
-  const ScanPlan rows_only(state_->input, {.columns = std::vector<std::string>(),
+  const ScanPlan rows_only(state_->table, {.columns = std::vector<std::string>(),
                                            .where = wanted.where,
                                            .prune = wanted.prune,
                                            .rows = wanted.rows,
@@ -182,11 +152,37 @@ uint64_t ScanPlan::count(Scheduler& scheduler) const {
 }
 
 std::vector<RowRange> ScanPlan::splits(Scheduler& scheduler) const {
-  if (!state_->input->num_rows()) return {kAllRows};
   const ResourceScope scope(scheduler.resources());
+  const bool is_single = state_->table->fragment_count() == 1;
+  if (is_single && !state_->open(0, scheduler)->num_rows()) return {kAllRows};
+
+  // A part that ends short of the last possible row makes the planner number the rows.
+  SplitPlanner planner(*state_, {0, kAllRows.end - 1});
   std::vector<RowRange> ranges;
-  for (SplitWalker walker(*state_, scheduler, kAllRows); const auto selected = walker.next();) {
-    ranges.push_back(selected->split.rows);
+  const auto add = [&](const PlannedSplit& planned, RowRange rows) {
+    if (state_->select(rows, planned.first_row).empty()) return;
+    const RowRange numbered{planned.first_row + rows.begin, planned.first_row + rows.end};
+    const bool continues = !ranges.empty() && ranges.back().end == numbered.begin;
+    if (continues && planned.fragment->is_indivisible_at(rows.begin)) {
+      ranges.back().end = numbered.end;
+    } else {
+      ranges.push_back(numbered);
+    }
+  };
+  while (const std::optional<PlannedSplit> planned = planner.next(scheduler)) {
+    planner.extend_reach();
+    if (!planned->fragment->is_sequential()) {
+      add(*planned, planned->rows);
+      continue;
+    }
+    const std::unique_ptr<SplitCursor> cursor = planned->fragment->input().cursor();
+    for (RowRange rest = planned->rows; !(rest = state_->narrow(rest, planned->first_row)).empty();) {
+      scheduler.check_cancelled();
+      const std::optional<InputSplit> split = cursor->next(rest);
+      if (!split) break;
+      add(*planned, split->rows);
+      rest.begin = split->rows.end;
+    }
   }
   return ranges;
 }

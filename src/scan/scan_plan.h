@@ -1,4 +1,4 @@
-// A scan: which rows and columns of an input are wanted, and the stream of batches that results.
+// A scan: which rows and columns of a table are wanted, and the stream of batches that results.
 #pragma once
 
 #include <memory>
@@ -7,9 +7,12 @@
 #include <vector>
 
 #include "run/scheduler.h"
-#include "scan/input.h"
+#include "scan/table.h"
 
 namespace tailrace {
+
+class Filter;
+class SplitSource;
 
 /// Row numbers in strictly ascending order.
 using RowNumbers = std::shared_ptr<const std::vector<uint64_t>>;
@@ -41,6 +44,9 @@ struct ScanSpec {
   bool may_leave_rows_out() const {
     return where || prune || rows || deleted_rows || limit || row_range.begin != 0 || row_range.end != kAllRows.end;
   }
+
+  /// Only tests and benchmarks change these.
+  SplitRules split_rules = {};
 };
 
 /// Batches in the input's order. Splits are read and filtered ahead on the scheduler's threads; decoding the result is
@@ -53,18 +59,25 @@ class BatchStream {
   virtual std::optional<Batch> next() = 0;
 };
 
-/// A ScanSpec checked against an input. Immutable and thread-safe; copies share their state.
+/// A ScanSpec checked against a table. Immutable and thread-safe; copies share their state.
 class ScanPlan {
  public:
   /// Reads nothing. Throws kInvalidArgument for a wrong name or row number, and kUnsupported for a column of such a
   /// type.
-  ScanPlan(InputPtr input, ScanSpec spec);
+  ScanPlan(TablePtr table, ScanSpec spec);
+  ScanPlan(InputPtr input, ScanSpec spec) : ScanPlan(single_fragment(std::move(input)), std::move(spec)) {}
 
-  const InputPtr& input() const;
+  const TablePtr& table() const;
   const ScanSpec& spec() const;
 
   /// Of the result, with each field in its declared form.
   const Field& schema() const;
+
+  /// How many of the table's rows a run will pass, kept or not, if that is known.
+  std::optional<uint64_t> rows_to_pass() const;
+
+  /// The splits of a new run, for several streams to share.
+  std::shared_ptr<SplitSource> source(RowRange part = kAllRows) const;
 
   /// Starts the scan from the beginning, over the rows of the input that lie in `part`.
   /// `scheduler` must outlive the stream. The limit applies to each stream by itself.
@@ -74,7 +87,7 @@ class ScanPlan {
   uint64_t count(Scheduler& scheduler) const;
 
   /// The ranges of input rows that selection and pruning leave, each one split, to be given to start().
-  /// An input of unknown length is a single range.
+  /// A single input of unknown length is one range.
   std::vector<RowRange> splits(Scheduler& scheduler) const;
 
   struct State;

@@ -1,75 +1,60 @@
-// Walks over a Vortex file's splits, leaving out the rows that its statistics rule out.
+// A Vortex file as one scan sees it: its chunks' boundaries, their bytes, their zones and their arrays.
 #include "vortex/file_scan.h"
 
-#include <deque>
-
-#include "base/resources.h"
-#include "expr/filter.h"
+#include "vortex/layout_extents.h"
 #include "vortex/layout_reader.h"
+#include "vortex/splits.h"
 
 namespace tailrace::vortex {
 namespace {
 
-/// What each requested column of a split is made of.
-using SplitParts = std::vector<LayoutReader::Parts>;
-
 class FileScan final : public InputScan, public std::enable_shared_from_this<FileScan> {
  public:
-  FileScan(const std::shared_ptr<const File>& file, InputRequest request)
-      : file_(file), request_(std::move(request)), rules_(file->options().split_rules), reader_(file) {
-    rules_.most_bytes = std::min(rules_.most_bytes, request_.split_bytes);
+  FileScan(const std::shared_ptr<const File>& file, std::vector<ColumnPath> columns)
+      : file_(file), columns_(std::move(columns)), reader_(file) {}
+
+  std::optional<std::vector<Boundary>> boundaries() const override {
+    std::vector<ColumnPath> paths;
+    paths.reserve(columns_.size());
+    for (const ColumnPath& column : columns_) {
+      const auto path = file_->path_in_root(column);
+      paths.emplace_back(path.begin(), path.end());
+    }
+    return collect_boundaries(file_->root_layout(), paths);
+  }
+
+  const FileBytes* file() const override { return &file_->footer().file; }
+
+  void add_extents(size_t column, const Selection& rows, std::vector<Extent>& extents) const override {
+    add_data_extents(*file_, rows, file_->path_in_root(columns_[column]), extents);
+  }
+
+  std::vector<Zone> zones(const ColumnPath& column, RowRange rows, Level level) const override {
+    if (level == Level::kFooter) return {{{0, file_->root_layout().rows()}, file_->statistics(column)}};
+    return at_path(column, [&] { return reader_.zones(file_->root_layout(), rows, file_->path_in_root(column)); });
+  }
+
+  void add_zone_extents(const ColumnPath& column, RowRange rows, std::vector<Extent>& extents) const override {
+    add_zone_map_extents(*file_, rows, file_->path_in_root(column), extents);
   }
 
   std::unique_ptr<SplitCursor> cursor() const override;
 
-  uint64_t rows() const { return file_->root_layout().rows(); }
-  bool prunes() const { return request_.prune != nullptr; }
-
-  uint64_t end_of_split(uint64_t row) const {
-    const auto& span_ends = span_ends_.get([&] {
-      std::vector<ColumnPath> paths;
-      paths.reserve(request_.columns.size());
-      for (const ColumnPath& column : request_.columns) {
-        const auto path = file_->path_in_root(column);
-        paths.emplace_back(path.begin(), path.end());
-      }
-      return merge_boundaries(collect_boundaries(file_->root_layout(), paths), rules_);
-    });
-    return split_end(span_ends, row, rules_);
-  }
-
-  /// Whether the statistics of the whole file leave any row.
-  bool may_match() const {
-    return may_match_.get([&] {
-      const auto whole_file = [&](size_t column, RowRange) {
-        return std::vector<Zone>{{{0, rows()}, file_->statistics(request_.prune->columns()[column])}};
-      };
-      return !request_.prune->prune({0, rows()}, whole_file).empty();
-    });
-  }
-
-  std::vector<RowRange> prune(RowRange window) const {
-    return request_.prune->prune(window, [&](size_t column, RowRange part) {
-      const ColumnPath& path = request_.prune->columns()[column];
-      return at_path(path, [&] { return reader_.zones(file_->root_layout(), part, file_->path_in_root(path)); });
-    });
-  }
-
   /// `held` is replaced by what the split is made of.
-  InputSplit make_split(RowRange range, std::shared_ptr<const SplitParts>& held) const {
-    const auto parts = std::make_shared<SplitParts>(request_.columns.size());
-    InputSplit split{.rows = range};
-    split.columns.reserve(parts->size());
-    for (const ColumnPath& path : request_.columns) {
-      LayoutReader::Parts& its_parts = (*parts)[split.columns.size()];
-      split.columns.push_back(at_path(
-          path, [&] { return reader_.array(file_->root_layout(), range, file_->path_in_root(path), its_parts); }));
-      split.stored_bytes += its_parts.new_bytes;
+  std::optional<InputSplit> make_split(RowRange rows, std::shared_ptr<const LayoutReader::Parts>& held) const {
+    const Layout& root = file_->root_layout();
+    InputSplit split{.rows = intersect(rows, {0, root.rows()})};
+    if (split.rows.empty()) return std::nullopt;
+    const auto parts = std::make_shared<LayoutReader::Parts>();
+    split.columns.reserve(columns_.size());
+    for (const ColumnPath& path : columns_) {
+      split.columns.push_back(
+          at_path(path, [&] { return reader_.array(root, split.rows, file_->path_in_root(path), *parts); }));
     }
-    if (file_->footer().file.in_memory()) split.stored_bytes = 0;
+    split.stored_bytes = file()->in_memory() ? 0 : parts->new_bytes;
     // The next split may be made by this cursor or, when a host reads splits one by one, by another.
-    held = range.end < rows() ? parts : nullptr;
-    std::shared_ptr<const SplitParts> replaced = held;
+    held = split.rows.end < root.rows() ? parts : nullptr;
+    std::shared_ptr<const LayoutReader::Parts> replaced = held;
     const std::lock_guard lock(mutex_);
     latest_.swap(replaced);
     return split;
@@ -82,65 +67,21 @@ class FileScan final : public InputScan, public std::enable_shared_from_this<Fil
   }
 
   std::shared_ptr<const File> file_;
-  InputRequest request_;
-  SplitRules rules_;
+  std::vector<ColumnPath> columns_;
   LayoutReader reader_;
-  Lazy<std::vector<uint64_t>> span_ends_;
-  Lazy<bool> may_match_;
   mutable std::mutex mutex_;
-  mutable std::shared_ptr<const SplitParts> latest_;
+  mutable std::shared_ptr<const LayoutReader::Parts> latest_;
 };
 
 class FileCursor final : public SplitCursor {
  public:
   explicit FileCursor(std::shared_ptr<const FileScan> scan) : scan_(std::move(scan)) {}
 
-  std::optional<InputSplit> next(RowRange wanted) override {
-    wanted = intersect(wanted, {0, scan_->rows()});
-    if (scan_->prunes()) wanted = first_unpruned(wanted);
-    if (wanted.empty()) return std::nullopt;
-    return scan_->make_split({wanted.begin, std::min(wanted.end, scan_->end_of_split(wanted.begin))}, held_);
-  }
+  std::optional<InputSplit> next(RowRange wanted) override { return scan_->make_split(wanted, held_); }
 
  private:
-  /// Zone maps are consulted for this many rows at a time, so that a scan which ends early reads few of them.
-  static constexpr uint64_t kWindowRows = 4 * kMiB;
-
-  RowRange first_unpruned(RowRange wanted) {
-    if (wanted.empty()) return {};
-    if (!scan_->may_match()) {
-      ++current_counters().splits_pruned;
-      return {};
-    }
-    RowRange found{wanted.end, wanted.end};
-    for (uint64_t row = wanted.begin; row < wanted.end; row = pruned_to_) {
-      if (row >= pruned_to_) {
-        pruned_to_ = std::min(wanted.end, scan_->end_of_split(std::min(wanted.end - 1, row + kWindowRows)));
-        const std::vector<RowRange> kept = scan_->prune({row, pruned_to_});
-        unpruned_.assign(kept.begin(), kept.end());
-      }
-      while (!unpruned_.empty() && unpruned_.front().end <= row) unpruned_.pop_front();
-      if (unpruned_.empty()) continue;
-      found = intersect(unpruned_.front(), wanted);
-      break;
-    }
-    count_pruned({wanted.begin, std::min(found.begin, wanted.end)});
-    return found;
-  }
-
-  /// Counts the splits that lie wholly in rows which were left out.
-  void count_pruned(RowRange skipped) const {
-    for (uint64_t row = skipped.begin; row < skipped.end;) {
-      const bool starts_split = row == 0 || scan_->end_of_split(row - 1) == row;
-      row = scan_->end_of_split(row);
-      if (starts_split && row <= skipped.end) ++current_counters().splits_pruned;
-    }
-  }
-
   std::shared_ptr<const FileScan> scan_;
-  std::shared_ptr<const SplitParts> held_;  // The last split's, so that the next shares what spans both.
-  std::deque<RowRange> unpruned_;           // Of the rows before pruned_to_.
-  uint64_t pruned_to_ = 0;
+  std::shared_ptr<const LayoutReader::Parts> held_;  // The last split's, so that the next shares what spans both.
 };
 
 std::unique_ptr<SplitCursor> FileScan::cursor() const { return std::make_unique<FileCursor>(shared_from_this()); }
@@ -148,7 +89,7 @@ std::unique_ptr<SplitCursor> FileScan::cursor() const { return std::make_unique<
 }  // namespace
 
 std::shared_ptr<const InputScan> scan_file(const std::shared_ptr<const File>& file, InputRequest request) {
-  return std::make_shared<FileScan>(file, std::move(request));
+  return std::make_shared<FileScan>(file, std::move(request.columns));
 }
 
 }  // namespace tailrace::vortex

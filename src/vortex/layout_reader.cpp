@@ -1,7 +1,7 @@
 #include "vortex/layout_reader.h"
 
 #include "array/plain.h"
-#include "base/search.h"
+#include "vortex/chunks.h"
 #include "vortex/zone_map.h"
 
 namespace tailrace::vortex {
@@ -29,18 +29,6 @@ class WindowArray final : public WrapperArray {
   uint64_t first_;
 };
 
-/// Calls `visit(chunk, its rows, its first row)` for each chunk that has any of the rows.
-template <class Visit>
-void for_each_chunk(const Layout& chunked, RowRange rows, const Visit& visit) {
-  const std::span<const uint64_t> ends = chunked.chunk_ends();
-  for (size_t index = count_below(ends, rows.begin + 1); !rows.empty(); ++index) {
-    const uint64_t start = index == 0 ? 0 : ends[index - 1];
-    const uint64_t end = std::min(rows.end, ends[index]);
-    if (end > rows.begin) visit(chunked.child(index), RowRange{rows.begin - start, end - start}, start);
-    rows.begin = end;
-  }
-}
-
 TypePtr type_at(TypePtr type, std::span<const uint32_t> path) {
   bool nullable = type->nullable;
   for (const uint32_t index : path) {
@@ -55,6 +43,7 @@ TypePtr type_at(TypePtr type, std::span<const uint32_t> path) {
 void discount_for_parent_nulls(Zone& zone) {
   if (zone.statistics.null_count != zone.rows.size()) zone.statistics.null_count.reset();
   if (zone.statistics.nan_count != 0) zone.statistics.nan_count.reset();
+  zone.statistics.min_is_exact = zone.statistics.max_is_exact = false;  // They may lie under the struct's nulls.
 }
 
 }  // namespace
@@ -124,7 +113,6 @@ ArrayPtr LayoutReader::dictionary(const Layout& dict, RowRange rows, Parts& part
   }
   lock.unlock();
   parts.dictionaries.push_back(found);
-  parts.segments.insert(parts.segments.end(), found->parts.segments.begin(), found->parts.segments.end());
   // The array holds the whole entry, so that it can be found for as long as any split needs it.
   ArrayPtr coded = dictionary_array(dict.type(), array(dict.child(1), rows, {}, parts), {found, found->values.get()});
   coded->name_after("vortex.dict");
@@ -168,7 +156,7 @@ std::vector<Zone> LayoutReader::zones(const Layout& layout, RowRange rows, std::
 std::vector<Zone> LayoutReader::own_zones(const Layout& zoned, RowRange rows) const {
   const ZoneTable table = ZoneTable::describe(zoned).value();
   // Zones of a few rows cost more to test than the rows do, and a small file could claim billions.
-  constexpr uint64_t kMostZones = 256 * kKiB;
+  constexpr uint64_t kMostZones = 262'144;
   if (rows.size() / table.zone_rows() > kMostZones) return {};
   try {
     std::unique_lock lock(mutex_);

@@ -55,7 +55,9 @@ bool ZoneTable::describe_stats(ByteSpan metadata) {
     // Named, because g++ 12 miscompiles a braced list that is assigned to a conditional expression.
     std::vector<uint32_t>& path = bit == kMax ? paths_.max : paths_.min;
     path = {add(bound_type_)};
-    add(bool_type());  // Whether the bound was cut, which leaves it a bound.
+    std::vector<uint32_t>& is_cut = bit == kMax ? paths_.max_is_cut : paths_.min_is_cut;
+    is_cut = {add(bool_type())};
+    min_is_exact_ = max_is_exact_ = true;
   }
   if (has(kSum) && sum_type(*bound_type_)) add(sum_type(*bound_type_));
   if (has(kNullCount)) paths_.null_count = {add(count_type())};
@@ -90,10 +92,13 @@ bool ZoneTable::add_aggregate(std::string_view id) {
     return false;  // Whether such a type has a field for a bound depends on more than is known here.
   } else if (id == "vortex.min" || id == "vortex.bounded_min") {
     paths_.min = {add(bound_type_)};
+    min_is_exact_ = id == "vortex.min";
   } else if (id == "vortex.max") {
     paths_.max = {add(bound_type_)};
+    max_is_exact_ = true;
   } else if (id == "vortex.bounded_max") {
     paths_.max = {add(struct_type({{"bound", bound_type_}, {"unknown", bool_type()}}, true)), 0};
+    max_is_exact_ = false;
   } else {
     return false;
   }
@@ -120,8 +125,18 @@ std::vector<Zone> ZoneTable::read(const ArrayPtr& table, RowRange rows) const {
       if (column.is_valid(i)) zones[i].statistics.*member = column.values.as<uint64_t>()[i];
     }
   };
+  const auto mark_exact = [&](const std::vector<uint32_t>& is_cut, Scalar Statistics::* bound,
+                              bool Statistics::* exact) {
+    for (Zone& zone : zones) zone.statistics.*exact = is_known(zone.statistics.*bound);
+    if (is_cut.empty() || bound_type_->shape() != Shape::kBytes) return;  // Only strings are ever cut.
+    const Field as{.type = bool_type()};
+    const Column column = decode(*project(table, is_cut), wanted, as);
+    for (size_t i = 0; i < zones.size(); ++i) zones[i].statistics.*exact &= scalar_at(column, i, as) == Scalar(false);
+  };
   read_bounds(paths_.min, &Statistics::min);
   read_bounds(paths_.max, &Statistics::max);
+  if (min_is_exact_) mark_exact(paths_.min_is_cut, &Statistics::min, &Statistics::min_is_exact);
+  if (max_is_exact_) mark_exact(paths_.max_is_cut, &Statistics::max, &Statistics::max_is_exact);
   read_counts(paths_.null_count, &Statistics::null_count);
   read_counts(paths_.nan_count, &Statistics::nan_count);
   return zones;

@@ -26,7 +26,7 @@ class ZoneTable {
  private:
   /// The path to each statistic within a row of the table; empty if it has none.
   struct Paths {
-    std::vector<uint32_t> min, max, null_count, nan_count;
+    std::vector<uint32_t> min, max, min_is_cut, max_is_cut, null_count, nan_count;
   };
 
   bool describe_stats(ByteSpan metadata);
@@ -39,6 +39,8 @@ class ZoneTable {
   uint64_t zone_rows_ = 0;
   std::vector<Field> fields_;
   Paths paths_;
+  bool min_is_exact_ = false;  // In every zone, unless a flag says that it was cut.
+  bool max_is_exact_ = false;
 };
 
 }  // namespace tailrace::vortex

@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <map>
 #include <mutex>
 #include <new>
 #include <thread>
@@ -313,6 +314,51 @@ TEST_CASE("an exported stream is a file that can be read once") {
   const Scan scan = file.scan({.where = Expr::parse("id >= 998")});
   CHECK(values_of(scan.read()) == Ids{998, 999});
   CHECK(error_of([&] { values_of(scan.read()); }) == ErrorCode::kInvalidArgument);
+}
+
+TEST_CASE("a host's threads share a run, and its claims are numbered in the order of the rows") {
+  const ScanRun run = open_string(trips_vortex()).scan({.columns = {{"id"}}, .where = Expr::parse("id >= 5")}).start();
+  std::mutex mutex;
+  std::map<uint64_t, Ids> by_index;
+  const auto work = [&] {
+    while (std::optional<ScanRun::Claim> claim = run.claim()) {
+      Ids ids = values_of(std::move(claim->reader));
+      const std::lock_guard lock(mutex);
+      by_index[claim->index] = std::move(ids);
+    }
+  };
+  {
+    const std::jthread other(work);
+    work();
+  }
+  Ids all;
+  for (const auto& [index, ids] : by_index) all.insert(all.end(), ids.begin(), ids.end());
+  CHECK(by_index.size() > 1);
+  CHECK(all == numbers(5, kTripRows));
+  CHECK(run.progress().done == kTripRows);
+  CHECK(run.progress().total == kTripRows);
+}
+
+TEST_CASE("a run with a limit has one claim") {
+  const ScanRun run = open_string(trips_vortex()).scan({.columns = {{"id"}}, .limit = 200'000}).start();
+  CHECK(values_of(std::move(run.claim().value().reader)) == numbers(0, 200'000));
+  CHECK_FALSE(run.claim());
+}
+
+TEST_CASE("a bound that moves during a run prunes the splits that follow") {
+  const ScanRun run = open_string(trips_vortex()).scan({.columns = {{"id"}}}).start();
+  CHECK(values_of(std::move(run.claim().value().reader)).front() == 0);
+  run.prune(Expr::parse("id < 0"));
+  run.prune(Expr::parse("id = ?", {kTripRows - 1}));
+  const Ids last_zone = values_of(std::move(run.claim().value().reader));
+  CHECK(last_zone == numbers(kTripRows / 8192 * 8192, kTripRows));
+  CHECK_FALSE(run.claim());
+}
+
+TEST_CASE("a count reads no values of the zones in which every row matches") {
+  const Scan scan = open_string(trips_vortex()).scan({.where = Expr::parse("id >= 0 AND noise IS NOT NULL")});
+  CHECK(scan.count() == kTripRows);
+  CHECK(scan.metrics().bytes_read == 0);
 }
 
 }  // namespace

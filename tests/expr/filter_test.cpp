@@ -62,48 +62,95 @@ TEST_CASE("nesting is accepted up to its limit") {
   CHECK(error_of([&] { bound("(" + sql + ")"); }) == ErrorCode::kLimit);
 }
 
-TEST_CASE("a zone is skipped only if its statistics rule out a match") {
+TEST_CASE("a zone's statistics say that none, some or all of its rows match") {
+  using enum Verdict;
   const Statistics integers{Int256(10), Int256(20), 0};
+  const Statistics perhaps_null{Int256(10), Int256(20)};
   const Statistics floats{-0.0, 5.0, 0, 0};
   const Statistics perhaps_nan{-0.0, 5.0, 0};
-  const Statistics strings{std::string("Bern"), std::string("Oslo")};
+  const Statistics strings{std::string("Bern"), std::string("Oslo"), 0};
   const Statistics nulls{.null_count = 100};
   const struct {
     const char* sql;
     Statistics statistics;
-    bool is_skipped;
+    Verdict verdict;
   } cases[] = {
-      {"n = 20", integers, false},
-      {"n > 20", integers, true},
-      {"n < 10.5", integers, false},
-      {"n NOT BETWEEN 10 AND 20", integers, true},
-      {"n IN (9, 21, 15.5)", integers, true},
-      {"n IN (9, 15)", integers, false},
-      {"n IS NULL", integers, true},
-      {"n IS NULL", {}, false},
-      {"n IS NOT NULL", nulls, true},
-      {"n <> 1", nulls, true},
-      {"n > 99", {.min = Int256(10)}, false},
-      {"n < 5", {.min = Int256(10)}, true},
-      {"n > 20 OR n IS NULL", integers, true},
-      {"n > 20 OR n IS NOT NULL", integers, false},
-      {"x > 5", floats, true},
-      {"x > 5", perhaps_nan, false},
-      {"NOT x <= 5", perhaps_nan, false},
-      {"x < 0", perhaps_nan, true},
-      {"x <= 0", floats, false},
-      {"x = 'NaN'", floats, true},
-      {"city LIKE 'P%s'", strings, true},
-      {"city LIKE 'Os%'", strings, false},
-      {"city NOT LIKE 'P%s'", strings, false},
-      {"city > 'Oslo'", strings, true},
+      {"n = 20", integers, kSome},
+      {"n > 20", integers, kNone},
+      {"n <= 20", integers, kAll},
+      {"n <= 20", perhaps_null, kSome},
+      {"n <> 15", integers, kSome},
+      {"n <> 21", integers, kAll},
+      {"n < 10.5", integers, kSome},
+      {"n NOT BETWEEN 10 AND 20", integers, kNone},
+      {"n IN (9, 21, 15.5)", integers, kNone},
+      {"n IN (9, 15)", integers, kSome},
+      {"n IN (10, 20)", integers, kSome},
+      {"n IS NULL", integers, kNone},
+      {"n IS NULL", {}, kSome},
+      {"n IS NULL", nulls, kAll},
+      {"n IS NOT NULL", nulls, kNone},
+      {"n <> 1", nulls, kNone},
+      {"n > 99", {.min = Int256(10)}, kSome},
+      {"n > 5", {.min = Int256(10), .null_count = 0}, kSome},
+      {"n < 5", {.min = Int256(10)}, kNone},
+      {"n > 20 OR n IS NULL", integers, kNone},
+      {"n > 20 OR n IS NOT NULL", integers, kAll},
+      {"n > 15 AND n IS NOT NULL", integers, kSome},
+      {"x > 5", floats, kNone},
+      {"x > 5", perhaps_nan, kSome},
+      {"NOT x <= 5", perhaps_nan, kSome},
+      {"x < 0", perhaps_nan, kNone},
+      {"x <= 0", floats, kSome},
+      {"x <= 5", floats, kAll},
+      {"x <= 5", perhaps_nan, kSome},
+      {"x >= 0", perhaps_nan, kAll},
+      {"x = 'NaN'", floats, kNone},
+      {"city LIKE 'P%s'", strings, kNone},
+      {"city LIKE 'Os%'", strings, kSome},
+      {"city LIKE '%x%'", strings, kSome},
+      {"city NOT LIKE 'P%s'", strings, kSome},
+      {"city > 'Oslo'", strings, kNone},
+      {"city >= 'B'", strings, kAll},
   };
   for (const auto& c : cases) {
     INFO(c.sql);
-    const auto zones = [&](size_t, RowRange) { return std::vector<Zone>{{{100, 200}, c.statistics}}; };
-    const auto expected =
-        c.is_skipped ? std::vector<RowRange>{{50, 100}, {200, 250}} : std::vector<RowRange>{{50, 250}};
-    CHECK((bound(c.sql)->prune({50, 250}, zones) == expected));
+    const auto zones = [&](const ColumnPath&, RowRange) { return std::vector<Zone>{{{100, 200}, c.statistics}}; };
+    Verdicts expected;
+    append_verdict(expected, {50, 100}, kSome);
+    append_verdict(expected, {100, 200}, c.verdict);
+    append_verdict(expected, {200, 250}, kSome);
+    CHECK((bound(c.sql)->pruner()->judge({50, 250}, {.zones = {zones}}) == expected));
+  }
+}
+
+TEST_CASE("a filter that wants a few values probes for them") {
+  const struct {
+    const char* sql;
+    std::vector<Scalar> values;
+  } cases[] = {
+      {"n = 7", {Int256(7)}},
+      {"n IN (9, -3, 10)", {Int256(-3), Int256(9), Int256(10)}},
+      {"x IN (-1.5, -0.0)", {-1.5, 0.0}},
+      {"city = 'Oslo'", {std::string("Oslo")}},
+      {"n > 7", {}},
+      {"n <> 7", {}},
+      {"x IN (1, 'NaN')", {}},
+      {"city LIKE 'Oslo%'", {}},
+  };
+  for (const auto& c : cases) {
+    INFO(c.sql);
+    std::vector<Scalar> asked;
+    const auto probe = [&](const ColumnPath&, std::span<const Scalar> values, RowRange) {
+      asked.assign(values.begin(), values.end());
+      return std::vector<RowRange>{{10, 20}};
+    };
+    const PrunerPtr pruner = bound(c.sql)->pruner();
+    const Verdicts verdicts = pruner->judge({0, 20}, {.probe = probe});
+    CHECK((asked == c.values));
+    CHECK(pruner->probed_columns().empty() == c.values.empty());
+    CHECK((verdicts.front().verdict == (c.values.empty() ? Verdict::kSome : Verdict::kNone)));
+    CHECK((verdicts.back().verdict == Verdict::kSome));
   }
 }
 

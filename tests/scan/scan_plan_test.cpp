@@ -10,28 +10,30 @@
 namespace tailrace::testing {
 namespace {
 
-/// A vast table whose statistics rule out whatever rows it is asked for.
+/// A vast table whose zone maps rule out whatever rows it is asked for.
 class PrunedInput final : public Input {
  public:
   using OnRequest = std::function<void(RowRange)>;
 
   explicit PrunedInput(OnRequest on_request) : on_request_(std::move(on_request)) {}
 
-  static constexpr uint64_t kRows = uint64_t{1} << 40;
+  static constexpr uint64_t kRows = uint64_t{1} << 34;
 
   const Field& schema() const override { return schema_; }
   std::optional<uint64_t> num_rows() const override { return kRows; }
   std::shared_ptr<const InputScan> scan(InputRequest) const override { return std::make_shared<Walk>(on_request_); }
 
  private:
-  struct Walk final : InputScan, SplitCursor {
+  struct Walk final : InputScan {
     explicit Walk(OnRequest callback) : on_request(std::move(callback)) {}
 
-    std::unique_ptr<SplitCursor> cursor() const override { return std::make_unique<Walk>(on_request); }
+    std::optional<std::vector<Boundary>> boundaries() const override { return {{{kRows}}}; }
+    std::unique_ptr<SplitCursor> cursor() const override { throw std::logic_error("no split is left to open"); }
 
-    std::optional<InputSplit> next(RowRange wanted) override {
-      on_request(intersect(wanted, {0, kRows}));
-      return std::nullopt;
+    std::vector<Zone> zones(const ColumnPath&, RowRange rows, Level level) const override {
+      if (level == Level::kFooter) return {};
+      on_request(rows);
+      return {{rows, {.null_count = rows.size()}}};
     }
 
     OnRequest on_request;

@@ -61,7 +61,7 @@ ScanOptions read_scan_options(const tailrace_scan_options& given) {
 int64_t count_or_unknown(std::optional<uint64_t> count) { return count ? static_cast<int64_t>(*count) : -1; }
 
 void export_statistics(const File& file, std::string_view column, tailrace_statistics* out) {
-  const Field& schema = Access::state(file).input->schema();
+  const Field& schema = Access::state(file).table->schema();
   const Field declared = field_at(schema, ColumnFinder(schema).find(column));
   const Field field{declared.name, with_nullable(declared.type, true)};
   const ColumnStatistics known = file.statistics(column);
