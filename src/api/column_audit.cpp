@@ -107,6 +107,18 @@ void ColumnAudit::compare(const Statistics& recorded, const Statistics& found, s
   if (is_known(recorded.max) && is_known(found.max) && found.max > comparable(recorded.max)) {
     report_bound("maximum", recorded.max, found.max);
   }
+  // A bound that is called exact may be given as the answer to a query.
+  const auto report_absent = [&](const char* which, const Scalar& bound) {
+    report(rows, format("{} gives {} as the exact {}, but no row has it", record, shown(bound, *field_.type), which));
+  };
+  if (recorded.min_is_exact && is_known(recorded.min) &&
+      (!is_known(found.min) || found.min > comparable(recorded.min))) {
+    report_absent("minimum", recorded.min);
+  }
+  if (recorded.max_is_exact && is_known(recorded.max) &&
+      (!is_known(found.max) || found.max < comparable(recorded.max))) {
+    report_absent("maximum", recorded.max);
+  }
   const auto compare_count = [&](const char* what, std::optional<uint64_t> claimed, std::optional<uint64_t> counted) {
     if (!claimed || !counted || *claimed == *counted) return;
     report(rows, format("{} counts {} {}, but there are {}", record, *claimed, what, *counted));

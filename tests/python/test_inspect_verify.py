@@ -112,6 +112,12 @@ def test_a_value_outside_its_bounds_is_found_without_checksums(value, bound, tab
     assert in_file.startswith('column "big", rows 0 to 29999: the footer gives')
 
 
+def test_an_exact_bound_that_no_row_has_is_found(table, tmp_path):
+    least, second = sorted(table["big"].to_pylist())[:2]
+    path = patched(write_vortex("reference", table, tmp_path / "t.vortex"), int64(least), int64(second))
+    assert f"the footer gives {least} as the exact minimum, but no row has it" in problems(path)[-1]
+
+
 def test_a_uuid_outside_its_bounds_is_found(tmp_path):
     ids = [np.random.default_rng(row).bytes(16) for row in range(ROWS)]
     path = write_vortex("reference", pa.table({"id": pa.array(ids, pa.uuid())}), tmp_path / "t.vortex")
