@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "api/formats.h"
+#include "api/option_text.h"
 #include "api/options.h"
 #include "base/error.h"
 #include "base/version.h"
@@ -58,11 +59,26 @@ An input is a file, a folder, a quoted pattern, or - for standard input.
 The exit status is 0 for success, 1 for bad data or I/O, and 2 for bad usage.
 )";
 
-std::string flag_for(const Option& option) {
-  if (option.name == "format") return "--from";
-  std::string flag = format("--{}", option.name);
+std::string flag_named(std::string_view name) {
+  std::string flag = format("--{}", name);
   std::ranges::replace(flag, '_', '-');
   return flag;
+}
+
+std::string flag_for(const Option& option) { return option.name == "format" ? "--from" : flag_named(option.name); }
+
+const char* placeholder_for(ScanValue value) {
+  switch (value) {
+    case ScanValue::kName: return "NAME";
+    case ScanValue::kNames: return "A,B";
+    case ScanValue::kCondition: return "SQL";
+    case ScanValue::kCount: return "N";
+    case ScanValue::kRows: return "N,N";
+    case ScanValue::kRowRange: return "BEGIN:END";
+    case ScanValue::kColumnValues: return "COLUMN=VALUE";
+    case ScanValue::kStringLayout: break;
+  }
+  return "LAYOUT";
 }
 
 std::string placeholder_for(const Option& option) {
@@ -143,8 +159,9 @@ class Parser {
     if (mark != words.end()) operands.insert(operands.end(), mark + 1, words.end());
     take_operands(std::move(operands));
 
-    if (where_) result_.selection.where = Expr::parse(*where_, params_);
-    if (!where_ && !params_.empty()) fail(ErrorCode::kInvalidArgument, "--param is given, but no --where");
+    read_scan_options(scan_options_, params_, result_.selection, flag_named);
+    if (!result_.selection.where && !params_.empty())
+      fail(ErrorCode::kInvalidArgument, "--param is given, but no --where");
     return std::move(result_);
   }
 
@@ -174,27 +191,9 @@ class Parser {
 
   void add_selection_flags() {
     group_ = "Selection";
-    ScanOptions& selection = result_.selection;
-    add("--columns", "A,B", "The columns wanted; a dot reaches into a struct", [&](auto& text, auto& flag) {
-      if (!selection.columns) selection.columns.emplace();
-      for (std::string& name : split_list(text, flag)) selection.columns->push_back(std::move(name));
-    });
-    add("--where", "SQL", "Keeps the rows that meet a condition", [this](auto& text, auto& flag) {
-      if (where_) fail(ErrorCode::kInvalidArgument, "{} is given twice; join the conditions with AND or OR", flag);
-      where_ = text;
-    });
+    add_scan_options(ScanAudience::kEveryone, "");
     add("--param,--params", "VALUE", "The value of the next ? in the condition, which is never read as SQL",
         [this](auto& text, auto&) { params_.emplace_back(text); });
-    add("--rows", "N,N", "Only these rows, counted from 0 and in ascending order", [&](auto& text, auto& flag) {
-      if (!selection.rows) selection.rows.emplace();
-      for (const std::string& row : split_list(text, flag)) selection.rows->push_back(parse_count(row, flag));
-    });
-    add("--row-range", "BEGIN:END", "Only the rows from BEGIN up to, but not including, END",
-        [&](auto& text, auto& flag) { selection.row_range = parse_row_range(text, flag); });
-    add("--limit", "N", "At most this many rows",
-        [&](auto& text, auto& flag) { selection.limit = parse_count(text, flag); });
-    add("--fill-null", "COLUMN=VALUE", "Replaces a column's nulls, after the filter",
-        [&](auto& text, auto& flag) { selection.fill_null.emplace_back(split_assignment(text, flag)); });
   }
 
   void add_output_flags() {
@@ -202,15 +201,15 @@ class Parser {
     add("--to", "FORMAT", "The output's format, instead of telling it from the extension: " + list_of_formats(),
         [this](auto& text, auto&) { result_.output_format = text; });
     add_library_options("Output", Direction::kOutput, result_.output_options);
+    add_scan_options(ScanAudience::kArrowConsumers, " (arrow, arrows)");
+  }
 
-    ScanOptions& selection = result_.selection;
-    add("--strings", "LAYOUT", "How text is laid out: offsets, large or views (arrow, arrows)",
-        [&](auto& text, auto& flag) { selection.strings = parse_string_layout(text, flag); });
-    add("--dictionaries", "A,B", "Columns to write as dictionaries (arrow, arrows)", [&](auto& text, auto& flag) {
-      for (std::string& name : split_list(text, flag)) selection.dictionaries.push_back(std::move(name));
-    });
-    add("--batch-rows", "N", "The rows in each batch (arrow, arrows)",
-        [&](auto& text, auto& flag) { selection.batch_rows = parse_count(text, flag, 1); });
+  void add_scan_options(ScanAudience audience, std::string_view help_suffix) {
+    for (const ScanOption& option : all_scan_options()) {
+      if (option.audience != audience) continue;
+      add(flag_named(option.name), placeholder_for(option.takes()), format("{}{}", option.help, help_suffix),
+          [this, &option](auto& text, auto& flag) { add_option(option, text, flag, scan_options_); });
+    }
   }
 
   void add_library_options(const char* group, Direction direction, Options& options) {
@@ -264,7 +263,7 @@ class Parser {
   CLI::App app_;
   std::string group_ = "OPTIONS";
   Arguments result_;
-  std::optional<std::string> where_;
+  Options scan_options_;  // They are read last, once every --param is known.
   std::vector<Literal> params_;
 };
 

@@ -1,8 +1,11 @@
 // Planning and running scans: _core.Scan, and the values of its filters.
+#include <algorithm>
+
 #include "api/access.h"
+#include "api/option_text.h"
+#include "api/scan_options.h"
 #include "python/bindings.h"
 #include "python/call.h"
-#include "python/python_io.h"
 #include "python/streams.h"
 
 namespace tailrace::python {
@@ -24,32 +27,69 @@ void bind_literals(nb::module_& module) {
       .def_static("sequence", [](std::vector<Literal> items) { return Literal(Literal::List{std::move(items)}); });
 }
 
-/// Reads the fields of a _query.Query.
-ScanOptions to_scan_options(const nb::object& query) {
-  ScanOptions options = {
-      .columns = nb::cast<std::optional<std::vector<std::string>>>(query.attr("columns")),
-      .row_range = nb::cast<std::optional<Range>>(query.attr("row_range")),
-      .limit = nb::cast<Count>(query.attr("limit")),
-      .strings = static_cast<StringLayout>(nb::cast<int>(query.attr("string_layout"))),
-      .dictionaries = nb::cast<std::vector<std::string>>(query.attr("dictionaries")),
-      .batch_rows = nb::cast<Count>(query.attr("batch_rows")).value_or(0),
-  };
-  if (const nb::object rows = query.attr("rows"); !rows.is_none()) {
-    const Buffer numbers = borrow_buffer(rows);
-    options.rows.emplace(numbers.as<uint64_t>().begin(), numbers.as<uint64_t>().end());
+/// The value of one of a scan's options, as _query.py has checked it, which it stores in a member of any type.
+struct Keyword {
+  const ScanOption& option;
+  nb::handle value;
+  const std::vector<Literal>& params;
+
+  void store_in(std::optional<Expr>& condition) const {
+    condition = Expr::parse(nb::cast<std::string_view>(value), params);
   }
-  return options;
+
+  void store_in(StringLayout& layout) const {
+    layout = parse_string_layout(nb::cast<std::string_view>(value), option.name);
+  }
+
+  /// They come as the bytes of an array, since there may be millions.
+  void store_in(std::vector<uint64_t>& rows) const {
+    const auto numbers = nb::cast<nb::bytes>(value.attr("tobytes")());
+    rows.resize(numbers.size() / sizeof(uint64_t));
+    std::copy_n(numbers.c_str(), numbers.size(), reinterpret_cast<char*>(rows.data()));
+  }
+
+  template <class T>
+  void store_in(std::optional<T>& member) const {
+    store_in(member.emplace());
+  }
+
+  template <class T>
+  void store_in(T& member) const {
+    member = nb::cast<T>(value);
+  }
+};
+
+PlannedScan plan_scan(const File& file, const nb::dict& keywords, const std::vector<Literal>& params, Count threads,
+                      Count memory_limit) {
+  ScanOptions options;
+  for (const auto [name, value] : keywords) {
+    const Keyword keyword{scan_option_named(nb::cast<std::string_view>(name)), value, params};
+    std::visit([&](auto member) { keyword.store_in(options.*member); }, keyword.option.member);
+  }
+  return {file.scan(std::move(options)), make_context(threads, memory_limit)};
 }
 
-PlannedScan plan_scan(const File& file, const nb::object& query, const std::vector<Literal>& params,
-                      std::vector<std::pair<std::string, Literal>> fill_null) {
-  ScanOptions options = to_scan_options(query);
-  options.fill_null = std::move(fill_null);
-  if (const auto sql = nb::cast<std::optional<std::string>>(query.attr("where"))) {
-    options.where = Expr::parse(*sql, params);
+const char* name_of(ScanValue value) {
+  switch (value) {
+    case ScanValue::kNames: return "names";
+    case ScanValue::kCount: return "count";
+    case ScanValue::kRows: return "rows";
+    case ScanValue::kRowRange: return "row range";
+    case ScanValue::kColumnValues: return "column values";
+    case ScanValue::kName:
+    case ScanValue::kCondition:
+    case ScanValue::kStringLayout: break;
   }
-  Context context = make_context(nb::cast<Count>(query.attr("threads")), nb::cast<Count>(query.attr("memory_limit")));
-  return {file.scan(std::move(options)), std::move(context)};
+  return "text";
+}
+
+nb::dict describe_scan_options() {
+  nb::dict options;
+  for (const ScanOption& option : all_scan_options()) {
+    if (option.audience == ScanAudience::kEngines) continue;
+    options[to_str(option.name)] = nb::make_tuple(name_of(option.takes()), option.least);
+  }
+  return options;
 }
 
 uint64_t count_rows(const PlannedScan& planned) {
@@ -76,7 +116,9 @@ std::optional<nb::capsule> next_batch(Batches& batches) {
 
 void bind_scans(nb::module_& module) {
   bind_literals(module);
-  module.def("plan_scan", plan_scan);
+  module.attr("SCAN_OPTIONS") = describe_scan_options();
+  module.def("split_list", split_list);
+  module.def("plan_scan", plan_scan, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
   nb::class_<PlannedScan>(module, "Scan")
       .def("schema", [](const PlannedScan& planned) { return schema_capsule(planned.scan); })
       .def("columns", [](const PlannedScan& planned) { return column_types(Access::state(planned.scan).schema); })

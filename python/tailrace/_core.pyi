@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias, final
 
 from ._origin import Entry
-from ._query import Query
 from ._readers import DescriptorReader, FileReader
 from ._store import Store
 
@@ -14,6 +13,8 @@ VERSION: str
 # The kind of each option: "value", "list", "per column" or "json".
 INPUT_OPTIONS: dict[str, str]
 OUTPUT_OPTIONS: dict[str, str]
+# What each takes: "text", "names", "count", "rows", "row range" or "column values". Then the least count.
+SCAN_OPTIONS: dict[str, tuple[str, int]]
 
 @final
 class Literal:
@@ -71,8 +72,9 @@ def open_reader(reader: FileReader | DescriptorReader, name: bytes, options: _Op
 def open_pipe(read: Callable[[int], bytes], name: bytes, options: _Options, /) -> File: ...
 def open_stream(stream: object, /) -> File: ...
 def plan_scan(
-    file: File, query: Query, params: Sequence[Literal], fill_null: Sequence[tuple[str, Literal]], /
+    file: File, options: dict[str, object], params: Sequence[Literal], threads: int | None, memory_limit: int | None, /
 ) -> Scan: ...
+def split_list(text: str, name: str, /) -> list[str]: ...
 def write(
     data: Scan | list[Scan],
     path: bytes,

@@ -7,17 +7,9 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import IO, TYPE_CHECKING, Any, Literal, Never, Protocol, final
 
-from . import _core, _query
+from . import _core
 from ._error import Error, io_errors, wrong_type
-from ._options import (
-    Options,
-    check_count,
-    check_memory_limit,
-    check_text,
-    check_threads,
-    to_options,
-    unknown_option,
-)
+from ._options import Options, to_options, unknown_option
 from ._origin import Location, Origin, check_location, name_of_locations, open_locations, reopen
 from ._query import Query
 from ._readers import reader_of, waiting_read
@@ -200,20 +192,7 @@ class File:
         """
         for name in unknown:
             raise unknown_option(name, ["columns", *(File.scan.__kwdefaults__ or ())])
-        query = Query(
-            None if columns is None else _query.check_names("columns", columns),
-            None if where is None else check_text("where", where),
-            () if params is None else _query.check_params(params, where),
-            None if rows is None else _query.check_rows(rows),
-            None if row_range is None else _query.check_row_range(row_range),
-            None if limit is None else check_count("limit", limit),
-            _query.check_strings(strings),
-            () if fill_null is None else _query.check_fill_null(fill_null),
-            tuple(_query.check_names("dictionaries", () if dictionaries is None else dictionaries)),
-            None if batch_rows is None else check_count("batch_rows", batch_rows, least=1),
-            check_threads(threads),
-            check_memory_limit(memory_limit),
-        )
+        query = Query.check(locals())
         return Scan(self, query, query.plan(self._native))
 
     def to_dataset(self) -> pyarrow.dataset.Dataset:
@@ -301,13 +280,13 @@ class Scan:
         return Scan, (self._file, self._query)
 
     def __repr__(self) -> str:
-        query = self._query
+        row_range, rows, where, limit = map(self._query.options.get, ["row_range", "rows", "where", "limit"])
         parts = [
             f"Scan of {self._file._name!r}",
-            query.row_range and f"rows {query.row_range[0]:,} to {query.row_range[1]:,}",
-            query.rows is not None and _counted(len(query.rows), "chosen row"),
-            query.where and f"where {query.where if len(query.where) <= 200 else query.where[:200] + '...'}",
-            query.limit is not None and f"limit {query.limit:,}",
+            row_range and f"rows {row_range[0]:,} to {row_range[1]:,}",
+            rows is not None and _counted(len(rows), "chosen row"),
+            where and f"where {where if len(where) <= 200 else where[:200] + '...'}",
+            limit is not None and f"limit {limit:,}",
         ]
         return _describe(", ".join(part for part in parts if part), self._native.columns())
 

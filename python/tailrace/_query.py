@@ -9,41 +9,68 @@ from typing import Any, NamedTuple
 
 from . import _core
 from ._error import Error, wrong_type
-from ._options import MAX_COUNT, check_count, check_text
+from ._options import MAX_COUNT, check_count, check_memory_limit, check_text, check_threads
 
-STRING_LAYOUTS = {"offsets": 1, "large": 2, "views": 3}
+_WITH_LITERALS = frozenset(name for name, (takes, _) in _core.SCAN_OPTIONS.items() if takes == "column values")
 
 
 class Query(NamedTuple):
-    columns: list[str] | None = None
-    where: str | None = None
+    options: Mapping[str, Any] = {}
+    """Those of the library's table that were given."""
     params: tuple[Any, ...] = ()
-    rows: array[int] | None = None
-    row_range: tuple[int, int] | None = None
-    limit: int | None = None
-    string_layout: int = STRING_LAYOUTS["offsets"]
-    fill_null: tuple[tuple[str, Any], ...] = ()
-    dictionaries: tuple[str, ...] = ()
-    batch_rows: int | None = None
     threads: int | None = None
     memory_limit: int | None = None
 
-    def plan(self, file: _core.File) -> _core.Scan:
-        if not self.params and not self.fill_null:
-            return _core.plan_scan(file, self, (), ())
-        from ._literals import to_literal  # It imports decimal and datetime, which most scans do without.
+    @staticmethod
+    def check(arguments: Mapping[str, Any]) -> Query:
+        """`arguments` has every keyword of `File.scan`."""
+        options = {
+            name: _check_option(name, takes, least, arguments[name])
+            for name, (takes, least) in _core.SCAN_OPTIONS.items()
+            if arguments[name] is not None
+        }
+        params = () if arguments["params"] is None else _check_params(arguments["params"], options.get("where"))
+        return Query(
+            options, params, check_threads(arguments["threads"]), check_memory_limit(arguments["memory_limit"])
+        )
 
-        params = [to_literal(value) for value in self.params]
-        return _core.plan_scan(file, self, params, [(column, to_literal(value)) for column, value in self.fill_null])
+    def plan(self, file: _core.File) -> _core.Scan:
+        options = dict(self.options)
+        for name in _WITH_LITERALS & options.keys():
+            options[name] = [(column, _to_literal(value)) for column, value in options[name]]
+        return _core.plan_scan(file, options, list(map(_to_literal, self.params)), self.threads, self.memory_limit)
 
     def within(self, begin: int, end: int) -> Query:
         """The part of this query that falls in a range of the file's rows."""
-        first, last = self.row_range or (0, MAX_COUNT)
-        rows = self.rows and self.rows[bisect_left(self.rows, begin) : bisect_left(self.rows, end)]
-        return self._replace(rows=rows, row_range=(max(begin, first), min(end, last)))
+        first, last = self.options.get("row_range", (0, MAX_COUNT))
+        options = {**self.options, "row_range": (max(begin, first), min(end, last))}
+        if rows := options.get("rows"):
+            options["rows"] = rows[bisect_left(rows, begin) : bisect_left(rows, end)]
+        return self._replace(options=options)
 
 
-def check_names(name: str, value: str | Iterable[str]) -> list[str]:
+def _to_literal(value: Any) -> _core.Literal:
+    from ._literals import to_literal  # It imports decimal and datetime, which most scans do without.
+
+    return to_literal(value)
+
+
+def _check_option(name: str, takes: str, least: int, value: Any) -> Any:
+    match takes:
+        case "names":
+            return _check_names(name, value)
+        case "count":
+            return check_count(name, value, least)
+        case "rows":
+            return _check_rows(name, value)
+        case "row range":
+            return _check_row_range(name, value)
+        case "column values":
+            return _check_column_values(name, value)
+    return check_text(name, value)
+
+
+def _check_names(name: str, value: str | Iterable[str]) -> list[str]:
     if isinstance(value, str):
         value = [value]
     if not isinstance(value, Iterable):
@@ -51,7 +78,7 @@ def check_names(name: str, value: str | Iterable[str]) -> list[str]:
     return [check_text(f"each of {name}", item) for item in value]
 
 
-def check_params(params: Iterable[Any], where: str | None) -> tuple[Any, ...]:
+def _check_params(params: Iterable[Any], where: str | None) -> tuple[Any, ...]:
     if isinstance(params, str | bytes | Mapping | set) or not isinstance(params, Iterable):
         raise wrong_type("params", "a list with a value for each ?", params)
     values = tuple(_snapshot(value) for value in params)
@@ -60,10 +87,10 @@ def check_params(params: Iterable[Any], where: str | None) -> tuple[Any, ...]:
     return values
 
 
-def check_fill_null(fill_null: Mapping[str, Any]) -> tuple[tuple[str, Any], ...]:
-    if not isinstance(fill_null, Mapping):
-        raise wrong_type("fill_null", "a dict from columns to values", fill_null)
-    return tuple((check_text("a column of fill_null", column), _snapshot(value)) for column, value in fill_null.items())
+def _check_column_values(name: str, values: Mapping[str, Any]) -> tuple[tuple[str, Any], ...]:
+    if not isinstance(values, Mapping):
+        raise wrong_type(name, "a dict from columns to values", values)
+    return tuple((check_text(f"a column of {name}", column), _snapshot(value)) for column, value in values.items())
 
 
 def _snapshot(value: Any) -> Any:
@@ -72,34 +99,29 @@ def _snapshot(value: Any) -> Any:
     return tuple(value) if isinstance(value, Iterable) and not is_scalar else value
 
 
-def check_rows(rows: Any) -> array[int]:
+def _check_rows(name: str, rows: Any) -> array[int]:
     # Converting a NumPy array number by number would take longer than decoding the rows.
     kind = getattr(getattr(rows, "dtype", None), "kind", None)
     if kind in ("u", "i") and type(rows).__name__ == "ndarray" and rows.ndim == 1:
         if kind == "i" and len(rows):
-            check_count("each of rows", rows.min())
+            check_count(f"each of {name}", rows.min())
         return array("Q", rows.astype("uint64", copy=False).tobytes())
     if isinstance(rows, str | bytes) or not isinstance(rows, Iterable):
-        raise wrong_type("rows", "a sorted list of row numbers", rows)
-    return array("Q", [_check_row(row) for row in rows])
+        raise wrong_type(name, "a sorted list of row numbers", rows)
+    each = f"each of {name}"
+    return array("Q", [_check_row(each, row) for row in rows])
 
 
-def _check_row(row: Any) -> int:
+def _check_row(name: str, row: Any) -> int:
     if isinstance(row, bool):
-        raise wrong_type("each of rows", "a row number", row)
-    return check_count("each of rows", row)
+        raise wrong_type(name, "a row number", row)
+    return check_count(name, row)
 
 
-def check_row_range(row_range: tuple[int, int] | range) -> tuple[int, int]:
+def _check_row_range(name: str, row_range: tuple[int, int] | range) -> tuple[int, int]:
     if isinstance(row_range, range) and row_range.step == 1:
         row_range = row_range.start, row_range.stop
     if not isinstance(row_range, tuple | list) or len(row_range) != 2:
-        raise wrong_type("row_range", "a pair of the first row and the row after the last", row_range)
-    begin = check_count("the start of row_range", row_range[0])
-    return begin, check_count("the end of row_range", row_range[1], least=begin)
-
-
-def check_strings(strings: str) -> int:
-    if check_text("strings", strings) not in STRING_LAYOUTS:
-        raise Error("invalid_argument", f'strings must be "offsets", "large" or "views", not "{strings}"')
-    return STRING_LAYOUTS[strings]
+        raise wrong_type(name, "a pair of the first row and the row after the last", row_range)
+    begin = check_count(f"the start of {name}", row_range[0])
+    return begin, check_count(f"the end of {name}", row_range[1], least=begin)

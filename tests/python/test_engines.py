@@ -56,7 +56,7 @@ ARROW_PUSHED = [
     field(ODD),
     field("day") < dt.date(1970, 1, 2),
     field("at") > pa.scalar(1000, pa.timestamp("ns")),
-    field("money") > Decimal("1.255"),
+    field("money") > Decimal("1.25"),
     field("trip", "fare").is_valid() & (field("trip", "fare") < 8),
 ]
 ARROW_LEFT = [
@@ -82,6 +82,13 @@ def test_a_dataset_filters_as_pyarrow_does(filter, is_pushed, file):
     assert_same(file.to_dataset().to_table(["row"], filter), expected)
     assert file.to_dataset().count_rows(filter) == len(expected)
     assert _arrow_filters.translate(filter, TABLE.schema)[1] == is_pushed
+
+
+def test_a_dataset_compares_with_a_decimal_of_a_finer_scale(file):
+    """pyarrow 21 is no second opinion here, since it finds no rows."""
+    filter = field("money") > Decimal("1.255")
+    assert file.to_dataset().to_table(["row"], filter)["row"].to_pylist() == [1, 5]
+    assert _arrow_filters.translate(filter, TABLE.schema)[1]
 
 
 def test_a_dataset_does_all_that_pyarrows_do(file, tmp_path):

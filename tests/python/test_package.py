@@ -230,6 +230,7 @@ def test_everything_public_is_documented():
     members += [m for kind in (tailrace.File, tailrace.Scan) for name, m in vars(kind).items() if name[0] != "_"]
     assert all(map(inspect.getdoc, members))
     assert [name for name in tailrace._core.INPUT_OPTIONS if name not in tailrace.open.__doc__] == []
+    assert [name for name in tailrace._core.SCAN_OPTIONS if f"{name}: " not in tailrace.File.scan.__doc__] == []
     assert [name for name in tailrace._core.OUTPUT_OPTIONS if name not in tailrace.write.__doc__] == []
 
 

@@ -1,0 +1,16 @@
+// Reading the values of options from text. Each function throws kInvalidArgument, which names `what`.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tailrace {
+
+uint64_t parse_count(std::string_view text, std::string_view what, uint64_t least = 0, uint64_t most = UINT64_MAX);
+
+/// Splits at commas, but not those in brackets or double quotes: `a, "b,c", f(d,e)` has three items.
+std::vector<std::string> split_list(std::string_view text, std::string_view what);
+
+}  // namespace tailrace
