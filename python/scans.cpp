@@ -69,7 +69,7 @@ PlannedScan plan_scan(const File& file, const nb::dict& keywords, const std::vec
   return {file.scan(std::move(options)), make_context(threads, memory_limit)};
 }
 
-const char* name_of(ScanValue value) {
+const char* name_for_python(ScanValue value) {
   switch (value) {
     case ScanValue::kNames: return "names";
     case ScanValue::kCount: return "count";
@@ -87,7 +87,7 @@ nb::dict describe_scan_options() {
   nb::dict options;
   for (const ScanOption& option : all_scan_options()) {
     if (option.audience == ScanAudience::kEngines) continue;
-    options[to_str(option.name)] = nb::make_tuple(name_of(option.takes()), option.least);
+    options[to_str(option.name)] = nb::make_tuple(name_for_python(option.takes()), option.least);
   }
   return options;
 }
