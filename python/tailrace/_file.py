@@ -45,8 +45,8 @@ def open(
         filesystem: The filesystem of pyarrow or fsspec, or the store of obstore, that holds the paths.
         storage_options: Opens a URL with obstore, whose options they are. `{}` means the environment's settings.
         **input_options: For any input, `types` (a dict from columns to types such as `"int64"`), `filename_column`
-            and `memory_map`. For Vortex, `verify_checksums`. For CSV, `delimiter`, `header`, `skip_rows`,
-            `null_values`, `decimal`, `date_format` and `encoding`.
+            and `memory_map`. For Vortex, `verify_checksums`. For CSV and JSON, `date_format` and `bad_rows`. For CSV,
+            `delimiter`, `quote`, `escape`, `comment`, `header`, `skip_rows`, `null_values`, `decimal` and `encoding`.
 
     Raises:
         Error: If the input cannot be read, or an option is wrong.

@@ -7,8 +7,8 @@
 
 namespace tailrace {
 
-/// A nullable type without children, spelt as pyarrow prints it, such as "int64", "timestamp[us, tz=UTC]" or
-/// "decimal128(10, 2)". Throws kInvalidArgument, naming the nearest, for any other text.
+/// A type as pyarrow prints it, such as "int64", "timestamp[us, tz=UTC]" or "list<item: struct<a: double>>". It is
+/// nullable at every level but a map's keys. Throws kInvalidArgument, naming the nearest, for any other text.
 TypePtr parse_type_name(std::string_view name);
 
 }  // namespace tailrace

@@ -1,11 +1,10 @@
-// Finding the bytes that give CSV and JSON their structure.
 #pragma once
 
 #include <array>
 #include <string_view>
 
 #include "base/numbers.h"
-#include "kernels/search.h"
+#include "kernels/text_structure.h"
 
 namespace tailrace {
 
@@ -13,7 +12,7 @@ namespace tailrace {
 /// never looks at the bytes in between.
 class ByteFinder {
  public:
-  ByteFinder(std::string_view text, std::array<char, 4> wanted) : text_(text), wanted_(wanted) { seek(0); }
+  ByteFinder(std::string_view text, std::array<char, 5> wanted) : text_(text), wanted_(wanted) { seek(0); }
 
   /// The next place, or the size of the text if there is none.
   size_t next() {
@@ -45,7 +44,7 @@ class ByteFinder {
   }
 
   std::string_view text_;
-  std::array<char, 4> wanted_;
+  std::array<char, 5> wanted_;
   size_t stretch_ = SIZE_MAX;
   std::array<uint64_t, kStretchBytes / 64> words_{};
   size_t word_begin_ = 0;

@@ -1,75 +1,80 @@
-// Finds the type of a column of CSV, by ruling out readings until only those are left that suit every cell.
+// Finds the type of a column, by ruling out readings until only those are left that suit every cell.
+//
+// Profiles of blocks merge into that of a file. Those of files merge too, once each has been settled on a spelling.
 #pragma once
 
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "base/ascii.h"
-#include "import/csv_splitter.h"
-#include "import/import.h"
+#include "import/cell_rules.h"
 #include "import/numbers.h"
-#include "import/parsed_column.h"
+#include "values/calendar.h"
 
 namespace tailrace {
 
-/// Which cells are null.
-class NullCells {
- public:
-  explicit NullCells(const CsvOptions& options) : listed_(options.null_values) {}
-
-  /// Whether the cell is null even in a column of text.
-  bool is_null_as_text(const Cell& cell) const {
-    return cell.text.empty() ? !cell.quoted : listed_ && is_listed(cell.text);
-  }
-
-  /// Whether a cell's text, once trimmed, is null in a column of any other type.
-  bool is_null_as_value(std::string_view text) const {
-    if (text.empty()) return true;
-    return listed_ ? is_listed(text) : !ascii::is_digit(text.front()) && is_usual(text);
-  }
-
-  /// Whether the user has said that empty cells are null, and so that a row of them is a row.
-  bool lists_empty() const { return listed_ && is_listed(""); }
-
- private:
-  bool is_listed(std::string_view text) const;
-  static bool is_usual(std::string_view text);
-
-  std::optional<std::vector<std::string>> listed_;
-};
-
-/// What is known of a whole file, which settles what one column leaves open.
-struct Conventions {
-  std::optional<char> decimal_mark;
-  std::optional<DateOrder> date_order;
-};
-
-struct ColumnReading {
-  TypePtr type;
-  Spelling spelling;
-};
+/// "true" or "false" in any case.
+std::optional<bool> read_boolean(std::string_view text);
 
 class CellProfile {
  public:
-  /// `options` must outlive it.
-  explicit CellProfile(const CsvOptions& options);
+  /// A cell whose value depends on a spelling that its column does not prove.
+  struct Doubt {
+    std::string text;
+    size_t position = 0;  ///< In its block.
+    uint64_t line = 0;    ///< Is filled in by whoever has the block.
+  };
 
-  /// Whether nothing but text is left, so that further cells change nothing.
-  bool is_text() const { return readings_ == 0; }
+  /// For cells of CSV, which may be anything.
+  explicit CellProfile(const CellRules& rules);
 
-  /// Whether there are values, all of which can be read as something other than text.
-  bool has_typed_values() const { return has_values_ && !is_text(); }
+  /// For JSON, where numbers and booleans are what they seem, and a string is text unless it suits a `date_format`.
+  static CellProfile of_json_literals(const CellRules& rules);
+  static CellProfile of_json_strings(const CellRules& rules);
 
-  /// Returns true for the first cell that two readings give different values, whose place note_doubt() wants.
-  bool add(const Cell& cell, const NullCells& nulls);
-  void note_doubt(std::string place) { doubt_place_ = std::move(place); }
+  void add(const CellText& source, Cell cell, const CellRules& rules);
 
-  /// What the column proves about its file.
-  Conventions evidence() const;
+  /// For a cell that is not null, trimmed.
+  void add_value(std::string_view text, size_t position, const CellRules& rules);
 
-  /// `wanted` is null unless the user gave a type. Throws kInvalidArgument if the values are still in doubt.
-  ColumnReading decide(std::string_view name, const TypePtr& wanted, const Conventions& file) const;
+  /// `later` is of cells that come after these.
+  void merge(const CellProfile& later);
+
+  bool has_values() const { return has_values_; }
+
+  /// Whether there are values, all of which can be read as something other than text, if only as codes like "007".
+  bool has_typed_values() const { return has_values_ && readings_ != 0; }
+
+  /// Whether the column is text, whatever cells may follow.
+  bool is_text() const { return readings_ == 0 || (!may_be(~kNumber) && numbers_.has_code()); }
+
+  /// Whether a number that a double would change could still make a difference.
+  bool may_fit_double() const { return numbers_.fits_double(); }
+
+  /// The mark and the order that alone suit the cells, where one does.
+  Spelling required() const;
+
+  /// What of that is evidence for other columns too.
+  Spelling evidence(const CellRules& rules) const;
+
+  std::optional<Doubt>& doubt() { return doubt_; }
+  const std::optional<Doubt>& doubt() const { return doubt_; }
+
+  /// Whether the values are numbers like "1,10", with no sign that they are not lists.
+  bool may_be_lists(const CellRules& rules) const;
+
+  bool may_be_numbers() const { return may_be(kNumber); }
+  bool may_be_dates() const { return may_be(kDate); }
+  bool may_have_short_years() const { return has_values_ && may_be(kShortYear); }
+
+  /// The profile as if the cells had been respelt, so that it merges with those of files that spell otherwise.
+  /// `others` is what the columns around it have shown.
+  CellProfile settled(const Spelling& spelling, const Spelling& others) const;
+
+  /// The first type that holds every value of a settled profile.
+  TypePtr type() const;
+
+  /// The reading that the cells would get if there were no others.
+  ColumnReading guess() const;
 
  private:
   enum Reading : unsigned {
@@ -84,22 +89,26 @@ class CellProfile {
     kDate = kDayFirst | kMonthFirst,
   };
 
+  explicit CellProfile(unsigned readings) : readings_(readings) {}
+
   bool may_be(unsigned readings) const { return (readings_ & readings) != 0; }
   void keep_if(bool suits, unsigned reading) { readings_ &= suits ? ~0U : ~reading; }
-  bool add_number(std::string_view text);
-  bool add_date(std::string_view text);
+  bool add_number(std::string_view text, const CellRules& rules);
+  bool add_date(std::string_view text, const CellRules& rules);
   void add_time(std::string_view text);
-  TypePtr infer(char mark, const Conventions& file) const;
-  [[noreturn]] void fail_in_doubt(std::string_view name, std::string_view problem) const;
+  void note_doubt(const Doubt& doubt);
+  TypePtr typed() const;
 
-  const CsvOptions* options_;
   unsigned readings_;
   bool has_cells_ = false;   // That would not be null as text.
   bool has_values_ = false;  // That are null in no type.
 
-  SeenNumbers integers_;  // Those that both marks read alike.
+  SeenNumbers numbers_;  // Those that have no mark, and once settled all.
   SeenNumbers with_point_;
   SeenNumbers with_comma_;
+  bool is_surely_number_ = false;  // Otherwise "Nan" alone is somebody's name.
+  bool is_no_list_ = false;        // Has a number like "1,05" or "1.234,5".
+  bool has_negative_zero_ = false;
 
   bool has_time_ = false;  // For a time of day alone: with seconds, unlike a score.
   bool has_offset_ = false;
@@ -107,9 +116,10 @@ class CellProfile {
   bool exceeds_nanoseconds_ = false;  // Has a year that 64 bits of nanoseconds cannot reach.
   unsigned fraction_digits_ = 0;
 
-  std::string doubt_;
-  std::string doubt_place_;
-  std::string scratch_;
+  std::optional<Doubt> doubt_;
 };
+
+/// Whether 64 bits of nanoseconds cannot reach the second.
+inline bool exceeds_nanoseconds(int64_t seconds) { return std::abs(seconds) >= INT64_MAX / kNanosPerSecond; }
 
 }  // namespace tailrace

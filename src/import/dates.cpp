@@ -183,6 +183,24 @@ std::optional<ParsedTimestamp> read_date(std::string_view text, DateOrder order,
   return read_as_any(text, kUnambiguousFormats);
 }
 
+std::optional<ParsedTimestamp> read_epoch(std::string_view text) {
+  constexpr int kMostDigits = 18;
+  constexpr int kNanoDigits = 9;
+  const std::optional<DecimalText> number = DecimalText::parse(text);
+  if (!number || number->integer_digits() > kMostDigits || number->scale() > kNanoDigits) return std::nullopt;
+  const Int256 seconds = number->at_scale(0).floor;
+  const Int256 nanoseconds = number->at_scale(kNanoDigits).floor - seconds * Int256(kNanosPerSecond);
+  return ParsedTimestamp{.seconds = static_cast<int64_t>(seconds.low()),
+                         .nanoseconds = static_cast<int64_t>(nanoseconds.low()),
+                         .fraction_digits = static_cast<unsigned>(number->scale()),
+                         .has_time = true};
+}
+
+bool is_packed_date(std::string_view text) {
+  constexpr std::string_view kPacked[] = {"%Y%m%d", "%Y%m%d%H%M%S"};
+  return (text.starts_with("19") || text.starts_with("20")) && read_as_any(text, kPacked);
+}
+
 bool is_date_without_century(std::string_view text) {
   constexpr std::string_view kDotted[] = {"%d.%m.%y"};
   const bool is_padded = text.size() >= 8 && text[2] == '.' && text[5] == '.';  // Unlike a version, such as 1.2.10.
@@ -190,9 +208,10 @@ bool is_date_without_century(std::string_view text) {
 }
 
 void check_date_format(std::string_view date_format) {
+  if (is_epoch_format(date_format)) return;
   for (size_t at = date_format.find('%'); at != date_format.npos; at = date_format.find('%', at + 2)) {
     if (at + 1 == date_format.size() || kDirectives.find(date_format[at + 1]) == kDirectives.npos) {
-      fail(ErrorCode::kInvalidArgument, "date_format has \"{}\", but knows only % followed by one of {}",
+      fail(ErrorCode::kInvalidArgument, "date_format has \"{}\", but knows only % followed by one of {}, or %s alone",
            date_format.substr(at, 2), kDirectives);
     }
   }

@@ -1,61 +1,60 @@
-// The types of a JSON input, gathered value by value.
+// The types of JSON, gathered a block at a time, and merged over blocks and files.
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
-#include <utility>
 #include <vector>
 
-#include "import/numbers.h"
+#include "import/json_columns.h"
 
 namespace tailrace {
 
-/// All that has been seen at one place in the rows of a JSON input, such as under the key "trip" and then "fare".
+/// All that has been seen at one place in the rows.
 class JsonShape {
  public:
-  enum Kinds : unsigned { kBoolean = 1, kNumber = 2, kString = 4, kArray = 8, kObject = 16 };
-
-  static constexpr size_t kNotFound = SIZE_MAX;
-
   explicit JsonShape(std::string key = {}) : key_(std::move(key)) {}
 
   const std::string& key() const { return key_; }
 
-  void note(Kinds kind) { kinds_ |= kind; }
-  SeenNumbers& numbers() { return numbers_; }
+  /// Learns a node's values, as a new shape. If it `wants_array`, returns them in the type that they alone would get.
+  /// `rows` are the cells of the block's rows.
+  ArrayPtr survey(const JsonNode& node, std::span<const Cell> rows, const JsonSource& source, bool wants_array);
 
-  /// Whether values are of more than one kind, and so are kept as text. Their parts then do not matter.
-  bool is_mixed() const { return (kinds_ & (kinds_ - 1)) != 0; }
-
-  /// Of an array.
-  JsonShape& element();
-  const JsonShape& element() const { return *element_; }
+  /// Returns how many keys that adds, at any depth.
+  size_t merge(const JsonShape& later);
 
   /// Of an object, in the order in which they first appeared.
   size_t field_count() const { return fields_.size(); }
   JsonShape& field(size_t index) const { return *fields_[index]; }
-  size_t add_field(std::string_view key);
 
-  /// Rows mostly have their keys in one order, so the field at `likely` is tried first.
-  size_t find_field(std::string_view key, size_t likely) const {
-    if (likely < fields_.size() && fields_[likely]->key_ == key) return likely;
-    const auto found = indices_.find(key);
-    return found == indices_.end() ? kNotFound : found->second;
-  }
+  /// Adds the field if it is new.
+  size_t index_of_field(std::string_view key);
 
-  /// Notes that the numbered object has this field, and returns false if that had been noted before.
-  bool note_object(uint64_t number) { return std::exchange(last_object_, number) != number; }
+  /// Nullable at every level. Where all objects are empty, the `hint` is taken, if there is one and it is a struct.
+  TypePtr type(const Type* hint = nullptr) const;
 
-  /// Nullable at every level.
-  TypePtr type() const;
+  /// How many values there are once the keys that objects lack have become nulls.
+  struct Filled {
+    uint64_t in_all = 0;
+    uint64_t in_one_row = 0;  ///< At most.
+  };
+
+  /// For the values here, as `type`, which a merge with other shapes has given.
+  Filled count_filled(const Type& type, Filled count) const;
 
  private:
+  /// Whether values are of more than one kind, and so are kept as text. Their parts then do not matter.
+  bool is_mixed() const { return (kinds_ & (kinds_ - 1)) != 0; }
+  void make_text();
+  ArrayPtr survey_objects(const JsonNode& node, std::span<const Cell> rows, const JsonSource& source, bool wants_array);
+
   std::string key_;
   unsigned kinds_ = 0;
-  uint64_t last_object_ = UINT64_MAX;
-  SeenNumbers numbers_;
+  std::optional<CellProfile> profile_;  // Of literals, or of strings.
+  Filled objects_;                      // Counted for the elements of arrays.
   std::unique_ptr<JsonShape> element_;
   std::vector<std::unique_ptr<JsonShape>> fields_;
   std::unordered_map<std::string_view, size_t> indices_;

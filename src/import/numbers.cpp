@@ -10,9 +10,6 @@
 namespace tailrace {
 namespace {
 
-/// Any number of this many digits comes back from a double unchanged.
-constexpr int64_t kDoubleDigits = 15;
-
 constexpr int kDecimal128Digits = 38;
 constexpr int kDecimal256Digits = 76;
 

@@ -9,6 +9,9 @@
 
 namespace tailrace {
 
+/// Any number of this many digits comes back from a double unchanged.
+constexpr int64_t kDoubleDigits = 15;
+
 /// Takes the thousands separators out of a number whose decimal `mark` is '.' or ',', and makes that a point: both
 /// "1,234.5" and "1.234,5" become "1234.5", in `scratch`. Gives nothing if the separators are not three digits apart.
 std::optional<std::string_view> respell_number(std::string_view text, char mark, std::string& scratch);
@@ -25,6 +28,8 @@ class SeenNumbers {
   void merge(const SeenNumbers& other);
 
   bool has_digits() const { return has_digits_; }
+  bool has_code() const { return has_code_; }
+  bool fits_double() const { return fits_double_; }
   bool has_fraction() const { return scale_ > 0; }
 
   /// The first of int64, uint64, double and decimal that changes no value. Null if none does, as for "00501".

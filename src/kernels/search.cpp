@@ -1,6 +1,5 @@
 #include "kernels/search.h"
 
-#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -36,22 +35,6 @@ size_t find_bytes(std::string_view text, std::string_view needle) {
   return text.find(needle, start);
 }
 
-void mark_bytes(std::string_view text, std::array<char, 4> wanted, uint64_t* words) {
-  const hn::ScalableTag<uint8_t> d;
-  const auto is = [&](auto bytes, size_t which) { return bytes == hn::Set(d, static_cast<uint8_t>(wanted[which])); };
-  for (; text.size() >= 64; text.remove_prefix(64)) {
-    uint64_t word = 0;
-    for (size_t i = 0; i < 64; i += hn::Lanes(d)) {
-      const auto bytes = hn::LoadU(d, reinterpret_cast<const uint8_t*>(text.data()) + i);
-      word |= hn::BitsFromMask(d, hn::Or(hn::Or(is(bytes, 0), is(bytes, 1)), hn::Or(is(bytes, 2), is(bytes, 3)))) << i;
-    }
-    *words++ = word;
-  }
-  if (text.empty()) return;
-  *words = 0;
-  for (size_t i = 0; i < text.size(); ++i) *words |= uint64_t{std::ranges::count(wanted, text[i]) != 0} << i;
-}
-
 }  // namespace tailrace::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -61,10 +44,6 @@ HWY_AFTER_NAMESPACE();
 namespace tailrace::kernels {
 
 size_t find_bytes(std::string_view text, std::string_view needle) { return TAILRACE_CALL(find_bytes, text, needle); }
-
-void mark_bytes(std::string_view text, std::array<char, 4> wanted, uint64_t* words) {
-  TAILRACE_CALL(mark_bytes, text, wanted, words);
-}
 
 }  // namespace tailrace::kernels
 #endif

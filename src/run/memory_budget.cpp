@@ -22,6 +22,7 @@ constexpr ShareRule rule_for(Share part) {
     case Share::kSplit: return {.divisor = 4, .is_per_thread = true, .floor = 64 * kKiB};
     case Share::kBatch: return {.divisor = 8, .is_per_thread = true, .floor = 64 * kKiB};
     case Share::kTaskParts: return {.divisor = 4, .is_per_thread = true, .floor = 0};
+    case Share::kSurvey: return {.divisor = 4, .is_per_thread = false, .floor = 0};
     case Share::kTextUnit: return {.divisor = 8, .is_per_thread = false, .floor = 32 * kKiB};
     case Share::kParquetGroup: return {.divisor = 2, .is_per_thread = false, .floor = 16 * kMiB};
     // The limit has to hold the group that is gathering, two that are being compressed, and the open dictionaries.

@@ -12,6 +12,7 @@ enum class Share : uint8_t {
   kSplit,          ///< The stored bytes of one split.
   kBatch,          ///< The decoded bytes of one batch.
   kTaskParts,      ///< The parts that one task offers to idle threads.
+  kSurvey,         ///< The values that the survey of a table's text keeps for its first scan.
   kTextUnit,       ///< The text that one task prints.
   kParquetGroup,   ///< The rows that are gathered for a row group of Parquet.
   kVortexGroup,    ///< The rows that are gathered to be compressed as Vortex.
