@@ -26,7 +26,7 @@ find_program(TAILRACE_FLATC flatc REQUIRED)
 add_library(tailrace_deps INTERFACE)
 target_link_libraries(tailrace_deps INTERFACE Threads::Threads)
 
-foreach(header IN ITEMS fmt/format.h flatbuffers/flatbuffers.h xxhash.h zstd.h lz4frame.h zlib.h)
+foreach(header IN ITEMS fmt/format.h flatbuffers/flatbuffers.h xxhash.h zstd.h lz4frame.h zlib.h brotli/decode.h)
   string(MAKE_C_IDENTIFIER ${header} name)
   find_path(TAILRACE_INCLUDE_${name} ${header} REQUIRED)
   target_include_directories(tailrace_deps SYSTEM INTERFACE ${TAILRACE_INCLUDE_${name}})
@@ -56,6 +56,18 @@ foreach(target IN ITEMS hwy::hwy simdjson::simdjson Snappy::snappy)
     list(APPEND TAILRACE_BUNDLED ${copy})
   endif()
   target_link_libraries(tailrace_deps INTERFACE ${target})
+endforeach()
+
+# Brotli has no CMake package. Its decoder needs its common library, and conda-forge has both only as shared ones.
+foreach(name IN ITEMS brotlidec brotlicommon)
+  find_library(TAILRACE_LIBRARY_${name} ${name} REQUIRED)
+  set(library ${TAILRACE_LIBRARY_${name}})
+  if(TAILRACE_FETCH)
+    set(library ${PROJECT_BINARY_DIR}/bundled/lib${name}.so.1)
+    configure_file(${TAILRACE_LIBRARY_${name}} ${library} COPYONLY)
+    list(APPEND TAILRACE_BUNDLED ${library})
+  endif()
+  target_link_libraries(tailrace_deps INTERFACE ${library})
 endforeach()
 
 target_compile_definitions(tailrace_deps INTERFACE

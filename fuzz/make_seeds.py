@@ -1,12 +1,14 @@
-"""Writes the Vortex and Arrow IPC files in seeds/, which are kept in the repository."""
+"""Writes the Vortex, Parquet and Arrow IPC files in seeds/, which are kept in the repository."""
 
 import datetime as dt
 import random
 from decimal import Decimal
 from pathlib import Path
 
+import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 import tailrace
 
@@ -77,7 +79,32 @@ def write_with_pyarrow(table: pa.Table, name: str, *, file: bool = False, **opti
         writer.write_table(table)
 
 
+def write_parquet_seeds() -> None:
+    """Most are not compressed, so that a change reaches the encodings."""
+
+    def write(table: pa.Table, name: str, **options: object) -> None:
+        pq.write_table(table, SEEDS / f"{name}.parquet", **({"compression": "none", "store_schema": False} | options))
+
+    flat, nested = flat_table(80), nested_table(30)
+    write(flat, "dictionaries", max_rows_per_page=40, write_page_index=True, bloom_filter_options={"city": {"ndv": 8}})
+    write(flat, "plain", use_dictionary=False, row_group_size=50, use_deprecated_int96_timestamps=True)
+    encodings = dict.fromkeys(["id", "small", "rare"], "DELTA_BINARY_PACKED") | {"flag": "RLE"}
+    encodings |= dict.fromkeys(["fare", "ratio", "day"], "BYTE_STREAM_SPLIT")
+    encodings |= {"city": "DELTA_LENGTH_BYTE_ARRAY", "note": "DELTA_BYTE_ARRAY", "price": "DELTA_BYTE_ARRAY"}
+    write(flat, "deltas", use_dictionary=False, column_encoding=encodings, data_page_version="2.0")
+    codecs = {"id": "snappy", "note": "gzip", "city": "brotli", "at": "lz4", "fare": "zstd"}
+    write(flat.select(list(codecs)), "codecs", compression=codecs, write_page_checksum=True)
+    write(nested, "nested", store_schema=True, max_rows_per_page=8)
+    # A chunk is found by its offset index only if it is large.
+    lists = pa.table({"n": [[i, None, -i] for i in range(4500)]})
+    write(lists, "indexed", use_dictionary=False, max_rows_per_page=500, write_page_index=True)
+    with duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False}) as db:
+        rows = "SELECT {'a': i, 'b': [i::VARCHAR]}::VARIANT AS v, INTERVAL (i % 3) DAY AS gap FROM range(20) t(i)"
+        db.execute(f"COPY ({rows}) TO '{SEEDS}/variant.parquet' (COMPRESSION uncompressed)")
+
+
 def main() -> None:
+    write_parquet_seeds()
     tailrace.write(flat_table(1100), SEEDS / "table.vortex")
     tailrace.write(flat_table(600), SEEDS / "compact.vortex", compact=True)
     tailrace.write(flat_table(100), SEEDS / "old-edition.vortex", edition="core2025.05.0")

@@ -1,14 +1,18 @@
 #include "targets.h"
 
+#include <snappy.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <stdexcept>
 
 #include "api/open.h"
 #include "arrays.h"
+#include "base/error.h"
 #include "base/resources.h"
 #include "codecs/pco_decoder.h"
 #include "codecs/pco_encoder.h"
+#include "codecs/snappy.h"
 #include "dataset/type_name.h"
 #include "exercise.h"
 #include "text/json.h"
@@ -133,12 +137,42 @@ std::vector<std::string> pco_seeds() {
   return seeds;
 }
 
+/// Our decoder has to agree with Google's on every block: on whether it is sound, and on what it holds.
+void parse_snappy(ByteSpan input) {
+  const std::string_view block = text_of(input);
+  size_t size = 0;
+  if (!snappy::GetUncompressedLength(block.data(), block.size(), &size) || size > kMiB)
+    fail_corrupt("it has no fair size");
+  std::string expected;
+  const bool is_sound = snappy::Uncompress(block.data(), block.size(), &expected);
+  try {
+    const Vector<std::byte> found = snappy_decompress(input, size);
+    if (!is_sound || text_of(found.bytes()) != expected) throw std::logic_error("a Snappy block is misread");
+  } catch (const Error&) {
+    if (is_sound) throw std::logic_error("a sound Snappy block is refused");
+    throw;
+  }
+}
+
+std::vector<std::string> snappy_seeds() {
+  std::vector<std::string> seeds = seed_files(".arrow");
+  for (std::string& seed : seeds) {
+    Vector<std::byte> block;
+    snappy_compress(bytes_of(seed), block);
+    seed = text_of(block.bytes());
+  }
+  return seeds;
+}
+
 constexpr Target kTargets[] = {
     // Checksums would keep nearly all damage from reaching the decoders.
     {"vortex", [] { return seed_files(".vortex"); },
      [](ByteSpan input) { exercise_file(input, {{"format", "vortex"}, {"verify_checksums", "false"}}); }},
     {"arrays", array_seeds, parse_stored_array},
     {"pco", pco_seeds, parse_pco},
+    {"parquet", [] { return seed_files(".parquet"); },
+     [](ByteSpan input) { exercise_file(input, {{"format", "parquet"}, {"verify_checksums", "false"}}); }},
+    {"snappy", snappy_seeds, parse_snappy},
     {"ipc", [] { return seed_files(".arrow"); }, [](ByteSpan input) { exercise_file(input, {{"format", "arrow"}}); }},
     {"csv", [] { return seed_files(".csv"); }, [](ByteSpan input) { exercise_file(input, {{"format", "csv"}}); }},
     {"json", [] { return seed_files(".json"); }, [](ByteSpan input) { exercise_file(input, {{"format", "json"}}); }},

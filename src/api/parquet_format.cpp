@@ -2,7 +2,9 @@
 #include "api/format_rows.h"
 #include "api/input_options.h"
 #include "api/outputs.h"
-#include "import/import.h"
+#include "api/report.h"
+#include "parquet/read/file.h"
+#include "parquet/read/verify.h"
 #include "parquet/writer.h"
 
 namespace tailrace {
@@ -12,10 +14,8 @@ namespace {
 Likeness detect_parquet(const FileHead& head) { return certain_if(head.has_magic("PAR1") || head.has_magic("PARE")); }
 
 InputPtr open_parquet_file(const FileBytes& bytes, const InputOptions& options, Scheduler&) {
-  if (!options.importers.open_parquet) {
-    fail(ErrorCode::kUnsupported, "{} is Parquet, which this build cannot read: it has no Arrow C++", bytes.name());
-  }
-  return open_parquet(bytes, options.importers.open_parquet);
+  const bool verify_checksums = options.values.boolean("verify_checksums").value_or(true);
+  return parquet::read::File::open(bytes, {.verify_checksums = verify_checksums, .types = options.table.types});
 }
 
 parquet::Options parquet_options(const OptionValues& options) {
@@ -37,6 +37,13 @@ MakeOutput parquet_output(const OptionValues& options) {
   return with_options(parquet::make_output, parquet_options(options));
 }
 
+AuditedFile open_parquet_for_audit(const FileBytes& bytes, Scheduler& scheduler) {
+  const auto file = parquet::read::File::open(bytes, {.verify_checksums = false});
+  return {.input = file,
+          .checksum_mismatches = parquet::read::test_checksums(*file, scheduler),
+          .zones_of = [file](const ColumnPath& path) { return parquet::read::zones_of(*file, path); }};
+}
+
 }  // namespace
 
 Format parquet_format() {
@@ -45,7 +52,9 @@ Format parquet_format() {
           .extensions = {"parquet", "pq"},
           .detect = detect_parquet,
           .open = open_parquet_file,
-          .make_output = parquet_output};
+          .tail_bytes = parquet::read::kTailBytes,
+          .make_output = parquet_output,
+          .open_for_audit = open_parquet_for_audit};
 }
 
 }  // namespace tailrace

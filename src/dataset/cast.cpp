@@ -112,7 +112,8 @@ class ConvertedValues final : public CastArray {
 
  private:
   [[noreturn]] static void fail_unfit(const Literal& value, const Type& type) {
-    fail(ErrorCode::kInvalidArgument, "{} does not fit {}", describe(value), type.to_string());
+    fail(ErrorCode::kInvalidArgument, "{} does not fit {}{}", describe(value), type.to_string(),
+         type.kind == Kind::kTimestamp ? "; the option types can give the column another unit" : "");
   }
 
   static void append(const Literal& value, const Field& to, Builder& out) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "types/parquet_keys.h"
+
 namespace tailrace {
 namespace {
 
@@ -87,6 +89,11 @@ TypePtr widen_types(const Type& a, const Type& b) {
   return nullptr;
 }
 
+/// Whether it is a timestamp that was given its unit for the sake of years which a finer one cannot reach.
+bool must_keep_unit(const Field& field) {
+  return field.type->kind == Kind::kTimestamp && find_value(field.metadata, kPhysicalTypeKey) == "INT96";
+}
+
 /// What only one file says of a field may be false of the other's values. Polars, for one, keeps an enum's values here,
 /// and reads any other as null.
 Metadata common_metadata(const Field& a, const Field& b) {
@@ -135,10 +142,16 @@ std::optional<Field> widen(const Field& a, const Field& b) {
   const bool is_same = same_values(a.type, b.type);
   const TypePtr type = is_same ? with_common_metadata(a.type, *b.type) : widen_types(*a.type, *b.type);
   if (!type) return std::nullopt;
-  return Field{.name = a.name,
-               .type = with_nullable(type, a.type->nullable || b.type->nullable),
-               .form = is_same && a.form == b.form ? a.form : Form(),
-               .metadata = common_metadata(a, b)};
+  Field widened{.name = a.name,
+                .type = with_nullable(type, a.type->nullable || b.type->nullable),
+                .form = is_same && a.form == b.form ? a.form : Form(),
+                .metadata = common_metadata(a, b)};
+  if (must_keep_unit(a) != must_keep_unit(b)) {
+    const TimeUnit unit = (must_keep_unit(a) ? a : b).type->unit;
+    widened.type = temporal_type(Kind::kTimestamp, unit, widened.type->nullable, type->zone);
+    widened.metadata.emplace_back(kPhysicalTypeKey, "INT96");
+  }
+  return widened;
 }
 
 bool same_values(const TypePtr& a, const TypePtr& b) { return same_type(*a, *with_nullable(b, a->nullable)); }

@@ -2,6 +2,7 @@
 
 #include "array/validity.h"
 #include "kernels/gather.h"
+#include "kernels/unpack.h"
 
 namespace tailrace {
 namespace {
@@ -15,16 +16,7 @@ class SpreadArray final : public Array {
 
   Bitmap validity(const Selection& rows) const override { return read_validity(rows_.validity(), rows); }
 
-  void read_fixed(const Selection& rows, FixedSpan out) const override {
-    if (rows.empty()) return;
-    const auto [positions, values] = rows_.locate(rows);
-    if (values.size() < rows.size()) std::memset(out.data, 0, rows.size() * out.width);
-    if (values.empty()) return;
-    if (positions.is_range()) return values_->read_fixed(values, out.from(positions[0]));
-    Vector<std::byte> packed(values.size() * out.width);
-    values_->read_fixed(values, {packed.data(), out.width});
-    kernels::scatter(packed.data(), out.width, positions.offsets(), 0 - positions.base(), out.data);
-  }
+  void read_fixed(const Selection& rows, FixedSpan out) const override { rows_.read_spread(*values_, rows, out); }
 
  private:
   ArrayPtr values_;
@@ -60,25 +52,39 @@ const ValidRows::Index& ValidRows::index() const {
 ValidRows::Located ValidRows::locate(const Selection& rows) const {
   if (!validity_) return {RowRange{0, rows.size()}, rows};
   const Index& found = index();
-  const auto rank = [&](uint64_t row) {
-    return found.ranks[row / 64] + std::popcount(found.valid.words()[row / 64] & low_bits(row % 64));
-  };
-  if (rows.is_range()) {
-    Selection positions = Selection::from_mask(found.valid.view().slice(rows[0], rows.size()));
-    const RowRange values{rank(rows[0]), rank(rows[0]) + positions.size()};
-    return {std::move(positions), values};
-  }
+  if (rows.is_range()) return {Selection::from_mask(found.valid.view().slice(rows[0], rows.size())), values_of(rows)};
   Vector<uint32_t> positions(rows.size());
   Vector<uint32_t> values(rows.size());
   size_t count = 0;
   for (uint64_t i = 0; i < rows.size(); ++i) {
     positions[count] = i;
-    values[count] = rank(rows[i]);
+    values[count] = found.rank(rows[i]);
     count += found.valid[rows[i]];
   }
   positions.resize(count);
   values.resize(count);
   return {Selection::from_offsets(0, std::move(positions)), Selection::from_offsets(0, std::move(values))};
+}
+
+Selection ValidRows::values_of(const Selection& rows) const {
+  if (!validity_ || rows.empty()) return rows;
+  if (!rows.is_range()) return locate(rows).values;
+  const Index& found = index();
+  const uint64_t last = rows.bounds().end - 1;
+  return RowRange{found.rank(rows[0]), found.rank(last) + found.valid[last]};
+}
+
+void ValidRows::read_spread(const Array& values, const Selection& rows, FixedSpan out) const {
+  const Selection present = values_of(rows);
+  if (!present.empty()) values.read_fixed(present, out.from(rows.size() - present.size()));
+  if (present.size() == rows.size()) return;
+  const Bitmap& valid = index().valid;
+  if (rows.is_range()) {
+    return kernels::expand_in_place(out.data, out.width, valid.view().slice(rows[0], rows.size()), present.size());
+  }
+  Bitmap picked = Bitmap::uninitialized(rows.size());
+  kernels::gather_bits(valid.words(), rows.base(), rows.offsets(), picked.words());
+  kernels::expand_in_place(out.data, out.width, picked.view(), present.size());
 }
 
 ArrayPtr spread_over_valid_rows(TypePtr type, uint64_t size, ArrayPtr values, ArrayPtr validity) {

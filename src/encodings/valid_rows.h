@@ -20,10 +20,21 @@ class ValidRows {
   const ArrayPtr& validity() const { return validity_; }
   Located locate(const Selection& rows) const;
 
+  /// The values of those of the rows that are valid.
+  Selection values_of(const Selection& rows) const;
+
+  /// Reads `values`, which has one for each valid row, at `rows`. Null rows get zeros.
+  void read_spread(const Array& values, const Selection& rows, FixedSpan out) const;
+
  private:
   struct Index {
     Bitmap valid;
     Vector<uint32_t> ranks;  // How many valid rows come before each word.
+
+    /// How many valid rows come before `row`, which is one of the rows.
+    uint64_t rank(uint64_t row) const {
+      return ranks[row / 64] + std::popcount(valid.words()[row / 64] & low_bits(row % 64));
+    }
   };
 
   const Index& index() const;

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/version.h"
+#include "parquet/stored_schema.h"
 #include "parquet/thrift.h"
 
 namespace tailrace::parquet {
@@ -15,21 +16,6 @@ using ThriftType = ThriftWriter::Type;
 constexpr int kItem = ThriftWriter::kItem;
 
 enum class BoundaryOrder : uint8_t { kUnordered, kAscending, kDescending };
-
-/// The annotation that came before LogicalType, for readers that know no other.
-enum class Converted : uint8_t {
-  kUtf8 = 0,
-  kMap = 1,
-  kList = 3,
-  kDecimal = 5,
-  kDate = 6,
-  kTimeMillis = 7,
-  kTimeMicros = 8,
-  kTimestampMillis = 9,
-  kTimestampMicros = 10,
-  kUint8 = 11,  ///< The other integers follow, in the order of NumberType.
-  kJson = 19,
-};
 
 std::optional<Converted> converted_type(const SchemaElement& element) {
   const auto by_unit = [&](Converted millis, Converted micros) -> std::optional<Converted> {
@@ -46,7 +32,9 @@ std::optional<Converted> converted_type(const SchemaElement& element) {
     case Logical::kTimestamp: return by_unit(Converted::kTimestampMillis, Converted::kTimestampMicros);
     case Logical::kInteger:
       return static_cast<Converted>(static_cast<int>(Converted::kUint8) + static_cast<int>(element.type->number));
+    case Logical::kEnum: return Converted::kEnum;
     case Logical::kJson: return Converted::kJson;
+    case Logical::kBson: return Converted::kBson;
     default: return std::nullopt;
   }
 }
@@ -66,7 +54,7 @@ void write_logical_parameters(const SchemaElement& element, ThriftWriter& out) {
       break;
     case Logical::kTime:
     case Logical::kTimestamp:
-      out.boolean(1, !type->zone.empty());  // isAdjustedToUTC
+      out.boolean(1, element.is_utc);
       out.choice(2, member_for(type->unit));
       break;
     case Logical::kInteger:
@@ -74,6 +62,11 @@ void write_logical_parameters(const SchemaElement& element, ThriftWriter& out) {
       out.boolean(2, is_signed_integer(type->number));
       break;
     case Logical::kVariant: out.i8(1, 1); break;  // specification_version
+    case Logical::kGeometry:
+    case Logical::kGeography:
+      if (!element.crs.empty()) out.bytes(1, element.crs);
+      if (element.edges) out.i32(2, *element.edges);
+      break;
     default: break;
   }
 }
@@ -204,7 +197,7 @@ void Footer::add_chunk(uint64_t offset, ChunkSummary summary, std::span<const Pa
 }
 
 void Footer::write(SinkWriter& out) const {
-  const std::string metadata = file_metadata(out.position());
+  const std::string metadata = serialize_metadata(out.position());
   if (metadata.size() > INT32_MAX) {
     fail(ErrorCode::kLimit, "the Parquet footer would pass 2 GiB; write larger row groups or several files");
   }
@@ -216,7 +209,19 @@ void Footer::write(SinkWriter& out) const {
   out.write(bytes_of(kMagic));
 }
 
-std::string Footer::file_metadata(uint64_t indexes_offset) const {
+/// For each leaf, a bound on the distinct values in any of its chunks.
+std::vector<uint64_t> Footer::most_distinct_values() const {
+  std::vector<uint64_t> most(schema_.leaves.size());
+  for (size_t i = 0; i < chunks_.size(); ++i) {
+    const ChunkSummary& chunk = chunks_[i].summary;
+    const bool has_plain_pages = chunk.page_counts.contains({PageType::kData, Encoding::kPlain});
+    const uint64_t distinct = chunk.dictionary_entries + (has_plain_pages ? chunk.entries - chunk.null_count : 0);
+    most[i % most.size()] = std::max(most[i % most.size()], distinct);
+  }
+  return most;
+}
+
+std::string Footer::serialize_metadata(uint64_t indexes_offset) const {
   ThriftWriter out;
   const Chunk* next = chunks_.data();
   const auto write_row_group = [&](uint64_t rows) {
@@ -245,7 +250,7 @@ std::string Footer::file_metadata(uint64_t indexes_offset) const {
   out.structures(2, schema_.elements, [&](const SchemaElement& element) { write_element(element, out); });
   out.i64(3, std::reduce(group_rows_.begin(), group_rows_.end()));
   out.structures(4, group_rows_, write_row_group);
-  out.structures(5, schema_.metadata, [&](const auto& entry) {
+  out.structures(5, file_metadata(schema_, most_distinct_values(), group_rows_.size()), [&](const auto& entry) {
     out.bytes(1, entry.first);
     out.bytes(2, entry.second);
   });

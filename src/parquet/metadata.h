@@ -12,8 +12,6 @@
 
 namespace tailrace::parquet {
 
-constexpr std::string_view kMagic = "PAR1";
-
 struct PageHeader {
   PageType type = PageType::kData;
   Encoding encoding = Encoding::kPlain;
@@ -40,6 +38,7 @@ struct ChunkSummary {
   uint64_t uncompressed_bytes = 0;
   uint64_t stored_bytes = 0;
   uint64_t dictionary_bytes = 0;  ///< As stored; 0 if there is no dictionary page.
+  uint64_t dictionary_entries = 0;
   uint64_t null_count = 0;
   uint64_t nan_count = 0;
   std::optional<StoredBounds> bounds;
@@ -72,7 +71,8 @@ class Footer {
     Extent offset_index;
   };
 
-  std::string file_metadata(uint64_t indexes_offset) const;
+  std::string serialize_metadata(uint64_t indexes_offset) const;
+  std::vector<uint64_t> most_distinct_values() const;
 
   const Schema& schema_;
   Codec codec_;

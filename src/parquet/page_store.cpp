@@ -95,6 +95,7 @@ void PageStore::keep(const Page& page, size_t index) {
   ChunkSummary& summary = chunk_.summary;
   if (is_dictionary) {
     summary.dictionary_bytes = bytes;
+    summary.dictionary_entries = page.header.entries;
   } else {
     chunk_.pages[index].stored_bytes = bytes;
   }

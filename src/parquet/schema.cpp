@@ -3,68 +3,42 @@
 #include <charconv>
 #include <unordered_map>
 
-#include "arrow/extensions.h"
-#include "arrow/ipc_schema.h"
 #include "base/error.h"
 #include "base/int256.h"
-#include "codecs/base64.h"
-#include "kernels/utf8.h"
+#include "parquet/stored_schema.h"
+#include "types/parquet_keys.h"
 #include "values/calendar.h"
 #include "values/short_bounds.h"
 
 namespace tailrace::parquet {
 namespace {
 
-constexpr std::string_view kArrowSchemaKey = "ARROW:schema";
-constexpr std::string_view kFieldIdKey = "PARQUET:field_id";
-
-/// Parquet counts dates in days, and has no seconds.
-TypePtr stored_type(const TypePtr& type, const Options& options) {
-  if (type->kind == Kind::kDate) return temporal_type(Kind::kDate, TimeUnit::kDay, type->nullable);
-  if (type->kind != Kind::kTime && type->kind != Kind::kTimestamp) return type;
-  TimeUnit unit = type->unit == TimeUnit::kSecond ? TimeUnit::kMilli : type->unit;
-  if (type->kind == Kind::kTimestamp) unit = options.timestamp_unit.value_or(unit);
-  return temporal_type(type->kind, unit, type->nullable, type->zone);
+/// The value of a key in the field's metadata, if it is a number that is not negative.
+std::optional<int32_t> number_in(const Field& field, std::string_view key) {
+  const std::string_view text = find_value(field.metadata, key).value_or("");
+  int32_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size() || number < 0) return std::nullopt;
+  return number;
 }
 
-/// What readers are told to restore. Some fail on views, run ends, narrow decimals and dictionaries of other values.
-Field stored_field(const Field& table, const Options& options) {
-  return transform_fields(table, [&](Field& field) {
-    const Form declared = field.form;
-    const bool can_be_dictionary = field.type->shape() == Shape::kBytes && !has_extension_entries(field);
-    field.type = stored_type(field.type, options);
-    field.form = {};
-    if (declared.bytes == BytesLayout::kOffsets64) field.form.bytes = declared.bytes;
-    if (declared.list == ListLayout::kOffsets64 || declared.list == ListLayout::kViews64) {
-      field.form.list = ListLayout::kOffsets64;
-    }
-    if (declared.decimal_width == 32) field.form.decimal_width = 32;
-    if (can_be_dictionary) {
-      field.form.dictionary = declared.dictionary;
-      field.form.ordered = declared.ordered;
-    }
-  });
+/// Gives a leaf the logical type that it was read with, where its own type cannot say that and still suits it.
+void restore_logical_type(const Field& field, SchemaElement& element) {
+  const std::string_view name = find_value(field.metadata, kLogicalTypeKey).value_or("");
+  if (name == "TIME_UTC") element.is_utc = element.logical == Logical::kTime;
+  if (name == "ENUM" && element.logical == Logical::kString) element.logical = Logical::kEnum;
+  if (field.type->kind != Kind::kBinary) return;
+  if (name == "BSON") element.logical = Logical::kBson;
+  if (name != "GEOMETRY" && name != "GEOGRAPHY") return;
+  element.logical = name == "GEOMETRY" ? Logical::kGeometry : Logical::kGeography;
+  element.crs = find_value(field.metadata, kCrsKey).value_or("");
+  if (element.logical == Logical::kGeography) element.edges = number_in(field, kEdgesKey);
 }
 
-Metadata file_metadata(const Field& table, const Options& options) {
-  Field stored = stored_field(table, options);
-  std::erase_if(stored.metadata, [](const auto& entry) { return entry.first == kArrowSchemaKey; });
-  Metadata metadata = stored.metadata;
-  // Readers fail on keys and values that are not text. Those survive in the Arrow schema.
-  std::erase_if(metadata,
-                [](const auto& entry) { return !kernels::is_utf8(entry.first) || !kernels::is_utf8(entry.second); });
-  metadata.emplace_back(kArrowSchemaKey, encode_base64(bytes_of(serialize_ipc_schema(stored))));
-  return metadata;
-}
-
-std::optional<int32_t> field_id_of(const Field& field) {
-  for (const auto& [key, text] : field.metadata) {
-    if (key != kFieldIdKey) continue;
-    int32_t id = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), id);
-    if (error == std::errc() && end == text.data() + text.size() && id >= 0) return id;
-  }
-  return std::nullopt;
+/// A bound has to be a valid value, and a shortened document is none. Geometries have no order at all.
+bool has_no_bounds(Logical logical) {
+  return logical == Logical::kJson || logical == Logical::kBson || logical == Logical::kGeometry ||
+         logical == Logical::kGeography;
 }
 
 /// Why Parquet cannot hold the type, whatever its children are; null if it can.
@@ -168,7 +142,7 @@ class SchemaBuilder {
       schema_.columns.push_back({std::move(decoded), first_leaf, schema_.leaves.size() - first_leaf});
     }
     check_requests();
-    schema_.metadata = file_metadata(table, options_);
+    schema_.stored = stored_field(table, options_);
     return std::move(schema_);
   }
 
@@ -197,6 +171,13 @@ class SchemaBuilder {
       fail(ErrorCode::kUnsupported, "column \"{}\": Parquet cannot hold {}: {}", place.name, type.to_string(),
            obstacle);
     }
+    if (const std::optional<int32_t> unknown = number_in(field, kLogicalTypeKey)) {
+      fail(ErrorCode::kUnsupported,
+           "column \"{}\": it was read with Parquet's logical type {}, which is not known here and so cannot be "
+           "written; "
+           "leave the column out, or remove the key {} from its metadata",
+           place.name, *unknown, kLogicalTypeKey);
+    }
     if (const auto named = requests_.find(place.name); named != requests_.end()) {
       place.request = &named->second;
       place.request->is_found = true;
@@ -205,7 +186,7 @@ class SchemaBuilder {
     place.max_definition += type.nullable;
     schema_.elements.push_back({.name = node_name,
                                 .repetition = type.nullable ? Repetition::kOptional : Repetition::kRequired,
-                                .field_id = field_id_of(field)});
+                                .field_id = number_in(field, kFieldIdKey)});
 
     Field decoded{field.name, field.type, {.bytes = BytesLayout::kAny, .list = ListLayout::kOffsets64}};
     switch (type.kind) {
@@ -266,13 +247,15 @@ class SchemaBuilder {
     const Storage storage = storage_of(*element.type, field.extension_name());
     element.physical = storage.physical;
     element.logical = storage.logical;
+    element.is_utc = !element.type->zone.empty();
+    restore_logical_type(field, element);
     if (storage.physical == Physical::kFixed) element.fixed_width = storage.width;
 
     Leaf leaf{.path = std::move(place.path),
               .name = std::move(place.name),
               .physical = storage.physical,
               .width = storage.width,
-              .order = place.is_in_variant ? Order::kNone : storage.order,
+              .order = place.is_in_variant || has_no_bounds(element.logical) ? Order::kNone : storage.order,
               .max_repetition = place.max_repetition,
               .max_definition = place.max_definition};
     set_rescaling(field.type->unit, element.type->unit, leaf);

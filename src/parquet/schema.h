@@ -53,24 +53,6 @@ struct Leaf {
   bool holds_integers() const { return physical == Physical::kInt32 || physical == Physical::kInt64; }
 };
 
-/// The members of Parquet's LogicalType, by their ids.
-enum class Logical : uint8_t {
-  kNone = 0,
-  kString = 1,
-  kMap = 2,
-  kList = 3,
-  kDecimal = 5,
-  kDate = 6,
-  kTime = 7,
-  kTimestamp = 8,
-  kInteger = 10,
-  kNull = 11,
-  kJson = 12,
-  kUuid = 14,
-  kFloat16 = 15,
-  kVariant = 16,
-};
-
 /// A node of the tree.
 struct SchemaElement {
   std::string name;
@@ -80,7 +62,10 @@ struct SchemaElement {
   size_t children = 0;
   std::optional<int32_t> field_id;
   Logical logical = Logical::kNone;
-  TypePtr type;  ///< As stored. It gives the parameters of `logical`.
+  TypePtr type;  ///< As stored. With those below, it gives the parameters of `logical`.
+  bool is_utc = false;
+  std::string crs;
+  std::optional<int32_t> edges;
 };
 
 struct TopColumn {
@@ -94,8 +79,8 @@ struct Schema {
   std::vector<SchemaElement> elements;  ///< Depth first.
   std::vector<Leaf> leaves;
   std::vector<TopColumn> columns;
-  /// The table's own metadata, and the Arrow schema of what is stored.
-  Metadata metadata;
+  /// The table as stored_field() gives it.
+  Field stored;
 };
 
 /// Throws kUnsupported for a type that Parquet cannot hold, and kInvalidArgument for an encoding that does not suit.

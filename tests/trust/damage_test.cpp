@@ -56,9 +56,9 @@ class HangGuard {
 };
 
 uint64_t rounds_for(std::string_view target) {
-  const bool is_vortex = target == "vortex" || target == "arrays";
-  if (is_thorough()) return is_vortex ? 100'000 : 20'000;
-  return is_vortex ? 1000 : 200;
+  const bool is_columnar = target == "vortex" || target == "arrays" || target == "parquet";
+  if (is_thorough()) return is_columnar ? 100'000 : 20'000;
+  return is_columnar ? 1000 : 200;
 }
 
 TEST_CASE("damaged input gives an error or a valid result") {
@@ -80,7 +80,7 @@ TEST_CASE("damaged input gives an error or a valid result") {
 }
 
 TEST_CASE("the seeds are sound, however they are used") {
-  for (const char* extension : {".vortex", ".arrow"}) {
+  for (const char* extension : {".vortex", ".parquet", ".arrow"}) {
     for (const std::string& seed : fuzz::read_folder("fuzz/seeds", extension)) {
       const File file = open_bytes(FileBytes(Buffer(bytes_of(seed), nullptr), "input"), {});
       for (uint64_t choice = 0; choice < 16; ++choice) CHECK_NOTHROW(fuzz::exercise(file, choice));

@@ -196,12 +196,16 @@ TEST_CASE("any allocation, read or write can fail, and a stop can come at any ti
   const std::string vortex = fuzz::dump(table, "vortex");
   const std::string compact = fuzz::dump(table, "vortex", {{"compact", "true"}});
   const std::string ipc = fuzz::dump(table, "arrow");
+  const std::string parquet = fuzz::dump(table, "parquet", {{"row_group_rows", "600"}});
+  const std::string nested =
+      fuzz::dump(File::open("fuzz/seeds/nested.vortex").scan({.columns = {{"trip", "pairs"}}}), "parquet");
   const std::pair<std::string_view, const char*> cases[] = {
       {vortex, ""},          {compact, ""},       {ipc, ""},
       {vortex, "vortex"},    {vortex, "parquet"}, {vortex, "arrow"},
       {ipc, "ndjson"},       {ipc, "csv"},        {vortex, "cube-columnar"},
       {vortex, "arrows"},    {ipc, "json"},       {ipc, "cube-default"},
-      {ipc, "cube-compact"},
+      {ipc, "cube-compact"}, {parquet, ""},       {parquet, "ndjson"},
+      {nested, ""},
   };
   const std::filesystem::path folder = make_folder();
   for (const auto& [input, format] : cases) {
