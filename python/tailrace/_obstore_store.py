@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 import obstore
 from obstore.exceptions import BaseError, PreconditionError
@@ -161,7 +161,8 @@ class ObstoreUrlStore(ObstoreStore):
         return unquote(path) if path.startswith(("http://", "https://")) else path
 
     def secrets(self) -> Sequence[str]:
-        return [*super().secrets(), *secrets_in(self._options)]
+        query = dict(parse_qsl(Url.parse(self._bucket_url).query[1:]))
+        return [*super().secrets(), *secrets_in(self._options), *secrets_in(query, is_secret=True)]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ObstoreUrlStore, (self._bucket_url, self._options)

@@ -1,11 +1,15 @@
 """What every filesystem must do. The fixture `place` gives one, and an empty folder in it."""
 
 import pickle
+import time
+import uuid
 
 import fsspec
+import numpy as np
 import pyarrow as pa
 import pyarrow.fs
 import pytest
+from counting import CountingFileSystem
 from support import assert_same, stream
 
 import tailrace
@@ -87,3 +91,21 @@ def test_a_scan_pickles_with_its_filesystem(place):
     tailrace.write(SALES, f"{folder}/t.vortex", filesystem=filesystem)
     (split,) = tailrace.open(folder, filesystem=filesystem).scan(where="n > 2").splits()
     assert_same(pa.table(pickle.loads(pickle.dumps(split))), SALES[2:])
+
+
+def noise(seed):
+    return pa.table({"n": np.random.default_rng(seed).integers(-(2**63), 2**63 - 1, 30_000)})
+
+
+@pytest.mark.parametrize("name", ["t.vortex", ""])
+def test_a_file_replaced_by_one_of_its_size_is_refused_by_a_pickle(name, place):
+    filesystem, folder = place
+    if isinstance(filesystem, CountingFileSystem):  # Its pickle would hold a copy of its files.
+        filesystem, folder = fsspec.filesystem("memory"), f"/{uuid.uuid4()}"
+    tailrace.write(noise(1), f"{folder}/t.vortex", filesystem=filesystem)
+    pickled = pickle.dumps(tailrace.open(f"{folder}/{name}", filesystem=filesystem).scan())
+    if getattr(filesystem, "type_name", "") == "s3":
+        time.sleep(1)  # pyarrow lists no ETags, and S3's times are whole seconds.
+    tailrace.write(noise(2), f"{folder}/t.vortex", filesystem=filesystem)
+    with pytest.raises(tailrace.Error, match="t.vortex.*changed"):
+        list(pickle.loads(pickled))
