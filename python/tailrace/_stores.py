@@ -100,3 +100,8 @@ def _in_pyarrow(urls: Sequence[str]) -> tuple[Store, list[str]]:
     if any(filesystem != filesystems[0] for filesystem in filesystems):
         raise Error("invalid_argument", "the files of one table must lie in one filesystem")
     return PyarrowStore(filesystems[0]), paths
+
+
+def resolve_for_command(urls: Sequence[bytes], options: Sequence[tuple[str, str]]) -> tuple[Store | None, list[bytes]]:
+    store, paths = resolve([os.fsdecode(url) for url in urls], None, dict(options) or None)
+    return store, [os.fsencode(path) for path in paths]

@@ -38,7 +38,8 @@ std::string requests_for(MemoryStorage& storage, const std::string& location) {
   find_files(*storage.store(), Paths{location});
   Paths requests;
   for (const StorageOperation& operation : storage.take_operations()) {
-    if (operation.path != location || operation.name != "info") requests.push_back(operation.name + ":" + operation.path);
+    if (operation.path != location || operation.name != "info")
+      requests.push_back(operation.name + ":" + operation.path);
   }
   std::ranges::sort(requests);
   std::string text;
@@ -48,8 +49,9 @@ std::string requests_for(MemoryStorage& storage, const std::string& location) {
 
 TEST_CASE("folders, patterns and lists give the same files on a disk and in a store") {
   MemoryStorage storage;
-  put_all(storage, {"t/a.csv", "t/b.csv", "t/k=1/c.csv", "t/k=1/d.json", "t/k=2/deep/e.csv", "t/_k=3/f.csv", "t/.crc",
-                    "t/_SUCCESS", "t/_notes.csv", "t/k=1/_tmp/x.csv", "t/k=2_$folder$", "odd [1]/g.csv", "odd 1/h.csv"});
+  put_all(storage,
+          {"t/a.csv", "t/b.csv", "t/k=1/c.csv", "t/k=1/d.json", "t/k=2/deep/e.csv", "t/_k=3/f.csv", "t/.crc",
+           "t/_SUCCESS", "t/_notes.csv", "t/k=1/_tmp/x.csv", "t/k=2_$folder$", "odd [1]/g.csv", "odd 1/h.csv"});
   const std::string everything = "t/_k=3/f.csv t/a.csv t/b.csv t/k=1/c.csv t/k=1/d.json t/k=2/deep/e.csv";
   const std::pair<Paths, std::string> cases[] = {
       {{"t"}, everything},
@@ -90,7 +92,8 @@ TEST_CASE("a store is asked for no more than a location needs") {
   CHECK(requests_for(storage, "t") == "list_recursively:t");
   CHECK(requests_for(storage, "t/b.csv") == "");
   CHECK(requests_for(storage, "t/*.csv") == "list:t list_recursively:t/*.csv");
-  CHECK(requests_for(storage, "t/d=?") == "list:t list_recursively:t/d=1 list_recursively:t/d=2 list_recursively:t/d=?");
+  CHECK(requests_for(storage, "t/d=?") ==
+        "list:t list_recursively:t/d=1 list_recursively:t/d=2 list_recursively:t/d=?");
   CHECK(requests_for(storage, "t/*/*/a.csv") == "list_recursively:t list_recursively:t/*/*/a.csv");
 }
 

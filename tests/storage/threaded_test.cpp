@@ -57,7 +57,8 @@ TEST_CASE("a stop ends the wait for a store that does not answer") {
     stop.request_stop();
     answer->wait();
   });
-  CHECK(error_of([&] { find_files(*store, std::vector<std::string>{"t/"}, stop.get_token()); }) == ErrorCode::kCancelled);
+  CHECK(error_of([&] { find_files(*store, std::vector<std::string>{"t/"}, stop.get_token()); }) ==
+        ErrorCode::kCancelled);
 
   const ResourceScope scope(std::make_shared<Resources>(nullptr, nullptr, stop.get_token()));
   std::string bytes = "-";
