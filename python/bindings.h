@@ -20,6 +20,7 @@ using Range = std::pair<uint64_t, uint64_t>;
 void bind_tables(nb::module_& module);
 void bind_scans(nb::module_& module);
 void bind_writing(nb::module_& module);
+void bind_write_jobs(nb::module_& module);
 
 std::vector<std::string> to_strings(const std::vector<nb::bytes>& items);
 

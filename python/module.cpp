@@ -70,6 +70,7 @@ NB_MODULE(_core, module) {
   bind_tables(module);
   bind_scans(module);
   bind_writing(module);
+  bind_write_jobs(module);
   bind_options(module);
 
   module.attr("VERSION") = version();

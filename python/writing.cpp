@@ -3,6 +3,7 @@
 #include "base/sinks.h"
 #include "python/bindings.h"
 #include "python/call.h"
+#include "python/python_file_system.h"
 #include "python/python_io.h"
 #include "python/streams.h"
 
@@ -33,16 +34,17 @@ Summary write_data(const nb::object& data, const Destination& destination, std::
 void bind_writing(nb::module_& module) {
   module.def(
       "write",
-      [](const nb::object& data, const nb::bytes& path, const nb::object& write, std::string_view format,
-         const Options& options, Count threads, Count memory_limit) {
-        Destination destination = {.path = to_string(path)};
+      [](const nb::object& data, const nb::object& store, const nb::bytes& path, const nb::object& write,
+         std::string_view format, const Options& options, Count threads, Count memory_limit) {
+        Destination destination = {.path = to_string(path), .file_system = to_file_system(store)};
         if (!write.is_none()) {
           destination.sink = python_sink(write, destination.path.empty() ? "the file" : destination.path);
         }
         const Summary summary = write_data(data, destination, format, options, threads, memory_limit);
         return Range(summary.rows, summary.bytes);
       },
-      nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
+      nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(),
+      nb::arg().none());
 
   module.def(
       "dumps",

@@ -265,6 +265,11 @@ typedef struct tailrace_summary {
 TAILRACE_API tailrace_error* tailrace_writer_open(const char* path, const struct ArrowSchema* schema,
                                                   const char* format, const tailrace_option* options,
                                                   const tailrace_context* context, tailrace_writer** out);
+/* The same for a path in `file_system`, which may be freed before the writer. */
+TAILRACE_API tailrace_error* tailrace_writer_open_in(const tailrace_file_system* file_system, const char* path,
+                                                     const struct ArrowSchema* schema, const char* format,
+                                                     const tailrace_option* options, const tailrace_context* context,
+                                                     tailrace_writer** out);
 TAILRACE_API tailrace_error* tailrace_writer_open_sink(const tailrace_sink* sink, const struct ArrowSchema* schema,
                                                        const char* format, const tailrace_option* options,
                                                        const tailrace_context* context, tailrace_writer** out);

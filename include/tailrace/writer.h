@@ -9,6 +9,7 @@
 #include "tailrace/arrow_abi.h"
 #include "tailrace/context.h"
 #include "tailrace/export.h"
+#include "tailrace/file_system.h"
 #include "tailrace/io.h"
 #include "tailrace/options.h"
 #include "tailrace/scan.h"
@@ -33,8 +34,13 @@ class TAILRACE_API Writer {
          Context context = {});
 
   /// An empty `format` is taken from the extension. The file appears, or replaces an old one, only in finish().
+  /// So do the files of a folder, which `path` is if it ends in a slash, or with partition_by, file_rows or file_bytes.
   Writer(const std::string& path, const ArrowSchema& schema, std::string_view format = {}, const Options& options = {},
          Context context = {});
+
+  /// The same for a path in `file_system`.
+  Writer(std::shared_ptr<FileSystem> file_system, const std::string& path, const ArrowSchema& schema,
+         std::string_view format = {}, const Options& options = {}, Context context = {});
 
   Writer(Writer&&) noexcept;
   Writer& operator=(Writer&&) noexcept;

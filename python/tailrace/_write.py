@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Callable, Sequence
-from typing import IO, Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from . import _core
 from ._error import Error, wrong_type
@@ -14,7 +14,10 @@ from ._options import check_memory_limit, check_text, check_threads, to_options
 from ._origin import Location, check_location
 from ._query import Query
 from ._readers import waiting_write
-from ._urls import is_url
+from ._stores import resolve
+
+if TYPE_CHECKING:
+    from ._store import Store
 
 
 class Summary(NamedTuple):
@@ -33,6 +36,7 @@ def write(
     *,
     format: str | None = None,
     filesystem: Any = None,
+    storage_options: Mapping[str, Any] | None = None,
     threads: int | None = None,
     memory_limit: int | str | None = None,
     **output_options: Any,
@@ -45,36 +49,41 @@ def write(
         destination: A path, a URL, or a binary file, which is left open.
         format: `vortex`, `parquet`, `arrow`, `arrows`, `json`, `ndjson`, `csv`, `cube-default`, `cube-compact` or
             `cube-columnar`. By default the destination's extension tells.
-        filesystem: The pyarrow or fsspec filesystem that holds the destination.
+        filesystem: The filesystem of pyarrow or fsspec, or the store of obstore, that holds the destination.
+        storage_options: Opens a URL with obstore, and takes its option names.
         threads: For scanning and writing together. By default the scan's own, or the cores that the process may use.
         memory_limit: Bounds the work in flight, in bytes or as in `"256MiB"`. By default the scan's own.
-        **output_options: For any kind of file, `partition_by`. For Vortex, `compact` and `edition`. For Parquet,
+        **output_options: For a folder, `partition_by`, `file_rows`, `file_bytes` and `mode`, which is `append`,
+            `overwrite` or `overwrite_partitions`; without it, a write may only add partitions.
+            For Vortex, `compact` and `edition`. For Parquet,
             `compression`, `compression_level`, `dictionary`, `column_encoding`, `page_bytes`, `row_group_rows` and
             `timestamp_unit`. For CSV, `spreadsheet`. For JSON, `big_numbers`. For Cube, `request` and `envelope`.
 
     Raises:
         Error: If the data cannot be read, the format cannot hold it, or an option is wrong.
     """
-    options = to_options(output_options, _core.OUTPUT_OPTIONS, ["format", "filesystem", "threads", "memory_limit"])
+    own_options = ["format", "filesystem", "storage_options", "threads", "memory_limit"]
+    options = to_options(output_options, _core.OUTPUT_OPTIONS, own_options)
     format = "" if format is None else check_text("format", format)
     threads, memory_limit = check_threads(threads), check_memory_limit(memory_limit)
 
-    def run(path: str, write_bytes: Callable[[bytes], object] | None) -> Summary:
+    def run(store: Store | None, path: str, write_bytes: Callable[[bytes], object] | None) -> Summary:
         scans = _to_scans(data, threads)
-        return Summary(*_core.write(scans, os.fsencode(path), write_bytes, format, options, threads, memory_limit))
+        written = _core.write(scans, store, os.fsencode(path), write_bytes, format, options, threads, memory_limit)
+        return Summary(*written)
 
     if isinstance(destination, str | os.PathLike):
-        path = check_location(destination)
-        if filesystem is None and not is_url(path):
-            return run(path, None)
-        from ._uploads import write_to_store
-
-        return write_to_store(run, path, filesystem, partitioned=any(name == "partition_by" for name, _ in options))
-    if filesystem is not None or not hasattr(destination, "write"):
-        raise wrong_type("destination", "a path" if filesystem else "a path or a binary file", destination)
+        location = check_location(destination)
+        store, (path,) = resolve([location], filesystem, storage_options)
+        if location.endswith("/") and not path.endswith("/"):
+            path += "/"  # It says that the destination is a folder, and some filesystems drop it.
+        return run(store, path, None)
+    needs_path = filesystem is not None or storage_options is not None
+    if needs_path or not hasattr(destination, "write"):
+        raise wrong_type("destination", "a path" if needs_path else "a path or a binary file", destination)
     if isinstance(destination, io.TextIOBase):
         raise Error("invalid_argument", 'the file is open as text; open it with "wb"')
-    return run(name_of(destination), waiting_write(destination))
+    return run(None, name_of(destination), waiting_write(destination))
 
 
 def dumps(

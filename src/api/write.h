@@ -9,15 +9,18 @@
 #include <string_view>
 
 #include "tailrace/context.h"
+#include "tailrace/file_system.h"
 #include "tailrace/writer.h"
 
 namespace tailrace {
 
-/// A sink, or else a local path, which with `partition_by` is a folder.
+/// A sink, or else the path of a file or a folder.
 struct Destination {
   std::shared_ptr<Sink> sink;
   /// With a sink, it may still give the format by its extension.
   std::string path;
+  /// Null means this machine's files.
+  std::shared_ptr<FileSystem> file_system = nullptr;
 };
 
 /// Writes all of `scan`, under `context` instead of its own, and counts the work in its metrics.

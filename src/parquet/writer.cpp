@@ -58,7 +58,7 @@ class Writer final : public Output {
         scheduler_(scheduler),
         out_(sink),
         footer_(schema_, options_.compression),
-        grouper_(table, limits_, [this](const Batch& slice) { add_slice(slice); }),
+        grouper_(table, limits_, scheduler.budget(), [this](const Batch& slice) { add_slice(slice); }),
         tasks_(scheduler, lookahead_for(schema_)) {
     out_.write(bytes_of(kMagic));
   }

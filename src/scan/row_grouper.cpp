@@ -25,8 +25,12 @@ uint64_t fields_within(const Type& type) {
 
 }  // namespace
 
-RowGrouper::RowGrouper(const Field& schema, GroupLimits limits, Consumer consume)
-    : schema_(schema), limits_(limits), consume_(std::move(consume)), field_count_(fields_within(*schema.type)) {
+RowGrouper::RowGrouper(const Field& schema, GroupLimits limits, MemoryBudget& budget, Consumer consume)
+    : schema_(schema),
+      limits_(limits),
+      consume_(std::move(consume)),
+      field_count_(fields_within(*schema.type)),
+      held_(budget) {
   for (size_t column = 0; column < schema.type->fields.size(); ++column) {
     const Type& type = *schema.type->fields[column].type;
     fixed_bytes_per_row_ = saturating_add(fixed_bytes_per_row_, fixed_bytes_per_row(type));
@@ -52,6 +56,7 @@ void RowGrouper::add(const Batch& batch) {
     }
     if (pending_rows_ == limits_.rows) emit(pending_rows_);
   }
+  held_.set(pending_bytes_);
 }
 
 void RowGrouper::flush() {
@@ -168,6 +173,8 @@ void RowGrouper::emit(uint64_t rows) {
   for (size_t column = 0; column < fields.size(); ++column) {
     group.columns.push_back(concatenate(fields[column].type, std::move(chunks[column])));
   }
+  // What is left may be the rest of a huge batch, whose bound could be far too high.
+  held_.set(std::min(pending_bytes_, limits_.bytes));
   consume_(std::move(group));
 }
 

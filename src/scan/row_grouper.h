@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "run/held_bytes.h"
 #include "scan/input.h"
 
 namespace tailrace {
@@ -30,7 +31,8 @@ class RowGrouper {
   /// the group's decoded size; it does depend on the encodings, so it is fit only for budgeting memory.
   using Consumer = std::function<void(Batch group)>;
 
-  RowGrouper(const Field& schema, GroupLimits limits, Consumer consume);
+  /// The rows that wait count against `budget`, which must outlive it.
+  RowGrouper(const Field& schema, GroupLimits limits, MemoryBudget& budget, Consumer consume);
 
   /// Passes on every group that the batch completes.
   void add(const Batch& batch);
@@ -65,6 +67,7 @@ class RowGrouper {
   size_t tiny_run_ = 0;  // How many batches at the end of pending_ are tiny.
   uint64_t pending_rows_ = 0;
   uint64_t pending_bytes_ = 0;
+  HeldBytes held_;
 };
 
 }  // namespace tailrace

@@ -93,7 +93,7 @@ class VortexOutput final : public Output {
         most_zones_(std::max(kMostHeldZones / count_leaves(*stored_.type), kLeastHeldZonesPerLeaf)),
         scheduler_(scheduler),
         file_(sink),
-        windows_(schema, limits_, [this](const Batch& window) { submit(window); }),
+        windows_(schema, limits_, scheduler.budget(), [this](const Batch& window) { submit(window); }),
         writing_(scheduler),
         compressing_(scheduler, 2 * (count_leaves(*stored_.type) - 1)) {
     for (size_t column = 0; column < columns().size(); ++column) add_leaves(columns()[column], {column, {}}, false);

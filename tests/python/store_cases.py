@@ -13,6 +13,7 @@ from counting import CountingFileSystem
 from support import assert_same, stream
 
 import tailrace
+from tailrace._job import Job
 
 SALES = pa.table({"n": [1, 2, 3, 4], "city": ["Bern", "Bern", "Oslo/Vest", "Oslo/Vest"]})
 
@@ -52,7 +53,7 @@ def test_a_failed_write_leaves_the_old_object(place):
 
 def test_partitions_are_replaced_and_read_as_a_folder_glob_or_list(place):
     filesystem, folder = place
-    options = dict(format="vortex", partition_by="city", filesystem=filesystem)
+    options = dict(format="vortex", partition_by="city", mode="overwrite_partitions", filesystem=filesystem)
     tailrace.write(SALES.set_column(0, "n", [[0, 0, 3, 4]]), folder, **options)
     tailrace.write(SALES, f"{folder}/_hidden.vortex", filesystem=filesystem)
     tailrace.write(SALES[:2], folder, **options)
@@ -62,13 +63,36 @@ def test_partitions_are_replaced_and_read_as_a_folder_glob_or_list(place):
         assert_same(pa.table(tailrace.open(source, filesystem=filesystem).scan(["n", "city"])), SALES)
 
 
-def test_writing_partitions_leaves_other_files_alone(place):
+def test_a_folder_takes_each_mode(place):
     filesystem, folder = place
-    options = dict(format="vortex", partition_by="city", filesystem=filesystem)
-    tailrace.write(SALES[:2], folder, **options)
-    tailrace.write(SALES[3:].select(["n"]), f"{folder}/city=Bern/mine.vortex", filesystem=filesystem)
-    tailrace.write(SALES[:1], folder, **options)
-    assert pa.table(tailrace.open(folder, filesystem=filesystem))["n"].to_pylist() == [4, 1]
+
+    def numbers_after(rows, mode):
+        tailrace.write(rows, folder, format="vortex", partition_by="city", mode=mode, filesystem=filesystem)
+        return pa.table(tailrace.open(folder, filesystem=filesystem))["n"].to_pylist()
+
+    assert numbers_after(SALES[:2], None) == [1, 2]
+    with pytest.raises(tailrace.Error, match="already has files"):
+        numbers_after(SALES[:1], None)
+    assert numbers_after(SALES, "append") == [1, 2, 1, 2, 3, 4]
+    assert numbers_after(SALES[:1], "overwrite_partitions") == [1, 3, 4]
+    assert numbers_after(SALES[3:], "overwrite") == [4]
+    assert len(files_in(place)) == 1
+
+
+def test_a_job_commits_one_attempt_at_each_task(place):
+    filesystem, folder = place
+    options = dict(format="vortex", partition_by="city", mode="overwrite", filesystem=filesystem)
+    job = pickle.loads(pickle.dumps(Job(folder, SALES.schema, **options)))
+    receipts = [job.stage(SALES[1:], task=1), job.stage(SALES[:1], task=0)]
+    job.stage(SALES[1:], task=1)
+    assert job.commit(pickle.loads(pickle.dumps(receipts))).rows == 4
+    files = files_in(place)
+
+    failed = Job(folder, SALES.schema, **options)
+    failed.stage(SALES, task=0)
+    failed.abort()
+    assert files_in(place) == files
+    assert_same(pa.table(tailrace.open(folder, filesystem=filesystem)), SALES)
 
 
 def test_a_list_of_folders_keeps_their_columns_and_drops_markers(place):

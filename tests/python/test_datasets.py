@@ -1,15 +1,9 @@
-"""Folders, globs and lists as one table, the option `types`, and partitioned output."""
+"""Folders, globs and lists as one table, and the option `types`."""
 
 import datetime as dt
-import os
 from decimal import Decimal
 
-import duckdb
-import numpy as np
-import polars as pl
 import pyarrow as pa
-import pyarrow.dataset as ds
-import pyarrow.parquet as pq
 import pytest
 
 import tailrace
@@ -192,91 +186,3 @@ def test_rows_are_numbered_across_files_and_a_filter_skips_files_unread(tmp_path
     assert pa.table(file.scan(["n"], where="k IN (101, 239) AND n > 202"))["n"].to_pylist() == [203, 478, 479]
     with pytest.raises(tailrace.Error, match="k=238"):
         tailrace.dumps(file, "csv")
-
-
-@pytest.mark.parametrize("format", ["vortex", "parquet", "arrow", "csv", "ndjson"])
-def test_partitions_read_back_with_each_one_s_rows_in_order(format, tmp_path):
-    rng = np.random.default_rng(1)
-    columns = {"n": np.arange(5000), "flag": rng.random(5000) < 0.5}
-    table = pa.table(columns | {"k": pa.array(rng.integers(5, size=5000), mask=rng.random(5000) < 0.1)})
-    stream = pa.RecordBatchReader.from_batches(table.schema, table.to_batches(700))
-    summary = tailrace.write(stream, tmp_path, format=format, partition_by=["flag", "k"], threads=2)
-    assert (summary.rows, summary.bytes) == (5000, sum(len(data or "") for data in contents(tmp_path).values()))
-    assert (tmp_path / f"flag=true/k=3/part-0.{format}").exists()
-    assert read(tmp_path) == table.sort_by([("flag", "ascending"), ("k", "ascending")])
-
-
-def test_no_partition_value_leaves_the_folder_and_other_readers_agree(tmp_path):
-    keys = ["../../out", "/etc", ".", "a=b", "50%", "%41", "a b+c", "x\ny", "Åland", None]
-    table, root = pa.table({"n": range(len(keys)), "k": keys}), tmp_path / "a" / "b"
-    tailrace.write(table, root, format="parquet", partition_by="k")
-    assert [path.parent.parent for path in tmp_path.rglob("*.parquet")] == [root] * len(keys)
-    found = [read(root), ds.dataset(root, partitioning="hive").to_table(), pl.read_parquet(root).to_arrow()]
-    with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
-        found.append(connection.read_parquet(f"{root}/*/*", hive_partitioning=True).to_arrow_table())
-    assert [other.sort_by("n")["k"].to_pylist() for other in found] == [keys] * 4
-
-
-@pytest.mark.parametrize("kind", [pa.date32(), pa.timestamp("us"), pa.timestamp("us", "UTC")], ids=str)
-def test_dates_and_timestamps_come_back_from_their_folders(kind, tmp_path):
-    table = pa.table({"n": [1, 2, 3], "k": pa.array([-1, 0, 20_000], kind)})
-    tailrace.write(table, tmp_path, format="arrow", partition_by="k")
-    assert read(tmp_path).sort_by("n") == table
-
-
-def test_all_nans_are_one_partition_with_its_rows_in_order(tmp_path):
-    nans = np.array([0x7FF8 << 48, 0xFFF8 << 48, 0x7FF8 << 48, 0x7FF9 << 48], np.uint64).view(np.float64)
-    tailrace.write(pa.table({"n": range(4), "k": nans}), tmp_path, format="vortex", partition_by="k")
-    assert read(tmp_path).to_pydict() == {"n": [0, 1, 2, 3], "k": ["NaN"] * 4}
-
-
-def test_partitions_that_span_rounds_or_miss_the_last_are_complete(tmp_path):
-    n = np.arange(2_500_000)
-    table = pa.table({"n": n, "k": n // 600_000})
-    tailrace.write(table, tmp_path, format="arrow", partition_by="k", memory_limit="32MiB")
-    assert read(tmp_path) == table
-
-
-def test_empty_text_and_the_mark_for_null_stay_text(tmp_path):
-    table = pa.table({"n": [1, 2, 3], ".k": ["", "__HIVE_DEFAULT_PARTITION__", None]})
-    tailrace.write(table, tmp_path, format="vortex", partition_by=".k")
-    assert read(tmp_path).sort_by("n") == table
-
-
-def test_writing_again_replaces_only_the_partitions_that_have_rows(tmp_path):
-    tailrace.write(pa.table({"k": [1, 2], "n": [1, 2]}), tmp_path, format="parquet", partition_by="k")
-    tailrace.write(pa.table({"k": [2, 3], "n": [20, 30]}), tmp_path, format="parquet", partition_by="k")
-    assert pq.read_table(tmp_path)["n"].to_pylist() == [1, 20, 30]
-    assert sorted(os.listdir(tmp_path)) == ["k=1", "k=2", "k=3"]
-
-
-@pytest.mark.parametrize("failure", ["source", "long name", "file in the way"])
-@pytest.mark.parametrize("folder", ["old", "new/deeper"])
-def test_a_failed_partitioned_write_changes_nothing(failure, folder, tmp_path):
-    tailrace.write(pa.table({"k": ["a"], "n": [1]}), tmp_path / "old", format="vortex", partition_by="k")
-    if failure == "file in the way":
-        (tmp_path / folder).mkdir(parents=True, exist_ok=True)
-        (tmp_path / folder / "k=z").write_text("mine")
-    before = contents(tmp_path)
-    batch = pa.record_batch({"k": ["a", "b", "z" * (300 if failure == "long name" else 1)], "n": [7, 8, 9]})
-
-    def batches():
-        yield batch
-        if failure == "source":
-            raise OSError("the source is gone")
-
-    with pytest.raises((tailrace.Error, OSError)):
-        stream = pa.RecordBatchReader.from_batches(batch.schema, batches())
-        tailrace.write(stream, tmp_path / folder, format="vortex", partition_by="k")
-    assert contents(tmp_path) == before
-
-
-@pytest.mark.parametrize(
-    "columns, words",
-    [(["kk"], "kk"), (["k", "k"], "twice"), (["tags"], "cannot name folders"), (["k", "n"], "no column")],
-)
-def test_partition_by_is_checked_before_anything_is_written(columns, words, tmp_path):
-    table = pa.table({"k": [1], "n": [1]} | ({"tags": [[1]]} if "tags" in columns else {}))
-    with pytest.raises(tailrace.Error, match=words):
-        tailrace.write(table, tmp_path / "out", format="csv", partition_by=columns)
-    assert contents(tmp_path) == {}

@@ -30,6 +30,17 @@ std::vector<uint64_t> expected_groups(const std::vector<uint64_t>& lengths, Grou
   return groups;
 }
 
+TEST_CASE("the rows that wait count against the budget") {
+  MemoryBudget budget(1000, 1);
+  const TypePtr type = number_type(NumberType::kI64, true);
+  RowGrouper grouper(make_schema({{"n", type}}), {.rows = 200, .bytes = kMiB}, budget, [](const Batch&) {});
+  grouper.add({.columns = {null_array(type, 100)}, .rows = 100});
+  CHECK(budget.has_room(200));
+  CHECK(!budget.has_room(201));
+  grouper.flush();
+  CHECK(budget.has_room(1000));
+}
+
 TEST_CASE("groups are the longest runs within the limits, however the rows are batched") {
   std::mt19937_64 random(1);
   for (int trial = 0; trial < 300; ++trial) {
@@ -39,7 +50,8 @@ TEST_CASE("groups are the longest runs within the limits, however the rows are b
     const GroupLimits limits{.rows = 1 + random() % 80, .bytes = 1 + random() % 1000, .row_multiple = 1 + random() % 4};
 
     std::vector<uint64_t> groups;
-    RowGrouper grouper(make_schema({{"text", binary_type()}}), limits, [&](const Batch& group) {
+    MemoryBudget budget(0, 1);
+    RowGrouper grouper(make_schema({{"text", binary_type()}}), limits, budget, [&](const Batch& group) {
       CHECK(group.bytes >= decoded_bytes(*group.columns[0], RowRange{0, group.rows}, Measure::kExact));
       groups.push_back(group.columns[0]->size());
     });
@@ -57,7 +69,8 @@ TEST_CASE("tiny batches are not kept while their group gathers") {
   constexpr uint64_t kRows = 5000;
   std::vector<Batch> groups;
   const Field schema = make_schema({{"text", binary_type()}});
-  RowGrouper grouper(schema, {.rows = 2 * kRows, .bytes = kMiB},
+  MemoryBudget budget(0, 1);
+  RowGrouper grouper(schema, {.rows = 2 * kRows, .bytes = kMiB}, budget,
                      [&](Batch group) { groups.push_back(std::move(group)); });
   std::vector<std::weak_ptr<const Array>> given;
   for (uint64_t row = 0; row < kRows; ++row) {

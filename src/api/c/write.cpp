@@ -19,6 +19,15 @@ tailrace_error* tailrace_writer_open(const char* path, const ArrowSchema* schema
   });
 }
 
+tailrace_error* tailrace_writer_open_in(const tailrace_file_system* file_system, const char* path,
+                                        const ArrowSchema* schema, const char* format, const tailrace_option* options,
+                                        const tailrace_context* context, tailrace_writer** out) {
+  return guarded([&] {
+    give(out, Writer(required(file_system, "file_system")->file_system, required(path, "path"),
+                     *required(schema, "schema"), format ? format : "", read_options(options), context_of(context)));
+  });
+}
+
 tailrace_error* tailrace_writer_open_sink(const tailrace_sink* sink, const ArrowSchema* schema, const char* format,
                                           const tailrace_option* options, const tailrace_context* context,
                                           tailrace_writer** out) {
