@@ -1,4 +1,4 @@
-"""Measures how time and memory grow with ten times the rows, columns, chunks and IN-list length.
+"""Measures how time and memory grow with ten times the rows, columns, chunks, files and IN-list length.
 
     python bench/growth.py
 
@@ -22,7 +22,7 @@ import pyarrow.compute as pc
 import tailrace
 
 FACTOR = 10
-USUAL = {"rows": 500_000, "columns": 1_000, "chunks": 1_000, "IN list": 10_000}
+USUAL = {"rows": 500_000, "columns": 1_000, "chunks": 1_000, "files": 1_000, "IN list": 10_000}
 # Peaks move by this much from run to run, so less says nothing about growth.
 NOISE_MIB = 4
 
@@ -33,7 +33,14 @@ def numbers_and_text(rows: int) -> pa.Table:
 
 
 def prepare(dimension: str, size: int, folder: Path) -> None:
-    """Writes the table as `table.arrows` and as `table.vortex`."""
+    """Writes the table as `table.arrows` and as `table.vortex`, or many small files in `lake`."""
+    if dimension == "files":
+        content = tailrace.dumps(numbers_and_text(10), "vortex")
+        for i in range(size):
+            partition = folder / "lake" / f"day={i // 24}" / f"hour={i % 24}"
+            partition.mkdir(parents=True)
+            (partition / "part.vortex").write_bytes(content)
+        return
     if dimension == "columns":
         table = pa.table({f"c{i}": np.arange(100) * i for i in range(size)})
     else:
@@ -54,6 +61,12 @@ def jobs(dimension: str, size: int, folder: Path) -> dict[str, Callable[[], obje
     def scan(source: str, where: str | None = None) -> Callable[[], object]:
         return lambda: read(tailrace.open(folder / source).scan(where=where, threads=1))
 
+    if dimension == "files":
+        return {
+            "open": lambda: tailrace.open(folder / "lake"),
+            "one day": scan("lake", "day = 7"),
+            "scan": scan("lake"),
+        }
     if dimension == "IN list":
         return {
             "numbers": scan("table.vortex", f"n IN ({', '.join(str(7 * i) for i in range(size))})"),

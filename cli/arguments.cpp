@@ -87,7 +87,8 @@ std::string placeholder_for(const Option& option) {
   switch (option.kind) {
     case OptionKind::kInteger: return "N";
     case OptionKind::kBytes: return "SIZE";
-    case OptionKind::kJson: return "FILE";
+    case OptionKind::kJson:
+    case OptionKind::kSchema: return "FILE";
     case OptionKind::kList: return "A,B";
     case OptionKind::kPerColumn: return "COLUMN=VALUE";
     default: return "TEXT";

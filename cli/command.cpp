@@ -39,7 +39,10 @@ void end_quietly_on_closed_pipe() {
 Destination standard_output() { return {.sink = std::make_shared<DescriptorSink>(STDOUT_FILENO, "standard output")}; }
 
 File open_input(const Arguments& arguments, const Context& context, const Importers& importers) {
-  const Options& options = arguments.input_options;
+  Options options = arguments.input_options;
+  for (auto& [name, value] : options) {
+    if (name == "schema") value = schema_option(open_paths({&value, 1}, {}, context, importers));
+  }
   if (arguments.inputs.front() == kStandardStream) return open_standard_input(options, context, importers);
   return open_paths(arguments.inputs, options, context, importers);
 }

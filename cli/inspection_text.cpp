@@ -11,6 +11,8 @@ namespace {
 constexpr size_t kWidestName = 32;
 constexpr size_t kBarWidth = 12;
 constexpr size_t kSplitsShown = 6;
+/// Half from either end. --json has them all.
+constexpr size_t kPartsShown = 10;
 /// Chunks are much alike, and --json has them all.
 constexpr size_t kChunksShown = 2;
 
@@ -42,6 +44,7 @@ std::string short_ids(std::string_view ids) {
 std::string heading(std::string_view name, const Inspection& inspection) {
   std::string text = printable(name) + ": ";
   if (!inspection.format.empty()) text += inspection.format + ", ";
+  if (!inspection.files.empty()) text += counted(inspection.files.size(), "file") + ", ";
   if (inspection.rows) text += counted(*inspection.rows, "row") + ", ";
   text += counted(inspection.columns.size(), "column");
   if (inspection.bytes) text += ", " + readable_bytes(*inspection.bytes);
@@ -113,6 +116,41 @@ std::string splits_text(const std::vector<Split>& splits) {
   return splits.size() > kSplitsShown ? text + ", …" : text;
 }
 
+/// A line of the list of a table's partitions or files.
+struct PartLine {
+  std::string name;
+  std::string kind;
+  std::optional<uint64_t> rows;
+  uint64_t bytes;
+};
+
+std::vector<PartLine> part_lines(const Inspection& inspection) {
+  std::vector<PartLine> lines;
+  for (const PartitionInspection& partition : inspection.partitions) {
+    const std::string name = partition.folder.empty() ? "(no keys)" : printable(partition.folder);
+    lines.push_back({name, counted(partition.files, "file"), partition.rows, partition.bytes});
+  }
+  if (!lines.empty()) return lines;
+  for (const FileInspection& file : inspection.files)
+    lines.push_back({printable(file.path), file.format, file.rows, file.bytes});
+  return lines;
+}
+
+void add_parts(const Inspection& inspection, Page& page) {
+  std::vector<PartLine> lines = part_lines(inspection);
+  page.add(counted(lines.size(), inspection.partitions.empty() ? "file" : "partition") + ":");
+  const size_t left_out = lines.size() - std::min(lines.size(), kPartsShown);
+  if (left_out != 0) lines.erase(lines.begin() + kPartsShown / 2, lines.end() - kPartsShown / 2);
+  size_t name_width = 0;
+  for (const PartLine& line : lines) name_width = std::max(name_width, display_width(line.name));
+  for (size_t i = 0; i < lines.size(); ++i) {
+    if (left_out != 0 && i == kPartsShown / 2) page.add(format("… {} more", with_commas(left_out)));
+    const PartLine& line = lines[i];
+    page.add(format("{}  {:>10}  {:>10}  {:>16}", fitted(line.name, name_width), line.kind, readable_bytes(line.bytes),
+                    line.rows ? counted(*line.rows, "row") : ""));
+  }
+}
+
 }  // namespace
 
 std::string inspection_text(std::string_view name, const Inspection& inspection, size_t width) {
@@ -125,6 +163,10 @@ std::string inspection_text(std::string_view name, const Inspection& inspection,
   if (!inspection.splits.empty()) {
     page.add("");
     page.add(splits_text(inspection.splits));
+  }
+  if (!inspection.files.empty()) {
+    page.add("");
+    add_parts(inspection, page);
   }
   // The columns come last, so that they are what stays on the screen.
   page.add("");

@@ -15,6 +15,7 @@ namespace {
 const char* kind_name(OptionKind kind) {
   switch (kind) {
     case OptionKind::kJson: return "json";
+    case OptionKind::kSchema: return "schema";
     case OptionKind::kList: return "list";
     case OptionKind::kPerColumn: return "per column";
     default: return "value";

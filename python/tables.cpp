@@ -1,8 +1,6 @@
 // Opening tables, and _core.File.
 #include <nanobind/stl/tuple.h>
 
-#include <map>
-
 #include "api/access.h"
 #include "api/open.h"
 #include "api/options.h"
@@ -12,9 +10,6 @@
 #include "python/python_file_system.h"
 #include "python/python_io.h"
 #include "python/streams.h"
-#include "storage/listing.h"
-#include "storage/local.h"
-#include "storage/pipes.h"
 
 namespace tailrace::python {
 namespace {
@@ -48,58 +43,32 @@ std::vector<Entry> to_entries(const std::vector<FoundFile>& files) {
   return entries;
 }
 
-File open_found_files(const std::shared_ptr<FileSystem>& file_system, const std::vector<std::string>& locations,
-                      const FoundFiles& found, const Options& options, const Context& context,
-                      const Importers& importers) {
-  const bool memory_map = OptionValues(options, Direction::kInput).boolean("memory_map").value_or(false);
-  const FileInfo& first = found.files.front().info;
-  if (locations.size() == 1 && locations.front() == first.path) {
-    const OpenedFile file{first, found.only_file ? found.only_file : file_system->open(first)};
-    return open_bytes(file_bytes(file, memory_map), options, context, importers);
-  }
-  std::vector<ListedFile> files;
-  const auto infos = std::make_shared<std::map<std::string, FileInfo>>();
-  for (const FoundFile& file : found.files) {
-    files.push_back({file.info.path, file.partitions_from});
-    infos->emplace(file.info.path, file.info);
-  }
-  const OpenBytes open = [file_system, infos, memory_map](const std::string& path) {
-    return file_bytes({infos->at(path), file_system->open(infos->at(path))}, memory_map);
-  };
-  return open_files(std::move(files), open, locations.front(), options, context, importers);
-}
-
 void bind_locations(nb::module_& module) {
   module.def(
       "open_locations",
-      [](const nb::object& store, const std::vector<nb::bytes>& paths, const Options& options) {
-        const std::shared_ptr<FileSystem> file_system = to_file_system(store);
-        const std::vector<std::string> locations = to_strings(paths);
-        FoundFiles found;
+      [](const nb::object& store, const std::vector<nb::bytes>& paths, bool is_list, const Options& options) {
+        const Locations where{to_file_system(store), to_strings(paths), is_list};
         File file = open_interruptibly([&](const Context& context, const Importers& importers) {
-          if (locations.size() == 1) {
-            const ReadSome pipe = open_if_pipe(*file_system, locations.front(), context.stop);
-            if (pipe) return open_pipe(pipe, locations.front(), options, context, importers);
-          }
-          found = find_files(*file_system, locations, context.stop);
-          return open_found_files(file_system, locations, found, options, context, importers);
+          return open_locations(where, options, context, importers);
         });
-        return std::pair(std::move(file), to_entries(found.files));
+        const std::shared_ptr<const TableOrigin> origin = Access::state(file).origin;
+        return std::pair(std::move(file), origin ? to_entries(origin->files) : std::vector<Entry>());
       },
-      nb::arg().none(), nb::arg(), nb::arg());
+      nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
 
   module.def(
       "open_found",
-      [](const nb::object& store, const std::vector<nb::bytes>& paths, const std::vector<Entry>& entries,
+      [](const nb::object& store, const std::vector<nb::bytes>& paths, bool is_list, const std::vector<Entry>& entries,
          const Options& options) {
-        const std::shared_ptr<FileSystem> file_system = to_file_system(store);
-        const std::vector<std::string> locations = to_strings(paths);
-        const FoundFiles found{from_entries(entries)};
+        const TableOrigin origin{{to_file_system(store), to_strings(paths), is_list}, from_entries(entries)};
         return open_interruptibly([&](const Context& context, const Importers& importers) {
-          return open_found_files(file_system, locations, found, options, context, importers);
+          return open_found(origin, options, context, importers);
         });
       },
-      nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
+      nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg());
+
+  module.def("schema_option",
+             [](const nb::capsule& schema) { return schema_option(*from_capsule<ArrowSchema>(schema)); });
 
   module.def("check_unchanged", [](const std::vector<Entry>& entries) {
     const std::vector<FoundFile> files = from_entries(entries);
@@ -146,7 +115,7 @@ void bind_tables(nb::module_& module) {
   nb::class_<File>(module, "File")
       .def("num_rows", &File::num_rows)
       .def("schema", schema_capsule<File>)
-      .def("columns", [](const File& file) { return column_types(Access::state(file).input->schema()); })
+      .def("columns", [](const File& file) { return column_types(Access::state(file).table->schema()); })
       .def("format", [](const File& file) {
         const Format* format = Access::state(file).format;
         return format != nullptr ? format->name : std::string_view();

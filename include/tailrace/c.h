@@ -176,11 +176,41 @@ typedef struct tailrace_statistics {
   /* Two rows of the column's type: a lower and an upper bound, each null if unknown. The caller releases both. */
   struct ArrowSchema bounds_schema;
   struct ArrowArray bounds;
+  /* Not 0 if the bound is known to occur. */
+  uint64_t min_is_exact;
+  uint64_t max_is_exact;
 } tailrace_statistics;
+
+typedef struct tailrace_open_options {
+  size_t struct_size;
+  /* Files, folders and globs, in a list that ends with a null pointer. Either this or `source` is given. */
+  const char* const* paths;
+  /* Where the paths are. Null means this machine's disks. */
+  const tailrace_file_system* file_system;
+  const tailrace_source* source;
+  /* If present, the table has just these columns and types, and no path is opened before a scan needs it. */
+  const struct ArrowSchema* schema;
+  const tailrace_option* options;
+} tailrace_open_options;
+
+typedef struct tailrace_part {
+  size_t struct_size;
+  /* Its rows, in the whole table's schema. The caller frees it. */
+  tailrace_file* file;
+  /* Lives as long as the table that the part was taken from. */
+  const char* path;
+  /* -1 for a stream. */
+  int64_t bytes;
+  /* One row of the columns that its key=value folders give. The caller releases both. */
+  struct ArrowSchema keys_schema;
+  struct ArrowArray keys;
+} tailrace_part;
 
 TAILRACE_API tailrace_error* tailrace_file_open(const char* path, const tailrace_option* options, tailrace_file** out);
 TAILRACE_API tailrace_error* tailrace_file_open_source(const tailrace_source* source, const tailrace_option* options,
                                                        tailrace_file** out);
+TAILRACE_API tailrace_error* tailrace_file_open_with(const tailrace_open_options* options,
+                                                     const tailrace_context* context, tailrace_file** out);
 /* Moves `stream`, also on failure. The file can be read once. */
 TAILRACE_API tailrace_error* tailrace_file_open_stream(struct ArrowArrayStream* stream, tailrace_file** out);
 TAILRACE_API tailrace_error* tailrace_file_schema(const tailrace_file* file, struct ArrowSchema* out);
@@ -188,6 +218,9 @@ TAILRACE_API tailrace_error* tailrace_file_schema(const tailrace_file* file, str
 TAILRACE_API int64_t tailrace_file_num_rows(const tailrace_file* file);
 TAILRACE_API tailrace_error* tailrace_file_statistics(const tailrace_file* file, const char* column,
                                                       tailrace_statistics* out);
+/* A table has a part for each of its files. Taking one opens nothing. */
+TAILRACE_API size_t tailrace_file_part_count(const tailrace_file* file);
+TAILRACE_API tailrace_error* tailrace_file_part(const tailrace_file* file, size_t index, tailrace_part* out);
 TAILRACE_API void tailrace_file_free(tailrace_file* file);
 
 /* Scans */

@@ -44,9 +44,10 @@ def open(
         format: `vortex`, `parquet`, `arrow`, `arrows`, `json`, `ndjson` or `csv`. By default the content tells.
         filesystem: The filesystem of pyarrow or fsspec, or the store of obstore, that holds the paths.
         storage_options: Opens a URL with obstore, whose options they are. `{}` means the environment's settings.
-        **input_options: For any input, `types` (a dict from columns to types such as `"int64"`), `filename_column`
-            and `memory_map`. For Vortex, `verify_checksums`. For CSV and JSON, `date_format` and `bad_rows`. For CSV,
-            `delimiter`, `quote`, `escape`, `comment`, `header`, `skip_rows`, `null_values`, `decimal` and `encoding`.
+        **input_options: For any input, `schema` (the table's columns, so that no file is opened early), `types` (a dict
+            from columns to types such as `"int64"`), `filename_column` and `memory_map`. For Vortex,
+            `verify_checksums`. For CSV and JSON, `date_format` and `bad_rows`. For CSV, `delimiter`, `quote`, `escape`,
+            `comment`, `header`, `skip_rows`, `null_values`, `decimal` and `encoding`.
 
     Raises:
         Error: If the input cannot be read, or an option is wrong.
@@ -60,7 +61,7 @@ def open(
         raise wrong_type("with a filesystem, source", "a path or a list of paths", source)
     else:
         return _open_object(source, options)
-    native, origin = open_locations(locations, filesystem, storage_options, options)
+    native, origin = open_locations(locations, isinstance(source, list | tuple), filesystem, storage_options, options)
     return File(native, name_of_locations(locations), origin)
 
 

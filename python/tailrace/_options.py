@@ -63,6 +63,10 @@ def _spell_option(name: str, kind: str, value: Any) -> Iterator[tuple[str, str]]
     if kind == "json":
         for document in value if isinstance(value, list | tuple) else [value]:
             yield name, _spell_json(name, document)
+    elif kind == "schema":
+        if not hasattr(value, "__arrow_c_schema__"):
+            raise wrong_type(name, "an Arrow schema", value)
+        yield name, _core.schema_option(value.__arrow_c_schema__())
     elif kind == "per column" and isinstance(value, Mapping):
         for column, item in value.items():
             yield f"{name}.{check_text(f'a column of {name}', column)}", _spell_value(name, item)

@@ -34,12 +34,13 @@ class Origin(NamedTuple):
     working_folder: bytes
     """Which relative paths start from; empty if there are none."""
     locations: tuple[bytes, ...]
+    is_list: bool
     entries: tuple[Entry, ...]
     options: tuple[tuple[str, str], ...]
 
     @property
     def is_one_file(self) -> bool:
-        return self.locations == (self.entries[0][0],)
+        return not self.is_list and self.locations == (self.entries[0][0],)
 
     def from_here(self) -> Origin:
         """The same files, for a process that may have another working folder."""
@@ -63,23 +64,27 @@ def name_of_locations(locations: Sequence[str]) -> str:
 
 
 def open_locations(
-    locations: Sequence[str], filesystem: Any, storage_options: Mapping[str, Any] | None, options: Options
+    locations: Sequence[str],
+    is_list: bool,
+    filesystem: Any,
+    storage_options: Mapping[str, Any] | None,
+    options: Options,
 ) -> tuple[_core.File, Origin | None]:
     """A pipe or a device has no origin, since it cannot be opened again."""
     store, names = resolve(locations, filesystem, storage_options)
     paths = tuple(map(os.fsencode, names))
-    file, entries = _core.open_locations(store, paths, options)
+    file, entries = _core.open_locations(store, paths, is_list, options)
     if not entries:
         return file, None
     working_folder = b"" if store or all(map(os.path.isabs, paths)) else os.getcwdb()
-    return file, Origin(store, working_folder, paths, tuple(entries), tuple(options))
+    return file, Origin(store, working_folder, paths, is_list, tuple(entries), tuple(options))
 
 
 def reopen(origin: Origin) -> _core.File:
     """Opens the same files, and refuses any that has changed: a split's row numbers would mean other rows."""
     origin = origin.from_here()
     if origin.store:
-        return _core.open_found(origin.store, origin.locations, origin.entries, origin.options)
+        return _core.open_found(origin.store, origin.locations, origin.is_list, origin.entries, origin.options)
     _core.check_unchanged(origin.entries)
     return _open_unchanged(origin)
 
@@ -87,4 +92,4 @@ def reopen(origin: Origin) -> _core.File:
 @functools.lru_cache(maxsize=1)
 def _open_unchanged(origin: Origin) -> _core.File:
     """A worker gets one split after another of the same file, and opening a CSV file reads all of it."""
-    return _core.open_found(None, origin.locations, origin.entries, origin.options)
+    return _core.open_found(None, origin.locations, origin.is_list, origin.entries, origin.options)

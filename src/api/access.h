@@ -1,32 +1,41 @@
 // What File and Scan hold, for the rest of src/api and for the command and the Python module.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "api/formats.h"
+#include "api/table_origin.h"
 #include "base/file_bytes.h"
 #include "scan/scan_plan.h"
 #include "tailrace/file.h"
 
 namespace tailrace {
 
+class Dataset;
+class TableFiles;
+
+/// What a table has if its files are opened on demand.
+struct ManyFiles {
+  std::shared_ptr<const Dataset> dataset;
+  /// Its fragments' files, as they are stored.
+  std::shared_ptr<const TableFiles> files;
+};
+
 struct File::State {
   TablePtr table;
   /// Of a single file or stream: its columns as they are stored.
   InputPtr input;
-  /// Null for a table of many files, and for an Arrow C stream.
+  /// Of a single file or pipe.
   const Format* format = nullptr;
   /// Stands for the table in messages.
   std::string name;
-  /// Present for a single file that can be read at any offset.
+  /// Of a single file that can be read at any offset.
   std::optional<FileBytes> bytes;
-  /// Of a table of many files: their paths, and how to open one by itself.
-  std::vector<std::string> parts;
-  std::function<State(const std::string& path)> open_part;
+  /// Null unless it was opened by path.
+  std::shared_ptr<const TableOrigin> origin;
+  std::optional<ManyFiles> many;
 };
 
 struct Scan::State {
@@ -38,6 +47,8 @@ struct Scan::State {
   Context context;
   /// Shared by every run, so that metrics add up.
   std::shared_ptr<Counters> counters;
+  /// That of its table.
+  std::shared_ptr<const TableOrigin> origin;
   /// Shared by the readers of single splits.
   std::shared_ptr<Run> split_run;
 };

@@ -42,6 +42,10 @@ const Format* promised_format(std::string_view name) {
   return format_by_extension(name);
 }
 
+const Format* format_by_magic(const FileBytes& bytes) {
+  return first_like(FileHead(bytes), /*is_text=*/false, Likeness::kCertain);
+}
+
 const Format& detect_format(const FileBytes& bytes) {
   const FileHead head(bytes);
   if (const Format* binary = first_like(head, /*is_text=*/false, Likeness::kCertain)) return *binary;

@@ -40,6 +40,9 @@ inline Likeness certain_if(bool is_so) { return is_so ? Likeness::kCertain : Lik
 /// The format that the extension of an input's name promises, looking through `.gz` and `.zst`, or null.
 const Format* promised_format(std::string_view name);
 
+/// The binary format whose magic bytes the input has, or null.
+const Format* format_by_magic(const FileBytes& bytes);
+
 /// The format of an input, from its content. Its name counts only where the content leaves doubt.
 /// Throws kCorrupt if it is in none of the formats.
 const Format& detect_format(const FileBytes& bytes);

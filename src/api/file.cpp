@@ -2,10 +2,13 @@
 
 #include "api/access.h"
 #include "api/open.h"
+#include "api/table_files.h"
 #include "arrow/c_schema.h"
 #include "arrow/c_stream.h"
 #include "arrow/extensions.h"
 #include "base/error.h"
+#include "dataset/dataset.h"
+#include "dataset/table_statistics.h"
 #include "dataset/true_metadata.h"
 #include "expr/bind.h"
 #include "expr/literal_array.h"
@@ -113,11 +116,26 @@ Literal bound_literal(const Scalar& bound, const Type& type) {
 
 }  // namespace
 
-File File::open(const std::string& path, const Options& options) { return open_paths({&path, 1}, options); }
+File File::open(const std::string& path, const Options& options) { return open(path, options, {}); }
 
 File File::open(std::shared_ptr<const Source> source, const Options& options) {
+  return open(std::move(source), options, {});
+}
+
+File File::open(const std::string& path, const Options& options, const Context& context) {
+  return open_paths({&path, 1}, options, context);
+}
+
+File File::open(std::shared_ptr<const Source> source, const Options& options, const Context& context) {
   if (!source) fail(ErrorCode::kInvalidArgument, "the source is null");
-  return open_bytes(FileBytes(std::move(source), "the source"), options);
+  return open_bytes(FileBytes(std::move(source), "the source"), options, context);
+}
+
+File File::open_all(const FileSet& files, const Options& options, const Context& context) {
+  Options all = options;
+  if (files.schema != nullptr) all.emplace_back("schema", schema_option(*files.schema));
+  const std::shared_ptr<FileSystem> file_system = files.file_system ? files.file_system : local_file_system();
+  return open_locations({.file_system = file_system, .locations = files.paths, .is_list = true}, all, context);
 }
 
 File File::open(ArrowArrayStream* stream) {
@@ -134,8 +152,36 @@ ColumnStatistics File::statistics(std::string_view column) const {
   const Table& table = *state_->table;
   const ColumnPath path = ColumnFinder(table.schema()).find(column);
   const TypePtr type = field_at(table.schema(), path).type;
-  const Statistics known = table.statistics(path);
-  return {bound_literal(known.min, *type), bound_literal(known.max, *type), known.null_count, known.nan_count};
+  Scheduler scheduler({});
+  const Statistics known = table_statistics(table, path, scheduler);
+  ColumnStatistics found{bound_literal(known.min, *type), bound_literal(known.max, *type), known.null_count,
+                         known.nan_count};
+  found.min_is_exact = known.min_is_exact && !found.min.is_null();
+  found.max_is_exact = known.max_is_exact && !found.max.is_null();
+  return found;
+}
+
+std::vector<Part> File::parts() const {
+  if (!state_->many) {
+    return {{.file = *this,
+             .path = state_->name,
+             .bytes = state_->bytes ? std::optional(state_->bytes->size()) : std::nullopt}};
+  }
+  const auto& [dataset, files] = *state_->many;
+  std::vector<Part> parts;
+  parts.reserve(dataset->fragment_count());
+  for (size_t i = 0; i < dataset->fragment_count(); ++i) {
+    const FoundFile& found = files->stored()[dataset->fragment(i).file];
+    const std::string& path = found.info.path;
+    const std::shared_ptr<const Dataset> part = dataset->part(i);
+    const TableOrigin origin{{state_->origin->file_system, {path}, /*is_list=*/true}, {found}};
+    const File file = Access::make(State{.table = part,
+                                         .name = path,
+                                         .origin = std::make_shared<const TableOrigin>(origin),
+                                         .many = ManyFiles{part, files}});
+    parts.push_back({file, path, found.info.size, dataset->keys(i)});
+  }
+  return parts;
 }
 
 Scan File::scan(ScanOptions options, Context context) const {
@@ -150,7 +196,8 @@ Scan File::scan(ScanOptions options, Context context) const {
                                   .schema = schema,
                                   .written_schema = options.strings == StringLayout::kOffsets ? declared : schema,
                                   .context = std::move(context),
-                                  .counters = std::move(counters)});
+                                  .counters = std::move(counters),
+                                  .origin = state_->origin});
 }
 
 }  // namespace tailrace

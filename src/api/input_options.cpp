@@ -1,10 +1,21 @@
 #include "api/input_options.h"
 
 #include "base/error.h"
+#include "dataset/schema_text.h"
 #include "dataset/type_name.h"
+#include "vortex/file_schema.h"
 
 namespace tailrace {
 namespace {
+
+Field given_schema(std::string_view text) {
+  try {
+    return decode_schema(text);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kCorrupt) throw;
+    fail(ErrorCode::kInvalidArgument, "schema: {}", error.what());
+  }
+}
 
 DatasetOptions dataset_options(const OptionValues& options) {
   if (const std::optional<std::string> type = options.text("types")) {
@@ -15,13 +26,21 @@ DatasetOptions dataset_options(const OptionValues& options) {
     const auto place = [&] { return format("types, for the column \"{}\"", entry.first); };
     dataset.types.emplace_back(entry.first, at_place(place, [&] { return parse_type_name(entry.second); }));
   }
+  if (const std::optional<std::string> schema = options.text("schema")) {
+    if (!dataset.types.empty())
+      fail(ErrorCode::kInvalidArgument, "types cannot be given with schema, which has every column's type");
+    dataset.schema = given_schema(*schema);
+  }
   return dataset;
 }
 
 }  // namespace
 
 InputOptions::InputOptions(const Options& options, Importers given_importers)
-    : values(options, Direction::kInput), table(dataset_options(values)), importers(std::move(given_importers)) {
+    : values(options, Direction::kInput),
+      table(dataset_options(values)),
+      importers(std::move(given_importers)),
+      last_vortex_schema(std::make_shared<vortex::LastSchema>()) {
   const std::optional<std::string> name = values.text("format");
   if (!name) return;
   format = &format_named(*name);

@@ -2,10 +2,14 @@
 #pragma once
 
 #include "api/options.h"
-#include "dataset/dataset.h"
+#include "dataset/table_plan.h"
 #include "import/parquet_reader.h"
 
 namespace tailrace {
+
+namespace vortex {
+class LastSchema;
+}
 
 /// What the command and the Python module bring, which lets them open Parquet too.
 struct Importers {
@@ -17,6 +21,8 @@ struct InputOptions {
   /// Throws kInvalidArgument.
   InputOptions(const Options& options, Importers given_importers);
 
+  bool memory_map() const { return values.boolean("memory_map").value_or(false); }
+
   /// A format reads its own from these. In a table of several formats, it passes over those of the others.
   OptionValues values;
 
@@ -27,6 +33,9 @@ struct InputOptions {
   const Format* format = nullptr;
 
   Importers importers;
+
+  /// Shared by the files that are opened under these options.
+  std::shared_ptr<vortex::LastSchema> last_vortex_schema;
 };
 
 }  // namespace tailrace

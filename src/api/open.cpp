@@ -1,85 +1,115 @@
 #include "api/open.h"
 
+#include <climits>
+
 #include "api/access.h"
 #include "api/open_file.h"
 #include "api/pipes.h"
+#include "api/table_opener.h"
+#include "arrow/c_schema.h"
 #include "base/error.h"
 #include "dataset/dataset.h"
+#include "dataset/schema_text.h"
+#include "storage/local.h"
 
 namespace tailrace {
 namespace {
 
-File::State state_of_one(const FileBytes& bytes, const InputOptions& options, Scheduler& scheduler) {
-  OpenedInput opened = open_file(bytes, options, scheduler);
-  return {.input = std::move(opened.input), .format = opened.format, .name = bytes.name(), .bytes = bytes};
-}
+/// One call that opens a table, with its options checked and a run of its own.
+class Opening {
+ public:
+  Opening(const Options& options, const Context& context, const Importers& importers)
+      : options_(options, importers),
+        run_(std::make_shared<Run>(context)),
+        scheduler_(run_, UINT_MAX),
+        scope_(run_->resources()) {}
 
-/// A table of one file, which all the options must suit.
-File finish_one(File::State file, const InputOptions& options) {
-  options.values.check_for(*file.format);
-  if (!options.table.types.empty() || !options.table.filename_column.empty()) {
-    file.table = adapt_input(file.input, file.name, options.table);
+  File::State locations(Locations where) {
+    if (where.locations.size() == 1 && !where.is_list) {
+      const std::string& path = where.locations.front();
+      if (ReadSome read = open_if_pipe(*where.file_system, path, run_->context().stop))
+        return pipe(std::move(read), path);
+    }
+    FoundFiles files = find_files(*where.file_system, where.locations, run_->context().stop);
+    return found({std::move(where), std::move(files.files)}, std::move(files.only_file));
   }
-  return Access::make(std::move(file));
-}
+
+  /// `source` is that of the only file, if it has been opened.
+  File::State found(TableOrigin origin, std::shared_ptr<const Source> source) {
+    if (origin.files.empty()) fail(ErrorCode::kInvalidArgument, "the list of files to read is empty");
+    FoundFile& first = origin.files.front();
+    const bool is_alone = !origin.is_list && origin.locations.size() == 1 && first.is_named;
+    if (is_alone) first.partitions_from = first.info.path.size();
+    if (!is_alone || options_.table.schema) return open_table(std::move(origin), options_, run_, scheduler_);
+
+    if (!source) source = origin.file_system->open(first.info);
+    File::State file = bytes(file_bytes({first.info, std::move(source)}, options_.memory_map()));
+    file.origin = std::make_shared<const TableOrigin>(std::move(origin));
+    return file;
+  }
+
+  File::State bytes(const FileBytes& bytes) {
+    File::State file = one(open_file(bytes, options_, scheduler_), bytes.name());
+    file.bytes = bytes;
+    return file;
+  }
+
+  File::State pipe(ReadSome read, const std::string& name) {
+    const PeekedPipe pipe = peek(std::move(read));
+    const Format& stream = format_of(FormatId::kArrows);
+    const bool may_stream = options_.format == nullptr || options_.format->open == stream.open;
+    if (may_stream && detect_ipc(bytes_of(pipe.head)) == IpcFormat::kStream) {
+      return one({open_ipc_pipe(pipe.whole, name), &stream}, name);
+    }
+    return bytes(copy_to_temporary_file(pipe.whole, name, run_->context().stop));
+  }
+
+ private:
+  /// A table of one file, which all the options must suit.
+  File::State one(const OpenedInput& opened, const std::string& name) {
+    options_.values.check_for(*opened.format);
+    return {.table = table_of_one(opened.input, name, options_.table, scheduler_),
+            .input = opened.input,
+            .format = opened.format,
+            .name = name};
+  }
+
+  InputOptions options_;
+  std::shared_ptr<Run> run_;
+  Scheduler scheduler_;
+  ResourceScope scope_;
+};
 
 }  // namespace
 
-File open_paths(std::span<const std::string> paths, const Options& options, const Context& context,
-                const Importers& importers) {
-  if (paths.empty()) fail(ErrorCode::kInvalidArgument, "the list of files to read is empty");
-  const bool memory_map = InputOptions(options, importers).values.boolean("memory_map").value_or(false);
-  const std::string& first = paths.front();
-  if (paths.size() > 1 || names_many_files(first)) {
-    const OpenBytes open = [memory_map](const std::string& path) { return FileBytes::open(path, memory_map); };
-    std::string name = paths.size() == 1 ? first : format("{} and {} more", first, paths.size() - 1);
-    return open_files(list_files(paths), open, std::move(name), options, context, importers);
-  }
-  if (is_pipe_or_device(first)) return open_pipe(read_pipe_at(first), first, options, context, importers);
-  return open_bytes(FileBytes::open(first, memory_map), options, context, importers);
+File open_locations(Locations where, const Options& options, const Context& context, const Importers& importers) {
+  return Access::make(Opening(options, context, importers).locations(std::move(where)));
 }
 
-File open_files(std::vector<ListedFile> files, OpenBytes open, std::string name, const Options& options,
-                const Context& context, const Importers& importers) {
-  const InputOptions checked(options, importers);
-  if (files.empty()) fail(ErrorCode::kInvalidArgument, "{} gives no file to read", name);
-  const Scheduler scheduler(context);
-  const ResourceScope scope(scheduler.resources());
-  File::State table{.name = std::move(name)};
-  for (const ListedFile& file : files) table.parts.push_back(file.path);
-  table.open_part = [checked, open = std::move(open)](const std::string& path) {
-    Scheduler own({.stop = Resources::current()->stop()});
-    return state_of_one(open(path), checked, own);
-  };
-  const OpenFile open_input = [open_part = table.open_part](const std::string& path) { return open_part(path).input; };
-  table.table = open_dataset(std::move(files), open_input, checked.table);
-  return Access::make(std::move(table));
+File open_paths(std::span<const std::string> paths, const Options& options, const Context& context,
+                const Importers& importers) {
+  return open_locations({local_file_system(), {paths.begin(), paths.end()}}, options, context, importers);
+}
+
+File open_found(TableOrigin origin, const Options& options, const Context& context, const Importers& importers) {
+  return Access::make(Opening(options, context, importers).found(std::move(origin), nullptr));
 }
 
 File open_bytes(const FileBytes& bytes, const Options& options, const Context& context, const Importers& importers) {
-  const InputOptions checked(options, importers);
-  Scheduler scheduler(context);
-  const ResourceScope scope(scheduler.resources());
-  return finish_one(state_of_one(bytes, checked, scheduler), checked);
+  return Access::make(Opening(options, context, importers).bytes(bytes));
 }
 
 File open_pipe(ReadSome read, const std::string& name, const Options& options, const Context& context,
                const Importers& importers) {
-  const InputOptions checked(options, importers);
-  Scheduler scheduler(context);
-  const ResourceScope scope(scheduler.resources());
-  const PeekedPipe pipe = peek(std::move(read));
-  const Format& stream = format_of(FormatId::kArrows);
-  const bool may_stream = checked.format == nullptr || checked.format->open == stream.open;
-  if (may_stream && detect_ipc(bytes_of(pipe.head)) == IpcFormat::kStream) {
-    return finish_one({.input = open_ipc_pipe(pipe.whole, name), .format = &stream, .name = name}, checked);
-  }
-  return finish_one(state_of_one(spool(pipe.whole, name, context.stop), checked, scheduler), checked);
+  return Access::make(Opening(options, context, importers).pipe(std::move(read), name));
 }
 
 File open_standard_input(const Options& options, const Context& context, const Importers& importers) {
-  const std::string name = "standard input";
-  return open_pipe(read_standard_input(name), name, options, context, importers);
+  return open_pipe(read_standard_input(context.stop), "standard input", options, context, importers);
 }
+
+std::string schema_option(const ArrowSchema& schema) { return encode_schema(import_schema(schema)); }
+
+std::string schema_option(const File& table) { return encode_schema(Access::state(table).table->schema()); }
 
 }  // namespace tailrace

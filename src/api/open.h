@@ -1,28 +1,27 @@
 // Opening any input as a File. The context serves the opening alone, and each scan is given its own.
 #pragma once
 
-#include <functional>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "api/input_options.h"
-#include "arrow/ipc_input.h"
-#include "dataset/listing.h"
+#include "api/table_origin.h"
+#include "storage/pipes.h"
 #include "tailrace/file.h"
 
 namespace tailrace {
 
-/// Local files, folders and globs as one table. One path may also be a pipe or a device.
+/// Files, folders and patterns as one table. A local path that is named alone may also be a pipe or a device.
+File open_locations(Locations where, const Options& options, const Context& context = {},
+                    const Importers& importers = {});
+
+/// The same on this machine's disks.
 File open_paths(std::span<const std::string> paths, const Options& options, const Context& context = {},
                 const Importers& importers = {});
 
-/// Gives the bytes at a path. Any thread may call it, for as long as the File or a scan of it lives.
-using OpenBytes = std::function<FileBytes(const std::string& path)>;
-
-/// Files that are elsewhere, such as in an object store, as one table. `name` stands for it in messages.
-File open_files(std::vector<ListedFile> files, OpenBytes open, std::string name, const Options& options,
-                const Context& context = {}, const Importers& importers = {});
+/// Files that have been found before. Nothing is listed, and one that has changed since is an error.
+File open_found(TableOrigin origin, const Options& options, const Context& context = {},
+                const Importers& importers = {});
 
 /// One file in memory, or behind a Source.
 File open_bytes(const FileBytes& bytes, const Options& options, const Context& context = {},
@@ -34,5 +33,11 @@ File open_pipe(ReadSome read, const std::string& name, const Options& options, c
 
 /// Standard input, whether it is a pipe or a file.
 File open_standard_input(const Options& options, const Context& context = {}, const Importers& importers = {});
+
+/// The value of the option `schema`. `schema` is read, not moved.
+std::string schema_option(const ArrowSchema& schema);
+
+/// The same, for the schema of a table.
+std::string schema_option(const File& table);
 
 }  // namespace tailrace

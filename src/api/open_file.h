@@ -14,4 +14,7 @@ struct OpenedInput {
 /// The format comes from the option `format`, or else from the content.
 OpenedInput open_file(const FileBytes& bytes, const InputOptions& options, Scheduler& scheduler);
 
+/// The same, but a file whose name promises a format that opens by its tail is first tried as that, which saves a read.
+OpenedInput open_by_name_first(const FileBytes& bytes, const InputOptions& options, Scheduler& scheduler);
+
 }  // namespace tailrace

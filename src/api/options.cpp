@@ -25,6 +25,7 @@ constexpr Direction kOut = Direction::kOutput;
 constexpr Option kOptions[] = {
     {"format", kIn, kText, kAnyFile, "The input's format, instead of telling it from the content"},
     {"types", kIn, kPerColumn, kAnyFile, "A column's type, spelt as pyarrow prints it, such as string or date32"},
+    {"schema", kIn, kSchema, kAnyFile, "Gives the input just the columns and types of this table"},
     {"filename_column", kIn, kText, kAnyFile, "Adds a column of this name that holds each row's file"},
     {"memory_map", kIn, kSwitch, kAnyFile, "Maps files instead of reading them; they must not shrink meanwhile"},
     {"verify_checksums", kIn, kSwitch, kVortex | kParquet,

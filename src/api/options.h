@@ -21,6 +21,7 @@ enum class OptionKind : uint8_t {
   kBytes,      ///< As parse_bytes() takes.
   kText,       ///< One of `choices`, if there are any.
   kJson,       ///< JSON text, which Python also takes as a dict, and the command as a file's name.
+  kSchema,     ///< As schema_option() spells one. Python takes a schema, and the command the name of a table.
   kList,       ///< The name repeats for each item.
   kPerColumn,  ///< `name.COLUMN`, or `name` alone for every column where that has a meaning.
 };

@@ -1,17 +1,11 @@
-// Inputs that can be read only once.
+// Looking at the start of an input that can be read only once.
 #pragma once
 
 #include <string>
 
-#include "arrow/ipc_input.h"
+#include "storage/pipes.h"
 
 namespace tailrace {
-
-bool is_pipe_or_device(const std::string& path);
-
-/// While these wait for a silent pipe, they heed the stop token of the current Resources.
-ReadSome read_pipe_at(const std::string& path);
-ReadSome read_standard_input(const std::string& name);
 
 struct PeekedPipe {
   /// kHeadBytes of its first bytes, or all that there are.

@@ -22,6 +22,25 @@ struct ColumnInspection {
   std::optional<vortex::ColumnStorage> storage;
 };
 
+struct FileInspection {
+  std::string path;
+  /// Empty if the file has not been opened, and its name does not tell.
+  std::string format;
+  uint64_t bytes = 0;
+  std::optional<uint64_t> rows;
+};
+
+/// The files whose `key=value` folders mean the same, however they are spelt.
+struct PartitionInspection {
+  /// Those folders as we would spell them, such as "year=2026/month=3".
+  std::string folder;
+  /// Each key, and its value as text or nothing for null.
+  std::vector<std::pair<std::string, std::optional<std::string>>> keys;
+  uint64_t files = 0;
+  uint64_t bytes = 0;
+  std::optional<uint64_t> rows = 0;
+};
+
 struct Inspection {
   /// Empty for a table of many files, and for an Arrow C stream.
   std::string format;
@@ -32,6 +51,9 @@ struct Inspection {
   std::optional<vortex::LayoutSummary> layout;
   /// Those of a scan of every column. Empty for text and for many files, and where only a scan could tell.
   std::vector<Split> splits;
+  /// Of a table of many files. There are no partitions unless a file has keys.
+  std::vector<FileInspection> files;
+  std::vector<PartitionInspection> partitions;
 
   /// For each column of a file's own schema, its entry in `columns`, or null if it has none.
   std::vector<ColumnInspection*> find_columns(const Field& file_schema);

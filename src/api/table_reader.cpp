@@ -1,7 +1,6 @@
 #include "api/table_reader.h"
 
 #include <algorithm>
-#include <map>
 
 #include "api/access.h"
 #include "api/detect.h"
@@ -16,14 +15,12 @@ namespace {
 /// Opens files of `folder` as one table, and gives its schema.
 Field schema_of_files(const std::shared_ptr<FileSystem>& file_system, const std::string& folder,
                       std::span<const FileInfo> files, const Context& context) {
-  std::vector<ListedFile> listed;
-  std::map<std::string, FileInfo> infos;
+  TableOrigin origin{{file_system, {folder}, /*is_list=*/true}};
+  // A draft has no extension yet, and must not be taken for a stray.
   for (const FileInfo& file : files) {
-    listed.push_back({file.path, folder.size()});
-    infos[file.path] = file;
+    origin.files.push_back({file, folder.size(), /*is_named=*/promised_format(file.path) == nullptr});
   }
-  const auto open = [&](const std::string& path) { return FileBytes(file_system->open(infos.at(path)), path); };
-  return Access::state(open_files(std::move(listed), open, folder, {}, context)).table->schema();
+  return Access::state(open_found(std::move(origin), {}, context)).table->schema();
 }
 
 /// As opposed to a failure of the storage or a stop, which says nothing about the files.

@@ -3,7 +3,9 @@
 #include "api/access.h"
 #include "api/column_audit.h"
 #include "api/report.h"
+#include "api/table_files.h"
 #include "base/damage.h"
+#include "dataset/dataset.h"
 #include "scan/fragment_scan.h"
 
 namespace tailrace {
@@ -145,6 +147,11 @@ Verification verify_one(const File::State& file, Scheduler& scheduler, const OnR
   return audit.finish();
 }
 
+File::State as_stored(const TableFiles& files, size_t file, Scheduler& scheduler) {
+  InputPtr input = files.open(file, scheduler);
+  return {.input = std::move(input), .format = files.format(file), .bytes = files.stored().bytes(file)};
+}
+
 }  // namespace
 
 Verification verify(const File& file, const Context& context) {
@@ -155,12 +162,13 @@ Verification verify(const File& file, const Context& context) {
   const std::optional<uint64_t> total_rows = file.num_rows();
   const auto on_rows = [&](uint64_t rows) { scheduler.run().report({.done = all.rows + rows, .total = total_rows}); };
 
-  if (table.parts.empty()) all = verify_one(table, scheduler, on_rows);
-  for (const std::string& path : table.parts) {
-    const Verification part = verify_one(table.open_part(path), scheduler, on_rows);
+  if (!table.many) all = verify_one(table, scheduler, on_rows);
+  for (size_t i = 0; table.many && i < table.many->dataset->fragment_count(); ++i) {
+    const Fragment& fragment = table.many->dataset->fragment(i);
+    const Verification part = verify_one(as_stored(*table.many->files, fragment.file, scheduler), scheduler, on_rows);
     all.rows += part.rows;
     all.checksums = all.checksums && part.checksums;
-    for (const std::string& problem : part.problems) all.problems.push_back(format("{}: {}", path, problem));
+    for (const std::string& problem : part.problems) all.problems.push_back(format("{}: {}", fragment.path, problem));
   }
   all.columns = table.table->schema().type->fields.size();
   return all;

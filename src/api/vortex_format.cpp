@@ -13,7 +13,8 @@ namespace {
 Likeness detect_vortex(const FileHead& head) { return certain_if(head.has_magic(vortex::kMagic)); }
 
 InputPtr open_vortex(const FileBytes& bytes, const InputOptions& options, Scheduler&) {
-  return vortex::File::open(bytes, {.verify_checksums = options.values.boolean("verify_checksums").value_or(true)});
+  return vortex::File::open(bytes, {.verify_checksums = options.values.boolean("verify_checksums").value_or(true),
+                                    .last_schema = options.last_vortex_schema});
 }
 
 vortex::WriteOptions vortex_options(const OptionValues& options) {

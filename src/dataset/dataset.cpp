@@ -1,74 +1,104 @@
 #include "dataset/dataset.h"
 
-#include "dataset/file_scan.h"
+#include "dataset/fragment_input.h"
+#include "dataset/partition_keys.h"
+#include "expr/literal_array.h"
 
 namespace tailrace {
 namespace {
 
-/// Well below the usual limit on a process's descriptors. Further files are opened again when a scan reaches them.
-constexpr size_t kFilesKeptOpen = 128;
-
-bool same_columns(const Field& a, const Field& b) {
-  const auto same_form = [](const Field& x, const Field& y) { return x.form == y.form; };
-  return same_type(*a.type, *b.type) && std::ranges::equal(a.type->fields, b.type->fields, same_form);
-}
-
-class Dataset final : public Table, public std::enable_shared_from_this<Dataset> {
+/// For an input that may not be possible to open again.
+class AlreadyOpen final : public FileOpener {
  public:
-  Dataset(std::vector<ListedFile> files, OpenFile open, const DatasetOptions& options) : open_(std::move(open)) {
-    for (ListedFile& file : files) {
-      const InputPtr input = open_(file.path);
-      rows_.push_back(input->num_rows());
-      if (inputs_.size() < kFilesKeptOpen) inputs_.push_back(input);
-      const bool repeats = !files_.empty() && same_columns(files_.back().schema, input->schema());
-      auto partitions = partition_values(std::string_view(file.path).substr(file.partitions_from));
-      files_.push_back({std::move(file.path), repeats ? files_.back().schema : input->schema(), std::move(partitions)});
-    }
-    plan_ = plan_table(files_, options);
-  }
+  explicit AlreadyOpen(InputPtr input) : input_(std::move(input)) {}
 
-  const Field& schema() const override { return plan_.schema; }
-  size_t fragment_count() const override { return files_.size(); }
-  std::optional<uint64_t> known_rows(size_t fragment) const override { return rows_[fragment]; }
-
-  Statistics statistics(const ColumnPath& column) const override {
-    const std::optional<ColumnPath> path = files_.size() == 1 ? file(0).comparable_path(column) : std::nullopt;
-    return path ? inputs_.front()->statistics(*path) : Statistics();
-  }
-
-  std::optional<Statistics> constant(size_t fragment, const ColumnPath& column) const override {
-    return file(fragment).constant(column);
-  }
-
-  InputPtr open(size_t fragment, Scheduler&) const override {
-    if (fragment < inputs_.size()) return in_table(file(fragment), inputs_[fragment]);
-    InputPtr input = open_(files_[fragment].path);
-    if (!same_type(*input->schema().type, *files_[fragment].schema.type) || input->num_rows() != rows_[fragment]) {
-      fail(ErrorCode::kIo, "{} has changed since the table was opened", files_[fragment].path);
-    }
-    return in_table(file(fragment), std::move(input));
-  }
+  Lease fetch_footer(size_t, Fetcher&) const override { return nullptr; }
+  InputPtr open(size_t, Scheduler&) const override { return input_; }
 
  private:
-  TableFile file(size_t index) const { return {plan_, plan_.files[index], files_[index], shared_from_this()}; }
-
-  OpenFile open_;
-  std::vector<FileDescription> files_;
-  std::vector<std::optional<uint64_t>> rows_;
-  std::vector<InputPtr> inputs_;
-  TablePlan plan_;
+  InputPtr input_;
 };
+
+/// A file system compares versions. This is for one that has none, where a file must at least still fit its plan.
+void check_same_file(const Fragment& fragment, const Input& input) {
+  const TypePtr& type = input.schema().type;
+  const bool has_same_schema = type == fragment.schema->type || same_type(*type, *fragment.schema->type);
+  if (!has_same_schema || (fragment.rows && input.num_rows() != fragment.rows)) {
+    fail(ErrorCode::kIo, "{} has changed since the table was opened", fragment.path);
+  }
+}
 
 }  // namespace
 
-TablePtr open_dataset(std::vector<ListedFile> files, OpenFile open, const DatasetOptions& options) {
-  return std::make_shared<Dataset>(std::move(files), std::move(open), options);
+Dataset::Dataset(std::shared_ptr<const FileOpener> files, std::shared_ptr<const TableColumns> columns,
+                 std::vector<Fragment> fragments, std::vector<FragmentPlan> plans)
+    : files_(std::move(files)),
+      columns_(std::move(columns)),
+      fragments_(std::move(fragments)),
+      plans_(std::move(plans)),
+      rows_(fragments_.size()) {
+  for (size_t i = 0; i < fragments_.size(); ++i) rows_[i] = fragments_[i].rows.value_or(kUnknownRows);
 }
 
-TablePtr adapt_input(InputPtr input, std::string name, const DatasetOptions& options) {
-  const size_t past_folders = name.size();
-  return open_dataset(
-      {{std::move(name), past_folders}}, [only = std::move(input)](const std::string&) { return only; }, options);
+std::optional<uint64_t> Dataset::known_rows(size_t fragment) const {
+  const uint64_t rows = rows_[fragment];
+  return rows == kUnknownRows ? std::nullopt : std::optional(rows);
+}
+
+std::optional<Statistics> Dataset::constant(size_t fragment, const ColumnPath& column) const {
+  const std::optional<KeyValue> value = known_value(*columns_, plans_[fragment], fragments_[fragment].path, column[0]);
+  return value ? std::optional(value->statistics) : std::nullopt;
+}
+
+Lease Dataset::fetch_footer(size_t fragment, Fetcher& fetcher) const {
+  return files_->fetch_footer(fragments_[fragment].file, fetcher);
+}
+
+InputPtr Dataset::open(size_t fragment, Scheduler& scheduler) const {
+  const Fragment& known = fragments_[fragment];
+  InputPtr input = files_->open(known.file, scheduler);
+  FragmentPlan plan = plans_[fragment];
+  if (plan.positions) {
+    check_same_file(known, *input);
+  } else {
+    plan.positions =
+        std::make_shared<const ColumnPositions>(match_to_schema(*columns_, plan, known.path, *input, scheduler));
+    rows_[fragment] = input->num_rows().value_or(kUnknownRows);
+  }
+  return fragment_input(columns_, std::move(plan), known.path, std::move(input));
+}
+
+std::vector<std::pair<std::string, Literal>> Dataset::keys(size_t fragment) const {
+  std::vector<std::pair<std::string, Literal>> keys;
+  for (const auto& [column, value] : plans_[fragment].keys) {
+    keys.emplace_back(schema().type->fields[column].name, literal_at(*value->row, 0));
+  }
+  return keys;
+}
+
+std::shared_ptr<const Dataset> Dataset::part(size_t fragment) const {
+  std::vector only{fragments_[fragment]};
+  only.front().rows = known_rows(fragment);
+  return std::make_shared<const Dataset>(files_, columns_, std::move(only), std::vector{plans_[fragment]});
+}
+
+std::shared_ptr<const Dataset> open_dataset(std::vector<Fragment> fragments, std::shared_ptr<const FileOpener> files,
+                                            const DatasetOptions& options, Scheduler& scheduler) {
+  TablePlan plan = plan_table(fragments, options, *files, scheduler);
+  auto columns = std::make_shared<const TableColumns>(std::move(plan.columns));
+  return std::make_shared<const Dataset>(std::move(files), std::move(columns), std::move(fragments),
+                                         std::move(plan.fragments));
+}
+
+TablePtr table_of_one(InputPtr input, std::string name, const DatasetOptions& options, Scheduler& scheduler) {
+  const Field& schema = input->schema();
+  const bool records_keys =
+      std::ranges::any_of(schema.metadata, [](const auto& entry) { return entry.first == kPartitionKeysKey; });
+  if (!records_keys && !options.schema && options.types.empty() && options.filename_column.empty()) {
+    return single_fragment(std::move(input));
+  }
+  Fragment only{.path = std::move(name), .schema = std::make_shared<const Field>(schema), .rows = input->num_rows()};
+  return open_dataset({std::move(only)}, std::make_shared<AlreadyOpen>(std::move(input)), options, scheduler);
 }
 
 }  // namespace tailrace

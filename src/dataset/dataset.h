@@ -1,34 +1,51 @@
 // Many files as one table.
 #pragma once
 
-#include <functional>
+#include <atomic>
 
-#include "dataset/listing.h"
-#include "import/import.h"
+#include "dataset/table_plan.h"
 #include "scan/table.h"
+#include "tailrace/expr.h"
 
 namespace tailrace {
 
-struct DatasetOptions {
-  /// Top-level columns that are cast to these types, partition columns included. A name that no file has is
-  /// kInvalidArgument, and so is a value that its new type cannot hold, once it is read.
-  ColumnTypes types;
+/// The rows of some fragments, in their order and in one schema. It holds no file open: that is its FileOpener's
+/// choice.
+class Dataset final : public Table {
+ public:
+  Dataset(std::shared_ptr<const FileOpener> files, std::shared_ptr<const TableColumns> columns,
+          std::vector<Fragment> fragments, std::vector<FragmentPlan> plans);
 
-  /// If not empty, the name of a last column that holds the path of each row's file.
-  std::string filename_column;
+  const Field& schema() const override { return columns_->schema; }
+  size_t fragment_count() const override { return fragments_.size(); }
+  std::optional<uint64_t> known_rows(size_t fragment) const override;
+  std::optional<Statistics> constant(size_t fragment, const ColumnPath& column) const override;
+  Lease fetch_footer(size_t fragment, Fetcher& fetcher) const override;
+  InputPtr open(size_t fragment, Scheduler& scheduler) const override;
+
+  const Fragment& fragment(size_t index) const { return fragments_[index]; }
+
+  /// The columns that a fragment's folders give, outermost first, with their values.
+  std::vector<std::pair<std::string, Literal>> keys(size_t fragment) const;
+
+  /// A table of one of the fragments, in the same schema.
+  std::shared_ptr<const Dataset> part(size_t fragment) const;
+
+ private:
+  static constexpr uint64_t kUnknownRows = UINT64_MAX;
+
+  std::shared_ptr<const FileOpener> files_;
+  std::shared_ptr<const TableColumns> columns_;
+  std::vector<Fragment> fragments_;
+  std::vector<FragmentPlan> plans_;
+  mutable std::vector<std::atomic<uint64_t>> rows_;  // Opening a fragment may tell.
 };
 
-/// Opens one file in any format. Any thread may call it, and more than once for a path, since only so many files are
-/// kept open. An input that cannot be opened again is safe as the only file.
-using OpenFile = std::function<InputPtr(const std::string& path)>;
+/// There is at least one fragment, and each has its schema unless the options give one. See plan_table().
+std::shared_ptr<const Dataset> open_dataset(std::vector<Fragment> fragments, std::shared_ptr<const FileOpener> files,
+                                            const DatasetOptions& options, Scheduler& scheduler);
 
-/// The rows of `files`, of which there is at least one, in their order. Opens each to learn its columns.
-///
-/// Columns match by name, and are null in files that lack them. Types widen where nothing can be lost; otherwise this
-/// throws kInvalidArgument, naming both files. `key=value` folders become columns, by which a filter skips files.
-TablePtr open_dataset(std::vector<ListedFile> files, OpenFile open, const DatasetOptions& options);
-
-/// Applies the options to a single input, whose folders mean nothing. `name` is what `filename_column` holds.
-TablePtr adapt_input(InputPtr input, std::string name, const DatasetOptions& options);
+/// A single input under the options, whose folders mean nothing. `name` is what `filename_column` holds.
+TablePtr table_of_one(InputPtr input, std::string name, const DatasetOptions& options, Scheduler& scheduler);
 
 }  // namespace tailrace

@@ -1,180 +1,160 @@
 #include "dataset/table_plan.h"
 
-#include <map>
-
-#include "array/plain.h"
-#include "array/scalar.h"
-#include "dataset/cast.h"
+#include "dataset/column_merger.h"
+#include "dataset/dictionary_order.h"
+#include "dataset/key_columns.h"
 #include "dataset/partition_keys.h"
 #include "dataset/true_metadata.h"
-#include "dataset/widening.h"
-#include "expr/keys.h"
-#include "expr/literal_array.h"
 
 namespace tailrace {
 namespace {
 
 class TablePlanner {
  public:
-  TablePlanner(std::span<const FileDescription> files, const DatasetOptions& options)
-      : files_(files), options_(options) {
+  TablePlanner(std::span<const Fragment> fragments, const DatasetOptions& options)
+      : fragments_(fragments), options_(options), plans_(fragments.size()) {
     for (const auto& [name, type] : options.types) requested_[name] = type;
+    gather_keys();
   }
 
-  TablePlan plan() {
-    for (size_t i = 0; i < files_.size(); ++i) {
-      if (!repeats_schema(i)) add_columns_of(files_[i]);
+  TablePlan plan_by_schema(const Field& schema) && {
+    for (const Field& column : schema.type->fields) add_column(column, "as the schema asks");
+    if (!options_.filename_column.empty()) {
+      // The schema may be that of a table which was opened with this very option.
+      const std::optional<uint32_t> given = find_column(options_.filename_column);
+      const bool is_given = given && columns_[*given].type->kind == Kind::kUtf8;
+      filename_column_ = is_given ? *given : add_filename_column();
     }
-    add_partition_columns();
-    if (!options_.filename_column.empty()) add_filename_column();
+    add_key_values();
+    return finish(make_schema(std::move(columns_), schema.metadata));
+  }
+
+  TablePlan plan_by_files(const FileOpener& files, Scheduler& scheduler) && {
+    const std::vector<SchemaGroup> groups = group_by_schema(fragments_);
+    MergedColumns merged = merge_columns(groups, requested_, files, scheduler);
+    for (size_t i = 0; i < merged.columns.size(); ++i) {
+      const bool is_requested = requested_.contains(merged.columns[i].name);
+      add_column(std::move(merged.columns[i]),
+                 is_requested
+                     ? "as the option types asks"
+                     : format("widened to match {} (the option types can choose otherwise)", merged.origins[i]));
+    }
+    const size_t stored_columns = columns_.size();
+    add_key_columns(groups);
+    if (!options_.filename_column.empty()) filename_column_ = add_filename_column();
     check_requested_names();
 
-    TablePlan plan;
-    for (size_t i = 0; i < files_.size(); ++i) {
-      plan.files.push_back({repeats_schema(i) ? plan.files.back().positions : positions_in(files_[i]), {}});
-      add_constants(files_[i], plan.files.back());
+    for (size_t group = 0; group < groups.size(); ++group) {
+      merged.positions[group].resize(columns_.size());
+      const auto positions = std::make_shared<const ColumnPositions>(std::move(merged.positions[group]));
+      for (const Fragment* fragment : groups[group].fragments)
+        plans_[fragment - fragments_.data()].positions = positions;
     }
-    for (size_t i = 0; i < columns_.size(); ++i) plan.reasons.push_back(reason_for(i));
-    const SameRows same_rows = files_.size() == 1 ? SameRows::kYes : SameRows::kNo;
-    plan.schema = with_true_metadata(make_schema(std::move(columns_)), files_.front().schema, same_rows);
-    return plan;
+    add_key_values();
+    for (uint32_t column = 0; column < stored_columns && fragments_.size() > 1; ++column) {
+      if (columns_[column].form.ordered)
+        reconcile_order(column, columns_[column], fragments_, plans_, files, scheduler);
+    }
+    const SameRows same_rows = fragments_.size() == 1 ? SameRows::kYes : SameRows::kNo;
+    return finish(with_true_metadata(make_schema(std::move(columns_)), *fragments_.front().schema, same_rows));
   }
 
  private:
-  bool repeats_schema(size_t file) const {
-    return file > 0 && files_[file].schema.type == files_[file - 1].schema.type;
+  void gather_keys() {
+    for (const Fragment& fragment : fragments_) {
+      for (const auto& [key, text] : fragment.keys) {
+        const auto [entry, is_new] = key_by_name_.try_emplace(key, keys_.size());
+        if (is_new) keys_.emplace_back(key);
+        keys_[entry->second].add(text, fragment.path);
+      }
+    }
   }
 
-  std::optional<uint32_t> find_column(std::string_view name) const {
-    const auto found = std::ranges::find(columns_, name, &Field::name);
-    return found == columns_.end() ? std::nullopt : std::optional<uint32_t>(found - columns_.begin());
+  /// Of columns that share a name, the first.
+  std::optional<uint32_t> find_column(const std::string& name) const {
+    const auto found = column_by_name_.find(name);
+    return found == column_by_name_.end() ? std::nullopt : std::optional(found->second);
   }
 
-  void add_column(Field field, const std::string& path) {
+  uint32_t add_column(Field field, std::string reason) {
+    column_by_name_.try_emplace(field.name, columns_.size());
     columns_.push_back(std::move(field));
-    origins_.push_back(&path);
+    reasons_.push_back(std::move(reason));
+    return columns_.size() - 1;
   }
 
-  /// The field in the type that was asked for it, if any.
-  Field as_requested(const Field& field, const std::string& path) const {
-    const auto request = requested_.find(field.name);
-    if (request == requested_.end() || same_values(field.type, request->second)) return field;
-    if (!can_cast(*field.type, *request->second)) {
-      fail(ErrorCode::kInvalidArgument, "types: column \"{}\" of {} is {}, which cannot be read as {}", field.name,
-           path, field.type->to_string(), request->second->to_string());
-    }
-    return {field.name, with_nullable(request->second, field.type->nullable)};
-  }
-
-  void add_columns_of(const FileDescription& file) {
-    const std::vector<Field>& fields = file.schema.type->fields;
-    const auto matches = match_by_name(fields, columns_);
-    std::vector<bool> is_in_file(columns_.size());
-    for (size_t i = 0; i < fields.size(); ++i) {
-      const Field field = as_requested(fields[i], file.path);
-      if (matches[i]) {
-        widen_column(*matches[i], field, file.path);
-        is_in_file[*matches[i]] = true;
-      } else {
-        add_column(field, file.path);
-        is_in_file.push_back(&file == files_.data());  // Otherwise the first file lacks it.
+  void add_key_columns(std::span<const SchemaGroup> groups) {
+    if (keys_.empty()) return;
+    for (const SchemaGroup& group : groups) {
+      const std::string& path = group.fragments.front()->path;
+      for (const Field& key : at_place([&] { return path; }, [&] { return recorded_keys(*group.schema); })) {
+        const auto found = key_by_name_.find(key.name);
+        const bool needs_type = found != key_by_name_.end() && !requested_.contains(key.name) && !find_column(key.name);
+        if (needs_type) keys_[found->second].add_record(key, path);
       }
     }
-    for (size_t i = 0; i < columns_.size(); ++i) {
-      if (!is_in_file[i]) columns_[i].type = with_nullable(columns_[i].type, true);
+    for (const KeyColumn& key : keys_) {
+      if (find_column(key.name())) continue;
+      const auto request = requested_.find(key.name());
+      Field field = request == requested_.end() ? key.choose_field() : Field{key.name(), request->second};
+      if (key.count() < fragments_.size()) field.type = with_nullable(field.type, true);
+      add_column(std::move(field), {});
     }
   }
 
-  void widen_column(uint32_t index, const Field& field, const std::string& path) {
-    Field& column = columns_[index];
-    const std::optional<Field> widened = widen(column, field);
-    if (!widened) {
-      fail(ErrorCode::kInvalidArgument,
-           "column \"{}\" is {} in {}, but {} in {}, and no type holds both; choose one with the option types",
-           column.name, column.type->to_string(), *origins_[index], field.type->to_string(), path);
-    }
-    if (!same_values(column.type, widened->type)) origins_[index] = &path;
-    column = *widened;
-  }
-
-  void add_partition_columns() {
-    std::vector<std::string> keys;
-    std::map<std::string, std::vector<std::string>> texts;
-    for (const FileDescription& file : files_) {
-      for (const auto& [key, text] : file.partitions) {
-        const auto [entry, is_new] = texts.try_emplace(key);
-        if (is_new) keys.push_back(key);
-        if (text) entry->second.push_back(*text);
-      }
-    }
-    for (const std::string& key : keys) {
-      if (!find_column(key)) {
-        const Field text = {key, utf8_type(true)};
-        const std::string& path = files_.front().path;
-        add_column(requested_.contains(key) ? as_requested(text, path) : Field{key, infer_key_type(texts[key])}, path);
-      }
-      partition_columns_[key] = *find_column(key);
-    }
-  }
-
-  void add_filename_column() {
+  uint32_t add_filename_column() {
     if (find_column(options_.filename_column)) {
       fail(ErrorCode::kInvalidArgument, "filename_column: there already is a column \"{}\"", options_.filename_column);
     }
-    add_column({options_.filename_column, utf8_type()}, files_.front().path);
+    return add_column({options_.filename_column, utf8_type()}, {});
   }
 
   void check_requested_names() const {
-    std::vector<std::string> names;
-    names.reserve(columns_.size());
-    for (const Field& column : columns_) names.push_back(column.name);
-    for (const auto& [name, type] : requested_) {
+    for (const auto& [name, type] : options_.types) {
       if (find_column(name)) continue;
+      std::vector<std::string> names;
+      names.reserve(columns_.size());
+      for (const Field& column : columns_) names.push_back(column.name);
       fail(ErrorCode::kInvalidArgument, "types: there is no column \"{}\"{}", name, suggest_nearest(name, names));
     }
   }
 
-  std::shared_ptr<const std::vector<std::optional<uint32_t>>> positions_in(const FileDescription& file) const {
-    return std::make_shared<std::vector<std::optional<uint32_t>>>(match_by_name(columns_, file.schema.type->fields));
-  }
-
-  /// A column that the file itself has wins over a folder of the same name.
-  void add_constants(const FileDescription& file, FilePlan& plan) const {
-    for (const auto& [key, text] : file.partitions) {
-      const uint32_t column = partition_columns_.at(key);
-      if (text && !(*plan.positions)[column]) plan.constants.push_back(constant(column, *text, file.path));
-    }
-    if (!options_.filename_column.empty()) {
-      plan.constants.push_back(constant(columns_.size() - 1, file.path, file.path));
+  void add_key_values() {
+    for (size_t i = 0; i < fragments_.size(); ++i) {
+      FragmentPlan& plan = plans_[i];
+      for (const auto& [key, text] : fragments_[i].keys) {
+        const std::optional<uint32_t> column = find_column(key);
+        if (!column || column == filename_column_ || (plan.positions && (*plan.positions)[*column])) continue;
+        plan.keys.emplace_back(*column, keys_[key_by_name_.at(key)].value(text, columns_[*column]));
+      }
     }
   }
 
-  FileConstant constant(uint32_t index, const std::string& text, const std::string& path) const {
-    const Field form = working_form(columns_[index]);
-    const std::string place = format("the folder \"{}\" of {}", form.name, path);
-    const ArrayPtr given = literal_array(Literal(text), {.type = utf8_type()});
-    if (!has_order(*form.type)) fail(ErrorCode::kInvalidArgument, "{} cannot give a {}", place, form.type->to_string());
-    const Column value = decode(*cast(given, form.type, place), RowRange{0, 1}, form);
-    return {index, column_array(value, form), scalar_at(value, 0, form)};
+  TablePlan finish(Field schema) {
+    std::erase_if(schema.metadata, [](const auto& entry) { return entry.first == kPartitionKeysKey; });
+    return {{std::move(schema), filename_column_, std::move(reasons_)}, std::move(plans_)};
   }
 
-  std::string reason_for(size_t index) const {
-    if (requested_.contains(columns_[index].name)) return "as the option types asks";
-    return format("widened to match {} (the option types can choose otherwise)", *origins_[index]);
-  }
-
-  std::span<const FileDescription> files_;
+  std::span<const Fragment> fragments_;
   const DatasetOptions& options_;
-  std::map<std::string, TypePtr> requested_;
+  RequestedTypes requested_;
+  std::vector<KeyColumn> keys_;
+  std::unordered_map<std::string, size_t> key_by_name_;
+
   std::vector<Field> columns_;
-  std::vector<const std::string*> origins_;  // For each column, the file that gave it its type.
-  std::map<std::string, uint32_t> partition_columns_;
+  std::vector<std::string> reasons_;
+  std::unordered_map<std::string, uint32_t> column_by_name_;
+  std::optional<uint32_t> filename_column_;
+  std::vector<FragmentPlan> plans_;
 };
 
 }  // namespace
 
-TablePlan plan_table(std::span<const FileDescription> files, const DatasetOptions& options) {
-  return TablePlanner(files, options).plan();
+TablePlan plan_table(std::span<const Fragment> fragments, const DatasetOptions& options, const FileOpener& files,
+                     Scheduler& scheduler) {
+  TablePlanner planner(fragments, options);
+  return options.schema ? std::move(planner).plan_by_schema(*options.schema)
+                        : std::move(planner).plan_by_files(files, scheduler);
 }
 
 }  // namespace tailrace

@@ -84,9 +84,6 @@ InputPtr open_parquet(const FileBytes& bytes, const OpenParquet& open);
 std::optional<TextFormat> detect_text(const FileBytes& bytes);
 std::optional<TextFormat> detect_decoded_text(std::string_view text);
 
-/// Copies an input that can be read only once, such as a pipe, to a nameless temporary file.
-FileBytes spool(const ReadSome& read, const std::string& name, const std::stop_token& stop);
-
 /// For long work that comes before any query, and so has no Scheduler to ask.
 inline void check_not_stopped(const std::stop_token& stop) {
   if (stop.stop_requested()) fail(ErrorCode::kCancelled, "reading the input was cancelled");

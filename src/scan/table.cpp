@@ -12,7 +12,6 @@ class SingleFragment final : public Table {
   const Field& schema() const override { return input_->schema(); }
   size_t fragment_count() const override { return 1; }
   std::optional<uint64_t> known_rows(size_t) const override { return input_->num_rows(); }
-  Statistics statistics(const ColumnPath& column) const override { return input_->statistics(column); }
   InputPtr open(size_t, Scheduler&) const override { return input_; }
 
  private:

@@ -23,9 +23,6 @@ class Table {
   /// The fragment's rows, if they are known without opening it.
   virtual std::optional<uint64_t> known_rows(size_t fragment) const = 0;
 
-  /// Of the whole column, as far as they are known without opening a fragment.
-  virtual Statistics statistics(const ColumnPath& /*column*/) const { return {}; }
-
   /// If every row of the fragment is known, without opening it, to have one value in `column` (a partition's key, or
   /// null), the statistics of one such row.
   virtual std::optional<Statistics> constant(size_t /*fragment*/, const ColumnPath& /*column*/) const {

@@ -1,25 +1,9 @@
 #include "vortex/file.h"
 
 #include "vortex/arrow_schema.h"
-#include "vortex/dtype.h"
 #include "vortex/file_scan.h"
 
 namespace tailrace::vortex {
-namespace {
-
-Field schema_of(Field root) {
-  if (root.type->kind != Kind::kStruct) {
-    root.name = "value";
-    return make_schema({std::move(root)});
-  }
-  if (!root.type->nullable) return root;
-  // A null row of the root is null in every column.
-  std::vector<Field> columns = root.type->fields;
-  for (Field& column : columns) column.type = with_nullable(column.type, true);
-  return make_schema(std::move(columns), std::move(root.metadata));
-}
-
-}  // namespace
 
 std::shared_ptr<const File> File::open(FileBytes bytes, const OpenOptions& options) {
   const std::string name = bytes.name();
@@ -30,10 +14,9 @@ std::shared_ptr<const File> File::open(FileBytes bytes, const OpenOptions& optio
 File::File(FileBytes bytes, const OpenOptions& options) : options_(options), footer_(std::move(bytes)) {
   if (options.verify_checksums) checksums_ = Checksums::of(footer_);
   const Buffer arrow_schema = footer_.user_metadata(kArrowSchemaKey).value_or(Buffer());
-  Field root = parse_dtype(footer_.dtype);
-  if (!arrow_schema.empty()) root = restore_arrow_schema(root, arrow_schema.span());
-  schema_ = schema_of(root);
-  root_ = Layout::root(footer_, root.type);
+  schema_ = options.last_schema ? options.last_schema->parse(footer_.dtype, arrow_schema.span())
+                                : std::make_shared<const FileSchema>(footer_.dtype, arrow_schema.span());
+  root_ = Layout::root(footer_, schema_->root);
 }
 
 StoredBytes File::open_segment(const Layout& flat, bool whole) const {
@@ -56,7 +39,7 @@ Statistics File::statistics(const ColumnPath& path) const {
   const Type& root = *root_->type();
   // Nested fields have none, and those of a nullable root's fields leave out its nulls.
   if (path.size() != 1 || (root.kind == Kind::kStruct && root.nullable)) return {};
-  const Field& column = schema_.type->fields[path[0]];
+  const Field& column = schema().type->fields[path[0]];
   return at_place([&] { return format("the statistics of column \"{}\"", column.name); },
                   [&] { return footer_.statistics(path[0], column.type); });
 }

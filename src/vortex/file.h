@@ -4,6 +4,7 @@
 
 #include "scan/input.h"
 #include "vortex/checksums.h"
+#include "vortex/file_schema.h"
 #include "vortex/footer.h"
 #include "vortex/layout.h"
 #include "vortex/splits.h"
@@ -13,6 +14,9 @@ namespace tailrace::vortex {
 struct OpenOptions {
   /// Tests all that is read against the checksums that Tailrace's writer stores, if the file has them.
   bool verify_checksums = true;
+
+  /// If present, files with the same schema share it, and only the first parses it.
+  std::shared_ptr<LastSchema> last_schema = nullptr;
 
   /// Only tests and benchmarks change these.
   SplitRules split_rules = {};
@@ -25,7 +29,7 @@ class File final : public Input {
   static std::shared_ptr<const File> open(FileBytes bytes, const OpenOptions& options = {});
   File(FileBytes bytes, const OpenOptions& options);
 
-  const Field& schema() const override { return schema_; }
+  const Field& schema() const override { return schema_->table; }
   std::optional<uint64_t> num_rows() const override { return root_->rows(); }
   Statistics statistics(const ColumnPath& path) const override;
   std::shared_ptr<const InputScan> scan(InputRequest request) const override;
@@ -50,7 +54,7 @@ class File final : public Input {
   OpenOptions options_;
   Footer footer_;
   std::unique_ptr<const Checksums> checksums_;
-  Field schema_;
+  std::shared_ptr<const FileSchema> schema_;
   std::unique_ptr<const Layout> root_;
 };
 

@@ -14,6 +14,9 @@ constexpr uint64_t kEndMarkerBytes = 8;
 /// Always holds the postscript, and usually all of the footer.
 constexpr uint64_t kFirstReadBytes = 65'535;
 
+/// Another read of a local file costs less than copying and keeping bytes that are not needed.
+constexpr uint64_t kFirstLocalReadBytes = 4 * kKiB;
+
 /// User metadata that lies this near the footer is read with it.
 constexpr uint64_t kMostEagerMetadataBytes = 4 * kMiB;
 
@@ -27,6 +30,18 @@ Extent locate(const fb::Locator* locator, const char* what, uint64_t file_size) 
                  file_size);
   }
   return {locator->offset(), locator->length()};
+}
+
+/// The file's last bytes, which hold the postscript if there is a whole one.
+Buffer read_tail(const FileBytes& file) {
+  const auto last = [&](uint64_t bytes) {
+    return file.read(file.size() - std::min(file.size(), bytes), std::min(file.size(), bytes));
+  };
+  if (file.is_remote()) return last(kFirstReadBytes);
+  Buffer tail = last(kFirstLocalReadBytes);
+  if (tail.size() < kFirstLocalReadBytes) return tail;
+  const auto postscript_bytes = load<uint16_t>(tail.data() + tail.size() - kMagic.size() - sizeof(uint16_t));
+  return postscript_bytes + kEndMarkerBytes <= tail.size() ? tail : last(kFirstReadBytes);
 }
 
 Buffer find_postscript(const Buffer& tail, uint64_t file_size) {
@@ -64,7 +79,7 @@ Scalar parse_bound(const flatbuffers::Vector<uint8_t>* message, const TypePtr& t
 
 Footer::Footer(FileBytes bytes) : file(std::move(bytes)) {
   const uint64_t size = file.size();
-  tail_ = file.read(size - std::min(size, kFirstReadBytes), std::min(size, kFirstReadBytes));
+  tail_ = read_tail(file);
   postscript = find_postscript(tail_, size);
   const auto& stored = verified_root<fb::Postscript>(postscript, "the postscript");
   if (!stored.dtype()) fail(ErrorCode::kUnsupported, "the file was written without its schema");

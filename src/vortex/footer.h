@@ -21,7 +21,7 @@ constexpr uint16_t kFormatVersion = 1;
 
 /// Immutable and thread-safe once read.
 struct Footer {
-  /// Takes at most two reads.
+  /// Takes at most two reads of a remote file.
   explicit Footer(FileBytes bytes);
 
   /// Checked to lie inside the file. Throws kCorrupt for an id that there is not.

@@ -33,6 +33,7 @@ struct tailrace_expr {
 
 struct tailrace_file {
   tailrace::File file;
+  tailrace::Lazy<std::vector<tailrace::Part>> parts;
 };
 
 struct tailrace_scan {

@@ -1,7 +1,9 @@
 // Filters, files, scans and readers in the C API.
 #include "api/access.h"
 #include "api/c/handles.h"
+#include "api/open.h"
 #include "array/builder.h"
+#include "array/plain.h"
 #include "arrow/c_array.h"
 #include "arrow/c_handle.h"
 #include "arrow/c_schema.h"
@@ -74,10 +76,47 @@ void export_statistics(const File& file, std::string_view column, tailrace_stati
   CHandle<ArrowArray> bounds;
   export_schema(field, bounds_schema.get());
   export_array(builder->finish(), field, bounds.get());
-  write_sized({.null_count = count_or_unknown(known.null_count), .nan_count = count_or_unknown(known.nan_count)}, out);
+  write_sized({.null_count = count_or_unknown(known.null_count),
+               .nan_count = count_or_unknown(known.nan_count),
+               .min_is_exact = known.min_is_exact ? 1U : 0U,
+               .max_is_exact = known.max_is_exact ? 1U : 0U},
+              out);
   if (out->struct_size < offsetof(tailrace_statistics, bounds) + sizeof out->bounds) return;
   bounds_schema.move_to(&out->bounds_schema);
   bounds.move_to(&out->bounds);
+}
+
+File open_with(const tailrace_open_options& given, const Context& context) {
+  const std::shared_ptr<const Source> source = given.source ? host_source(given.source) : nullptr;
+  if ((given.paths == nullptr) == (source == nullptr))
+    fail(ErrorCode::kInvalidArgument, "give either paths or a source");
+  Options options = read_options(given.options);
+  if (given.schema) options.emplace_back("schema", schema_option(*given.schema));
+  if (source) return File::open(source, options, context);
+  return File::open_all({read_names(given.paths), given.file_system ? given.file_system->file_system : nullptr},
+                        options, context);
+}
+
+void export_part(const Part& part, tailrace_part* out) {
+  if (required(out, "out")->struct_size < offsetof(tailrace_part, keys) + sizeof out->keys) {
+    fail(ErrorCode::kInvalidArgument, "the struct_size of a part is {}, which is too small", out->struct_size);
+  }
+  const std::vector<Field>& columns = Access::state(part.file).table->schema().type->fields;
+  std::vector<Field> fields;
+  std::vector<ArrayPtr> values;
+  for (const auto& [name, value] : part.keys) {
+    fields.push_back(*std::ranges::find(columns, name, &Field::name));
+    values.push_back(literal_array(value, fields.back()));
+  }
+  const Field row = make_schema(std::move(fields));
+  CHandle<ArrowSchema> keys_schema;
+  CHandle<ArrowArray> keys;
+  export_schema(row, keys_schema.get());
+  export_array(decode(*struct_array(row.type, 1, std::move(values)), RowRange{0, 1}, row), row, keys.get());
+  write_sized({.path = part.path.c_str(), .bytes = count_or_unknown(part.bytes)}, out);
+  give(&out->file, part.file);
+  keys_schema.move_to(&out->keys_schema);
+  keys.move_to(&out->keys);
 }
 
 }  // namespace
@@ -108,6 +147,11 @@ tailrace_error* tailrace_file_open_source(const tailrace_source* source, const t
   });
 }
 
+tailrace_error* tailrace_file_open_with(const tailrace_open_options* options, const tailrace_context* context,
+                                        tailrace_file** out) {
+  return guarded([&] { give(out, open_with(read_sized(required(options, "options")), context_of(context))); });
+}
+
 tailrace_error* tailrace_file_open_stream(ArrowArrayStream* stream, tailrace_file** out) {
   return guarded([&] { give(out, File::open(required(stream, "stream"))); });
 }
@@ -120,6 +164,17 @@ int64_t tailrace_file_num_rows(const tailrace_file* file) { return count_or_unkn
 
 tailrace_error* tailrace_file_statistics(const tailrace_file* file, const char* column, tailrace_statistics* out) {
   return guarded([&] { export_statistics(required(file, "file")->file, required(column, "column"), out); });
+}
+
+size_t tailrace_file_part_count(const tailrace_file* file) { return Access::state(file->file).table->fragment_count(); }
+
+tailrace_error* tailrace_file_part(const tailrace_file* file, size_t index, tailrace_part* out) {
+  return guarded([&] {
+    const std::vector<Part>& parts = required(file, "file")->parts.get([&] { return file->file.parts(); });
+    if (index >= parts.size())
+      fail(ErrorCode::kInvalidArgument, "there is no part {}: the table has {}", index, parts.size());
+    export_part(parts[index], out);
+  });
 }
 
 void tailrace_file_free(tailrace_file* file) { delete file; }
