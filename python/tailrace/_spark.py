@@ -3,62 +3,43 @@
     spark.read.format("tailrace").load("trips/")
     frame.write.format("tailrace").mode("overwrite").save("trips/")
 
-Options are those of `tailrace.open` and `tailrace.write`, with `types.COLUMN` for one column and commas in lists.
+Options are those of `tailrace.open` and `tailrace.write`, spelt as in the shell: `a,b` and `COLUMN=VALUE`.
 """
 
 from __future__ import annotations
 
+import json
 import os
-import posixpath
-import uuid
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
 import pyarrow as pa
-from pyarrow.fs import LocalFileSystem
 from pyspark import TaskContext
 from pyspark.sql import datasource as spark
-from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from pyspark.sql.types import StructType
 
-from . import _core, _file, _write
-from ._conditions import Conditions, Inexact, Sql, negate, push_down, scan_arguments
+from . import _core, _file
 from ._error import Error
+from ._job import Job, Receipt
 from ._options import unknown_option
-from ._uploads import Store, resolve
+from ._spark_types import ToSpark, column_paths, from_spark_batches, from_spark_schema, spelt_as_among, to_spark_schema
 from ._urls import is_url
 
 TASK_ROWS = 1_000_000
-COMPARISONS: dict[type, str] = {
-    spark.EqualTo: "=",
-    spark.LessThan: "<",
-    spark.LessThanOrEqual: "<=",
-    spark.GreaterThan: ">",
-    spark.GreaterThanOrEqual: ">=",
-}
-TEXT_PLACES: dict[type, Any] = {
-    spark.StringStartsWith: "start",
-    spark.StringEndsWith: "end",
-    spark.StringContains: "anywhere",
-}
-WIDER_TYPES = {
-    pa.uint8(): pa.int16(),
-    pa.uint16(): pa.int32(),
-    pa.uint32(): pa.int64(),
-    pa.uint64(): pa.decimal128(20, 0),
-    pa.float16(): pa.float32(),
-    pa.date64(): pa.date32(),
-}
+# Spark hands over the names of options in lower case.
+OWN_READ_OPTIONS = ["path", "paths", "columns", "where", "task_rows"]
+OWN_WRITE_OPTIONS = ["path", "format", "partitionoverwritemode"]
 
 
 class TailraceDataSource(spark.DataSource):
-    """Reads a file, folder or glob, and writes a folder.
+    """Reads files, folders or globs, and writes a folder.
 
-    Besides Tailrace's own options, reading takes `columns`, since Spark does not tell a Python source which it needs,
-    and `task_rows`, up to which splits are grouped into one task. Writing takes `format`, which is `vortex` by default.
+    Besides Tailrace's own options, reading takes `columns`, `where`, and `task_rows`, up to which splits are grouped
+    into one task. Writing takes `format`, which is `vortex` by default, and Spark's `partitionOverwriteMode`.
     """
 
     @classmethod
@@ -66,86 +47,100 @@ class TailraceDataSource(spark.DataSource):
         return "tailrace"
 
     def schema(self) -> StructType:
-        columns = self.options.get("columns")
-        return _spark_schema(pa.schema(self._open().scan(columns and _split_list(columns))))
+        file = self._open()
+        columns = _core.split_list(self.options["columns"], "columns") if "columns" in self.options else None
+        scan = file.scan(columns and _in_stored_case(columns, file), where=self.options.get("where"))
+        return to_spark_schema(pa.schema(scan))
 
     def reader(self, schema: StructType) -> spark.DataSourceReader:
-        return _Reader(self._open(), schema, int(self.options.get("task_rows", TASK_ROWS)))
+        return _Reader(self._open(), schema, self.options.get("where"), int(self.options.get("task_rows", TASK_ROWS)))
 
     def writer(self, schema: StructType, overwrite: bool) -> spark.DataSourceArrowWriter:
-        options = _keywords(self.options, _core.OUTPUT_OPTIONS, ["path", "format"])
-        arrow_schema = to_arrow_schema(schema, timezone="UTC")
-        return _Writer(self._path(), arrow_schema, self.options.get("format", "vortex"), options, overwrite)
-
-    def _path(self) -> str:
         if "path" not in self.options:
-            raise Error("invalid_argument", "load() and save() need one path")
-        path: str = self.options["path"]
-        return path if is_url(path) else os.path.abspath(path)
+            raise Error("invalid_argument", "save() needs a path")
+        arrow_schema = from_spark_schema(schema)
+        paths = list(column_paths(arrow_schema))
+        kinds = {name: kind for name, kind in _core.OUTPUT_OPTIONS.items() if name != "mode"}
+        keywords = _keywords(self.options, kinds, OWN_WRITE_OPTIONS, lambda: paths)
+        if "partition_by" in keywords:
+            keywords["partition_by"] = [spelt_as_among(key, paths) for key in keywords["partition_by"]]
+        keywords["mode"] = self._overwrite_mode() if overwrite else "append"
+        keywords["format"] = self.options.get("format", "vortex")
+        return _Writer(Job(_location(self.options["path"]), arrow_schema, **keywords))
+
+    def _overwrite_mode(self) -> str:
+        mode = self.options.get("partitionOverwriteMode", "static").lower()
+        if mode not in ("static", "dynamic"):
+            raise Error("invalid_argument", f'partitionOverwriteMode must be "static" or "dynamic", not "{mode}"')
+        return "overwrite_partitions" if mode == "dynamic" and "partition_by" in self.options else "overwrite"
 
     def _open(self) -> _file.File:
-        return _file.open(
-            self._path(), **_keywords(self.options, _core.INPUT_OPTIONS, ["path", "columns", "task_rows"])
-        )
+        given = json.loads(self.options.get("paths", "[]")) + ([self.options["path"]] if "path" in self.options else [])
+        if not given:
+            raise Error("invalid_argument", "load() needs a path")
+        locations = [_location(path) for path in given]
+
+        def stored_paths() -> list[str]:
+            plain = {key: value for key, value in self.options.items() if key.partition(".")[0] != "types"}
+            # If only `types` can reconcile the files, the opening with it tells which name is wrong.
+            with suppress(Error):
+                file = _file.open(locations, **_keywords(plain, _core.INPUT_OPTIONS, OWN_READ_OPTIONS, list))
+                return list(column_paths(pa.schema(file)))
+            return []
+
+        return _file.open(locations, **_keywords(self.options, _core.INPUT_OPTIONS, OWN_READ_OPTIONS, stored_paths))
 
 
-def _split_list(text: str) -> list[str]:
-    return [item.strip() for item in text.split(",")]
+def _location(path: str) -> str:
+    """Hadoop spells a local path as file:/a/b or file:///a/b, and escapes nothing in it."""
+    path = re.sub(r"^file:(//)?(?=/(?!/))", "", path)
+    return path if is_url(path) else os.path.abspath(path)
 
 
-def _keywords(options: Mapping[str, str], kinds: Mapping[str, str], own: list[str]) -> dict[str, Any]:
+def _in_stored_case(names: Iterable[str], file: _file.File) -> list[str]:
+    paths: dict[str, list[str]] = {}
+    for path in column_paths(pa.schema(file)):
+        paths.setdefault(path.lower(), []).append(path)
+    return [spelt_as_among(name, paths.get(name.lower(), ())) for name in names]
+
+
+def _keywords(
+    options: Mapping[str, str], kinds: Mapping[str, str], own: list[str], find_columns: Callable[[], list[str]]
+) -> dict[str, Any]:
+    """In `types.ZipCode` the column has lost its capitals, which `find_columns` is then asked for."""
     keywords: dict[str, Any] = {}
+    columns: list[str] | None = None
     for key, value in options.items():
-        name, _, column = key.partition(".")
+        name, _, part = key.partition(".")
         if key in own:
             continue
-        if name not in kinds:
+        if name == "storage_options" and part:
+            keywords.setdefault(name, {})[part] = value
+        elif name not in kinds:
             raise unknown_option(name, [*kinds, *own])
-        if column:
-            keywords.setdefault(name, {})[column] = value
+        elif part:
+            columns = find_columns() if columns is None else columns
+            keywords.setdefault(name, {})[spelt_as_among(part, columns)] = value
+        elif kinds[name] == "per column" and "=" in value:
+            keywords.setdefault(name, {}).update(item.partition("=")[::2] for item in _core.split_list(value, name))
         else:
-            keywords[name] = _split_list(value) if kinds[name] == "list" else value
+            keywords[name] = _core.split_list(value, name) if kinds[name] == "list" else value
     return keywords
 
 
-def _spark_schema(schema: pa.Schema) -> StructType:
-    return from_arrow_schema(pa.schema(map(_field_for_spark, schema)), prefer_timestamp_ntz=True)
-
-
-def _field_for_spark(field: pa.Field) -> pa.Field:
-    """In a type that Spark has, and that holds all its values."""
-    kind = field.type
-    if pa.types.is_struct(kind):
-        kind = pa.struct(map(_field_for_spark, kind))
-    elif pa.types.is_map(kind):
-        kind = pa.map_(_field_for_spark(kind.key_field), _field_for_spark(kind.item_field))
-    elif hasattr(kind, "value_field"):
-        kind = pa.list_(_field_for_spark(kind.value_field))
-    elif pa.types.is_dictionary(kind) or isinstance(kind, pa.BaseExtensionType):
-        return _field_for_spark(field.with_type(kind.value_type if pa.types.is_dictionary(kind) else kind.storage_type))
-    elif pa.types.is_decimal(kind) and kind.precision <= 38:
-        kind = pa.decimal128(kind.precision, kind.scale)
-    return pa.field(field.name, WIDER_TYPES.get(kind, kind), field.nullable)
-
-
 class _Reader(spark.DataSourceReader):
-    def __init__(self, file: _file.File, schema: StructType, task_rows: int) -> None:
-        self._file = file
-        self._schema = to_arrow_schema(schema, timezone="UTC")
-        self._task_rows = task_rows
-        self._pushed: list[Sql] = []
-        # Where the user's schema gives a column another type, Spark's filter is about other values than the file's.
-        stored = pa.schema(file.scan(schema.names))
-        natural = _spark_schema(stored)
-        self._filterable = pa.schema(f for f in stored if natural[f.name].dataType == schema[f.name].dataType)
+    """It has no pushFilters(). Spark keeps the reader that it last pushed filters into, and uses it for every other
+    query of the same frame, which then loses rows. By default it also refuses a reader that has that method."""
 
-    def pushFilters(self, filters: list[spark.Filter]) -> Iterable[spark.Filter]:
-        conditions = Conditions(self._filterable, nan_is_greatest=True)
-        self._pushed, rest = push_down(filters, lambda term: _to_sql(term, conditions))
-        return rest
+    def __init__(self, file: _file.File, schema: StructType, where: str | None, task_rows: int) -> None:
+        self._file = file
+        self._columns = _in_stored_case(schema.names, file)
+        self._where = where
+        self._task_rows = task_rows
+        self._to_spark = ToSpark(schema, pa.schema(self._scan()))
 
     def partitions(self) -> list[spark.InputPartition]:
-        """Ranges of rows, each of neighbouring splits that the filters have not ruled out."""
+        """Ranges of rows, each of neighbouring splits that `where` has not ruled out."""
         groups: list[tuple[int, int]] = []
         rows = 0
         for begin, end in self._scan()._native.splits():
@@ -157,88 +152,34 @@ class _Reader(spark.DataSourceReader):
         return [spark.InputPartition(group) for group in groups or [(0, 0)]]
 
     def read(self, partition: spark.InputPartition) -> Iterator[pa.RecordBatch]:
-        for batch in self._scan(row_range=partition.value):
-            yield batch.cast(self._schema)
+        return map(self._to_spark, self._scan(row_range=partition.value))
 
     def _scan(self, row_range: tuple[int, int] | None = None) -> _file.Scan:
         # Spark runs a task on each core.
-        return self._file.scan(self._schema.names, row_range=row_range, threads=1, **scan_arguments(self._pushed))
-
-
-def _to_sql(term: Any, conditions: Conditions) -> Sql:
-    if type(term) in COMPARISONS:
-        return conditions.compare(term.attribute, COMPARISONS[type(term)], pa.scalar(term.value))
-    if type(term) in TEXT_PLACES:
-        return conditions.has_text(term.attribute, term.value, TEXT_PLACES[type(term)])
-    match term:
-        case spark.Not():
-            return negate(_to_sql(term.child, conditions))
-        case spark.IsNull():
-            return conditions.is_null(term.attribute)
-        case spark.IsNotNull():
-            return negate(conditions.is_null(term.attribute))
-        case spark.In():
-            return conditions.is_in(term.attribute, map(pa.scalar, term.value))
-    raise Inexact
+        return self._file.scan(self._columns, where=self._where, row_range=row_range, threads=1)
 
 
 @dataclass
-class _Written(spark.WriterCommitMessage):
-    moves: dict[str, str]
-    """From each file's place in the staging folder to its place in the table."""
+class _Staged(spark.WriterCommitMessage):
+    receipt: Receipt | None
+    """None for a task without rows."""
 
 
 class _Writer(spark.DataSourceArrowWriter):
-    """Tasks write into a folder that readers pass over. Only the commit moves their files into the table, so a failed
-    job, and the extra attempts of a task, add no rows."""
+    """Only the commit adds files to the table, so a failed job, and the extra attempts of a task, add no rows."""
 
-    def __init__(self, location: str, schema: pa.Schema, format: str, options: dict[str, Any], overwrite: bool) -> None:
-        self._store: Store
-        self._store, (folder,) = resolve([location], None if is_url(location) else LocalFileSystem())
-        self._folder = folder.rstrip("/")
-        self._staging = f"{self._folder}/_staging-{uuid.uuid4().hex}"
-        self._schema = schema
-        self._format = format
-        self._options = options
-        self._overwrite = overwrite
+    def __init__(self, job: Job) -> None:
+        self._job = job
 
-    def write(self, iterator: Iterator[pa.RecordBatch]) -> _Written:
-        first = next(iterator, None)
-        if first is None:
-            return _Written({})
-        return self._stage(pa.RecordBatchReader.from_batches(first.schema, chain([first], iterator)), self._options)
+    def write(self, iterator: Iterator[pa.RecordBatch]) -> _Staged:
+        batches = from_spark_batches(iterator)
+        if (first := next(batches, None)) is None:
+            return _Staged(None)
+        stream = pa.RecordBatchReader.from_batches(first.schema, chain([first], batches))
+        return _Staged(self._job.stage(stream, task=TaskContext.get().partitionId()))
 
-    def commit(self, messages: list[spark.WriterCommitMessage | None]) -> None:
-        existing = self._store.table_files(self._folder)
-        moves = [move for message in messages if isinstance(message, _Written) for move in message.moves.items()]
-        if not moves and (self._overwrite or not existing):
-            # A table without rows still needs a file, for its schema.
-            moves += self._stage(self._schema.empty_table(), self._options | {"partition_by": None}).moves.items()
-        for folder in {posixpath.dirname(target) for _, target in moves}:
-            self._store.make_folder(folder)
-        for source, target in moves:
-            self._store.move(source, target)
-        for path in existing if self._overwrite else ():
-            self._store.delete(path)
-        self._remove_staging()
+    def commit(self, messages: list[_Staged]) -> None:
+        self._job.commit([message.receipt for message in messages if message.receipt is not None])
 
-    def abort(self, messages: list[spark.WriterCommitMessage | None]) -> None:
-        self._remove_staging()
-
-    def _stage(self, data: _file.ArrowStream, options: dict[str, Any]) -> _Written:
-        task = TaskContext.get()
-        name = f"part-{task.partitionId() if task else 0:05}-{uuid.uuid4().hex}"
-        attempt = f"{self._staging}/{name}"
-        self._store.make_folder(attempt)
-        destination = attempt if options.get("partition_by") else f"{attempt}/part.{self._format}"
-        filesystem = None if isinstance(self._store.filesystem, LocalFileSystem) else self._store.filesystem
-        _write.write(data, destination, format=self._format, filesystem=filesystem, threads=1, **options)
-        moves = {}
-        for number, path in enumerate(sorted(self._store.walk(attempt))):
-            partition = posixpath.dirname(path).removeprefix(attempt)
-            moves[path] = f"{self._folder}{partition}/{name}-{number}.{self._format}"
-        return _Written(moves)
-
-    def _remove_staging(self) -> None:
-        with suppress(FileNotFoundError):
-            self._store.filesystem.delete_dir(self._staging)
+    def abort(self, messages: list[_Staged | None]) -> None:
+        self._job.abort()

@@ -240,6 +240,17 @@ def test_polars_reads_narrow_decimals_at_any_depth(kind):
     assert lazy.filter(col("plain") > 1).select("plain").collect().item() == 3
 
 
+def test_polars_reads_every_value_of_files_whose_enums_differ(tmp_path):
+    frames = []
+    for name, values in (("a", ["x", "y"]), ("b", ["z", "y"])):
+        frame = pl.DataFrame({"e": pl.Series(values, dtype=pl.Enum(values))})
+        frames.append(frame.with_columns(listed=pl.concat_list("e"), nested=pl.struct("e")))
+        tailrace.write(frames[-1], tmp_path / f"{name}.arrow")
+    expected = [row for frame in frames for row in frame.to_dicts()]
+    assert tailrace.open(tmp_path).to_polars().collect().to_dicts() == expected
+    assert pl.DataFrame(tailrace.open(tmp_path)).to_dicts() == expected
+
+
 @pytest.fixture(scope="module")
 def large():
     return tailrace.dumps(sorted_table(), "vortex")

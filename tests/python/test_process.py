@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 from shell import NATIVE
+from support import assert_same
 
 import tailrace
 
@@ -138,6 +139,28 @@ def test_a_forked_child_can_scan_anew_but_not_go_on_with_its_parents_batches(sta
         print(os.wait()[1], rows + sum(map(len, begun)))
     """
     assert python(code, path) == ["True", str(ROWS), str(ROWS), "0", str(ROWS)]
+
+
+def test_a_child_that_is_forked_within_a_write_can_leave_it(path):
+    code = """
+        import os, signal, sys, pyarrow as pa, tailrace
+        table, parent = pa.table(tailrace.open(sys.argv[1])), os.getpid()
+
+        def batches():
+            yield from table.to_batches()
+            if os.fork() == 0:
+                signal.alarm(60)
+                sys.exit(0)
+            print(os.wait()[1])
+
+        try:
+            reader = pa.RecordBatchReader.from_batches(table.schema, batches())
+            print(tailrace.write(reader, "out.vortex", threads=4).rows)
+        except tailrace.Error:
+            assert os.getpid() != parent
+    """
+    assert python(code, path) == ["0", str(ROWS)]
+    assert_same(pa.table(tailrace.open("out.vortex")), pa.table(tailrace.open(path)))
 
 
 # Ctrl-C

@@ -22,7 +22,7 @@ def spark(tmp_path_factory):
         "spark.ui.enabled": "false",
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
-        "spark.sql.python.filterPushdown.enabled": "true",
+        "spark.ui.showConsoleProgress": "false",
         "spark.sql.session.timeZone": "UTC",
         "spark.sql.shuffle.partitions": "2",
         "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
@@ -35,18 +35,42 @@ def read(spark, path, **options):
     return spark.read.format("tailrace").options(**options).load(str(path))
 
 
-def test_a_filter_leaves_fewer_tasks(spark, tmp_path):
+def test_the_option_where_leaves_fewer_tasks(spark, tmp_path):
     tailrace.write(pa.table({"id": np.arange(2_000_000), "n": np.arange(2_000_000) % 7}), tmp_path / "t.vortex")
     frame = read(spark, tmp_path / "t.vortex", task_rows=600_000)
     assert frame.rdd.getNumPartitions() >= 4
     assert frame.agg(functions.count("id"), functions.sum("id")).first() == (2_000_000, 1_999_999_000_000)
-    last = frame.filter("id >= 1999990 AND n % 2 = 0")
+    last = read(spark, tmp_path / "t.vortex", task_rows=600_000, where="id >= 1999990 AND n <> 0", columns="ID")
     assert last.rdd.getNumPartitions() == 1
-    assert [row.id for row in last.collect()] == [i for i in range(1_999_990, 2_000_000) if i % 7 % 2 == 0]
-    assert frame.filter("id < 0").count() == 0
+    assert [row.id for row in last.collect()] == [i for i in range(1_999_990, 2_000_000) if i % 7 != 0]
+    assert read(spark, tmp_path / "t.vortex", where="id < 0").count() == 0
 
 
-def test_types_and_filters_give_sparks_own_answer(spark, tmp_path):
+def test_a_filter_stays_within_its_query_even_where_spark_may_push_it(spark, tmp_path):
+    tailrace.write(pa.table({"id": range(100)}), tmp_path / "t.vortex")
+    spark.conf.set("spark.sql.python.filterPushdown.enabled", "true")
+    try:
+        frame = read(spark, tmp_path / "t.vortex")
+        both = frame.filter("id < 3").union(frame.filter("id >= 98"))
+        assert sorted(row.id for row in both.collect()) == [0, 1, 2, 98, 99]
+        assert frame.count() == 100
+    finally:
+        spark.conf.unset("spark.sql.python.filterPushdown.enabled")
+
+
+def test_columns_are_matched_in_any_case_and_at_any_depth(spark, tmp_path):
+    table = pa.table({"ZipCode": [501], "Year": [2026], "Trips": [[{"Fare": 1, "Tip": 2}]]})
+    for name in "ab":
+        tailrace.write(table, tmp_path / f"{name}.vortex")
+    options = {"types.ZipCode": "string", "types": "Year=int16"}
+    frame = spark.read.format("tailrace").options(**options).load([f"file:{tmp_path}/{name}.vortex" for name in "ab"])
+    assert frame.dtypes[:2] == [("ZipCode", "string"), ("Year", "smallint")]
+    assert [row.ZipCode for row in frame.collect()] == ["501", "501"]
+    reader = spark.read.format("tailrace").schema("trips array<struct<TIP long, fare double>>, ZIPCODE long")
+    assert reader.load(str(tmp_path / "a.vortex")).first() == ([(2, 1.0)], 501)
+
+
+def test_every_type_is_read_as_one_of_sparks(spark, tmp_path):
     table = pa.table(
         {
             "big": pa.array([2**64 - 1, 1, None], pa.uint64()),
@@ -62,18 +86,45 @@ def test_types_and_filters_give_sparks_own_answer(spark, tmp_path):
         }
     )
     tailrace.write(table, tmp_path / "t.vortex")
-    frame = read(spark, tmp_path / "t.vortex")
-    own = spark.createDataFrame(frame.toArrow(), frame.schema)
-    assert own.select("big", "word", "trip.stops").first() == (2**64 - 1, "it's", [255])
-    filters = [
-        "big > 1 AND x > 100 AND word IN ('it''s', 'b') AND money < 1.3 AND trip.stops IS NOT NULL",
-        "day <> DATE '2024-02-29' AND at < TIMESTAMP '1970-01-01 00:00:00.000001' AND startswith(word, 'a%')",
-        "clock >= TIMESTAMP_NTZ '1970-01-01 00:00:01' AND NOT endswith(word, 'x')",
-        "x IS NULL",
+    rows = read(spark, tmp_path / "t.vortex").selectExpr(
+        "big", "isnan(x)", "word", "money", "day", "unix_micros(at)", "string(clock)", "trip.stops"
+    )
+    assert rows.collect() == [
+        (2**64 - 1, True, "it's", Decimal("1.25"), dt.date(2024, 2, 29), 1, "1970-01-01 00:00:01", [255]),
+        (1, False, "a%", 2, dt.date(1969, 1, 1), 0, "1970-01-01 00:00:00", None),
+        (None, False, None, None, None, None, None, None),
     ]
-    for where in filters:
-        expected = own.filter(where).select("big").collect()
-        assert len(expected) == 1 and frame.filter(where).select("big").collect() == expected, where
+
+
+def test_variants_and_the_instants_of_a_java_zone_survive_a_trip(spark, tmp_path):
+    spark.conf.set("spark.sql.session.timeZone", "GMT+08:00")
+    try:
+        frame = spark.sql("""
+            SELECT n, parse_json(text) AS v, array(parse_json(text)) AS listed,
+                struct(TIMESTAMP '1970-01-01' AS at) AS s
+            FROM VALUES (1, '{"a":1}'), (2, NULL) AS t(n, text)
+        """)
+        frame.coalesce(1).write.format("tailrace").mode("overwrite").save(f"file:{tmp_path}/out")
+    finally:
+        spark.conf.set("spark.sql.session.timeZone", "UTC")
+    assert tailrace.dumps(tailrace.open(tmp_path / "out").scan(["v", "listed"]), "ndjson").split() == [
+        b'{"v":{"a":1},"listed":[{"a":1}]}',
+        b'{"v":null,"listed":[null]}',
+    ]
+    assert scan(tmp_path / "out").schema.field("s").type.field("at").type == pa.timestamp("us", "UTC")
+    back = read(spark, tmp_path / "out").selectExpr("to_json(v)", "to_json(listed[0])", "unix_seconds(s.at)")
+    assert back.collect() == [('{"a":1}', '{"a":1}', -8 * 3600), (None, None, -8 * 3600)]
+
+
+def test_a_dynamic_overwrite_keeps_the_partitions_that_get_no_rows(spark, tmp_path):
+    def overwrite(rows, mode):
+        writer = spark.sql(f"SELECT * FROM VALUES {rows} AS t(n, Day)").write.format("tailrace").mode("overwrite")
+        writer.options(partition_by="day", partitionOverwriteMode=mode).save(str(tmp_path))
+        return sorted(scan(tmp_path)["n"].to_pylist())
+
+    assert overwrite("(1, 'mon'), (2, 'tue')", "dynamic") == [1, 2]
+    assert overwrite("(3, 'tue'), (4, 'tue')", "DYNAMIC") == [1, 3, 4]
+    assert overwrite("(5, 'tue')", "static") == [5]
 
 
 def test_files_join_the_table_only_when_the_job_commits(spark, tmp_path):
