@@ -5,6 +5,7 @@
 #include "api/access.h"
 #include "api/detect.h"
 #include "api/open.h"
+#include "api/strays.h"
 #include "base/error.h"
 #include "storage/local.h"
 #include "storage/paths.h"
@@ -50,8 +51,8 @@ class FormatsTableReader final : public TableReader {
  public:
   explicit FormatsTableReader(const Format& written) : written_(written) {}
 
-  bool is_data(const FileSystem& /*file_system*/, const FileInfo& file) const override {
-    return promised_format(file.path) != nullptr;
+  bool is_data(const FileSystem& file_system, const FileInfo& file) const override {
+    return !is_stray(file_system, file);
   }
 
   void check_readable(const std::shared_ptr<FileSystem>& file_system, const std::string& folder,
@@ -81,7 +82,7 @@ class FormatsTableReader final : public TableReader {
                        const Field& schema, const Context& context) const override {
     const auto is_doubtful = [&](const FileInfo& file) {
       const Format* promised = promised_format(file.path);
-      return promised != nullptr && promised->is_text && promised != &written_;
+      return promised == nullptr || (promised->is_text && promised != &written_);
     };
     const auto columns_of = [&](const FileInfo& file) {
       return schema_if_readable(file_system, std::string(parent_folder(file.path)), {&file, 1}, context);

@@ -78,8 +78,9 @@ std::unique_ptr<NewFile> WritePlan::create_file() const {
 }
 
 InputFiles input_files_of(const Scan& scan) {
-  static_cast<void>(scan);
-  return {};
+  const TableOrigin* origin = Access::state(scan).origin.get();
+  if (origin == nullptr) return {};
+  return {origin->file_system.get(), origin->locations, origin->files};
 }
 
 uint64_t write_rows(const Scan& scan, const Field& output_schema, Output& output, Scheduler& scheduler) {
