@@ -5,6 +5,7 @@
 #include "array/bytes_builder.h"
 #include "inputs.h"
 #include "scan/scan_plan.h"
+#include "storage/local.h"
 #include "timing.h"
 #include "vortex/file.h"
 
@@ -22,7 +23,7 @@ Column decode_through_views(const Array& array, RowRange rows, const Field& as) 
 
 std::vector<Column> scan(const std::string& path, const Field& as, bool direct, bool collect) {
   Scheduler scheduler({});
-  const ScanPlan plan(vortex::File::open(FileBytes::open(path, true)), {});
+  const ScanPlan plan(vortex::File::open(open_local_file(path, true)), {});
   std::vector<Column> kept;
   for (const auto stream = plan.start(scheduler); const auto batch = stream->next();) {
     if (!collect) kept.clear();

@@ -5,6 +5,7 @@
 
 #include "inputs.h"
 #include "scan/scan_plan.h"
+#include "storage/local.h"
 #include "support/cut_file.h"
 #include "timing.h"
 #include "vortex/file.h"
@@ -46,7 +47,7 @@ void time_collection(bool aligned) {
 std::shared_ptr<Resources> scan(const std::string& path, uint64_t least_rows) {
   Scheduler scheduler({});
   const ResourceScope scope(scheduler.resources());
-  const ScanPlan plan(vortex::File::open(FileBytes::open(path)), {.split_rules = {.least_rows = least_rows}});
+  const ScanPlan plan(vortex::File::open(open_local_file(path)), {.split_rules = {.least_rows = least_rows}});
   for (const auto stream = plan.start(scheduler); const auto batch = stream->next();) {
     std::vector<Column> columns;
     for (const Field& field : plan.schema().type->fields) {

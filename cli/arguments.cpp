@@ -55,7 +55,7 @@ Examples:
   tailrace cat trips.vortex --where "fare > 10"
   tailrace convert --help
 
-An input is a file, a folder, a quoted pattern, or - for standard input.
+An input is a file, a folder, a quoted pattern, a URL, or - for standard input.
 The exit status is 0 for success, 1 for bad data or I/O, and 2 for bad usage.
 )";
 
@@ -187,6 +187,13 @@ class Parser {
     });
     add("--memory-limit", "SIZE", "Bounds the work in flight, as in 256MiB",
         [this](auto& text, auto& flag) { result_.context.memory_limit = parse_bytes(text, flag); });
+    add("--storage-option", "KEY=VALUE", "A setting of the store of a URL, such as region=eu-north-1",
+        [this](const std::string& text, auto& flag) {
+          // The text may be a secret, so the message does not repeat it.
+          const size_t sign = text.find('=');
+          if (sign == std::string::npos) fail(ErrorCode::kInvalidArgument, "{} takes KEY=VALUE", flag);
+          result_.storage_options.emplace_back(text.substr(0, sign), text.substr(sign + 1));
+        });
     app_.add_flag("-q,--quiet", result_.quiet, "Prints no progress and no closing line");
   }
 

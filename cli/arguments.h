@@ -31,6 +31,9 @@ struct Arguments {
   std::string output_format;
   Options output_options;
 
+  /// For the inputs and the output that are URLs.
+  Options storage_options;
+
   Context context;
   bool quiet = false;
   bool json = false;

@@ -10,7 +10,6 @@
 #include "api/report.h"
 #include "api/write.h"
 #include "base/error.h"
-#include "base/sinks.h"
 #include "cli/arguments.h"
 #include "cli/forgotten_output.h"
 #include "cli/inspection_text.h"
@@ -36,15 +35,32 @@ void end_quietly_on_closed_pipe() {
   std::signal(SIGPIPE, [](int) { _exit(kSuccess); });
 }
 
-Destination standard_output() { return {.sink = std::make_shared<DescriptorSink>(STDOUT_FILENO, "standard output")}; }
+Destination standard_output() { return {.sink = descriptor_sink(STDOUT_FILENO, "standard output")}; }
 
-File open_input(const Arguments& arguments, const Context& context, const Importers& importers) {
+/// What the program that runs the command brings to it.
+struct Backends {
+  const Importers& importers;
+  Stores stores;
+};
+
+File open_named(std::span<const std::string> locations, const Options& options, const Context& context,
+                const Backends& backends) {
+  StoredPaths stored = backends.stores.locate(locations);
+  return open_locations({std::move(stored.file_system), std::move(stored.paths)}, options, context, backends.importers);
+}
+
+File open_input(const Arguments& arguments, const Context& context, const Backends& backends) {
   Options options = arguments.input_options;
   for (auto& [name, value] : options) {
-    if (name == "schema") value = schema_option(open_paths({&value, 1}, {}, context, importers));
+    if (name == "schema") value = schema_option(open_named({&value, 1}, {}, context, backends));
   }
-  if (arguments.inputs.front() == kStandardStream) return open_standard_input(options, context, importers);
-  return open_paths(arguments.inputs, options, context, importers);
+  if (arguments.inputs.front() == kStandardStream) return open_standard_input(options, context, backends.importers);
+  return open_named(arguments.inputs, options, context, backends);
+}
+
+Destination destination_at(const std::string& location, const Stores& stores) {
+  const StoredPaths stored = stores.locate({&location, 1});
+  return {.path = stored.paths.front(), .file_system = stored.file_system};
 }
 
 void check_standard_output(const std::string& format_name) {
@@ -55,7 +71,7 @@ void check_standard_output(const std::string& format_name) {
   }
 }
 
-int convert(const Arguments& arguments, const Importers& importers) {
+int convert(const Arguments& arguments, const Backends& backends) {
   const Stopwatch stopwatch;
   const bool to_path = arguments.output != kStandardStream;
   if (to_path) {
@@ -64,14 +80,14 @@ int convert(const Arguments& arguments, const Importers& importers) {
     check_standard_output(arguments.output_format);
     end_quietly_on_closed_pipe();
   }
-  const Destination destination = to_path ? Destination{.path = arguments.output} : standard_output();
+  const Destination destination = to_path ? destination_at(arguments.output, backends.stores) : standard_output();
   check_output(destination, arguments.output_format, arguments.output_options);
 
   const std::stop_source stop;
   Reporter reporter(!arguments.quiet);
   Context context = reporter.watch(arguments.context);
   context.stop = stop.get_token();
-  const File file = open_input(arguments, context, importers);
+  const File file = open_input(arguments, context, backends);
   const Scan scan = file.scan(arguments.selection, context);
 
   Summary summary;
@@ -87,7 +103,7 @@ int convert(const Arguments& arguments, const Importers& importers) {
   if (!arguments.quiet) {
     const std::optional<FileBytes>& input = Access::state(file).bytes;
     const uint64_t input_bytes = input ? input->size() : scan.metrics().bytes_read;
-    print_notice(format("{}: {}, {}{} in {}\n", to_path ? printable(arguments.output) : "standard output",
+    print_notice(format("{}: {}, {}{} in {}\n", to_path ? printable(destination.path) : "standard output",
                         counted(summary.rows, "row"), input_bytes > 0 ? readable_bytes(input_bytes) + " → " : "",
                         readable_bytes(summary.bytes), readable_seconds(stopwatch.seconds())));
   }
@@ -104,11 +120,11 @@ std::string extent_text(const TableExtent& shown, std::optional<uint64_t> rows, 
   return format("{}, {} of {} (--columns for others)", text, shown.columns, counted(columns, "column"));
 }
 
-int cat(const Arguments& arguments, const Importers& importers) {
+int cat(const Arguments& arguments, const Backends& backends) {
   end_quietly_on_closed_pipe();
   Reporter reporter(!arguments.quiet);
   const Context context = reporter.watch(arguments.context);
-  const File file = open_input(arguments, context, importers);
+  const File file = open_input(arguments, context, backends);
   reporter.end_progress();
   const ScanOptions& selection = arguments.selection;
   const Scan scan = file.scan(selection, context);
@@ -126,10 +142,10 @@ int cat(const Arguments& arguments, const Importers& importers) {
   return kSuccess;
 }
 
-int inspect(const Arguments& arguments, const Importers& importers) {
+int inspect(const Arguments& arguments, const Backends& backends) {
   end_quietly_on_closed_pipe();
   Reporter reporter(!arguments.quiet);
-  const File file = open_input(arguments, reporter.watch(arguments.context), importers);
+  const File file = open_input(arguments, reporter.watch(arguments.context), backends);
   reporter.end_progress();
   const Inspection inspection = tailrace::inspect(file);
   const size_t width = output_is_terminal() ? terminal_width(STDOUT_FILENO) : SIZE_MAX;
@@ -137,11 +153,11 @@ int inspect(const Arguments& arguments, const Importers& importers) {
   return kSuccess;
 }
 
-int verify(const Arguments& arguments, const Importers& importers) {
+int verify(const Arguments& arguments, const Backends& backends) {
   const Stopwatch stopwatch;
   Reporter reporter(!arguments.quiet);
   const Context context = reporter.watch(arguments.context);
-  const File file = open_input(arguments, context, importers);
+  const File file = open_input(arguments, context, backends);
   const Verification result = tailrace::verify(file, context);
   reporter.end_progress();
 
@@ -159,12 +175,12 @@ int verify(const Arguments& arguments, const Importers& importers) {
   return kSuccess;
 }
 
-int run(const Arguments& arguments, const Importers& importers) {
+int run(const Arguments& arguments, const Backends& backends) {
   switch (arguments.action) {
-    case Action::kConvert: return convert(arguments, importers);
-    case Action::kCat: return cat(arguments, importers);
-    case Action::kInspect: return inspect(arguments, importers);
-    case Action::kVerify: return verify(arguments, importers);
+    case Action::kConvert: return convert(arguments, backends);
+    case Action::kCat: return cat(arguments, backends);
+    case Action::kInspect: return inspect(arguments, backends);
+    case Action::kVerify: return verify(arguments, backends);
     case Action::kPrintHelp: break;
   }
   end_quietly_on_closed_pipe();
@@ -186,12 +202,13 @@ void print_error(std::string_view message) {
 
 }  // namespace
 
-int run_cli(std::span<const std::string> words, const Importers& importers) {
+int run_cli(std::span<const std::string> words, const Importers& importers, const FindStore& find_store) {
   // A write to a closed pipe or past a size limit then fails like any other, and its draft is removed.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
-    return run(parse_arguments(words), importers);
+    const Arguments arguments = parse_arguments(words);
+    return run(arguments, {importers, Stores(find_store, arguments.storage_options)});
   } catch (const Error& error) {
     print_error(error.what());
     return error.code() == ErrorCode::kInvalidArgument ? kBadUsage : kBadData;

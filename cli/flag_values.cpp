@@ -2,15 +2,15 @@
 
 #include "api/option_text.h"
 #include "base/error.h"
-#include "base/file_bytes.h"
 #include "import/text_stream.h"
+#include "storage/local.h"
 
 namespace tailrace::cli {
 namespace {
 
 std::string read_json(const std::string& text_or_path) {
   if (text_or_path.starts_with('{') || text_or_path.starts_with('[')) return text_or_path;
-  const FileBytes file = FileBytes::open(text_or_path);
+  const FileBytes file = open_local_file(text_or_path);
   const Buffer bytes = file.read(0, file.size());
   const std::string_view text = text_of(bytes.span());
   return std::string(text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));

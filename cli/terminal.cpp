@@ -11,7 +11,7 @@
 #include <cwchar>
 
 #include "base/format.h"
-#include "base/sinks.h"
+#include "storage/pipes.h"
 
 namespace tailrace::cli {
 namespace {
@@ -77,7 +77,7 @@ size_t terminal_width(int descriptor) {
   return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 100;
 }
 
-void print(std::string_view text) { DescriptorSink(STDOUT_FILENO, "standard output").write(bytes_of(text)); }
+void print(std::string_view text) { descriptor_sink(STDOUT_FILENO, "standard output")->write(bytes_of(text)); }
 
 void print_notice(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 

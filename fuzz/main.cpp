@@ -4,8 +4,9 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/bytes.h"
 #include "base/error.h"
-#include "base/sinks.h"
+#include "tailrace/file_system.h"
 #include "targets.h"
 
 namespace {
@@ -17,9 +18,9 @@ const fuzz::Target* chosen = nullptr;
 void write_seeds(const std::string& folder) {
   size_t number = 0;
   for (const std::string& seed : chosen->seeds()) {
-    FileSink file(format("{}/seed-{}", folder, number++));
-    file.write(bytes_of(seed));
-    file.commit();
+    const std::unique_ptr<NewFile> file = local_file_system()->create(format("{}/seed-{}", folder, number++));
+    file->write(bytes_of(seed));
+    file->commit();
   }
 }
 

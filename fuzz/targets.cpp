@@ -15,6 +15,7 @@
 #include "codecs/snappy.h"
 #include "dataset/type_name.h"
 #include "exercise.h"
+#include "storage/local.h"
 #include "text/json.h"
 
 namespace tailrace::fuzz {
@@ -205,7 +206,7 @@ std::vector<std::string> read_folder(const std::string& folder, std::string_view
   }
   std::ranges::sort(files);
   for (std::string& file : files) {
-    const FileBytes bytes = FileBytes::open(file);
+    const FileBytes bytes = open_local_file(file);
     file = text_of(bytes.read(0, bytes.size()).span());
   }
   return files;

@@ -7,6 +7,7 @@
 #include "python/bindings.h"
 #include "python/capsules.h"
 #include "python/pyarrow_parquet.h"
+#include "python/python_file_system.h"
 #include "run/cores.h"
 
 namespace tailrace::python {
@@ -34,6 +35,16 @@ void bind_options(nb::module_& module) {
   module.def("parse_bytes", parse_bytes);
   module.def("suggest_nearest", [](std::string_view wrong, const std::vector<std::string>& names) {
     return suggest_nearest(wrong, names);
+  });
+}
+
+cli::StoredPaths find_store(std::span<const std::string> urls, const Options& storage_options) {
+  return call_python("cannot use a URL", [&] {
+    nb::list given;
+    for (const std::string& url : urls) given.append(to_bytes(url));
+    const nb::object resolve = nb::module_::import_("tailrace._stores").attr("resolve_for_command");
+    const nb::object found = resolve(given, storage_options);
+    return cli::StoredPaths{to_file_system(found[0]), to_strings(nb::cast<std::vector<nb::bytes>>(found[1]))};
   });
 }
 
@@ -79,6 +90,6 @@ NB_MODULE(_core, module) {
              [](const nb::capsule& schema) { return import_schema(*from_capsule<ArrowSchema>(schema)).metadata; });
   module.def("run_cli", [](const std::vector<nb::bytes>& arguments) {
     const std::vector<std::string> words = to_strings(arguments);
-    return without_gil([&] { return cli::run_cli(words, {open_pyarrow_parquet}); });
+    return without_gil([&] { return cli::run_cli(words, {open_pyarrow_parquet}, find_store); });
   });
 }

@@ -1,5 +1,7 @@
 #include "python/streams.h"
 
+#include <unistd.h>
+
 #include <tuple>
 
 namespace tailrace::python {

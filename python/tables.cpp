@@ -114,6 +114,12 @@ void bind_opening(nb::module_& module) {
 void bind_tables(nb::module_& module) {
   nb::class_<File>(module, "File")
       .def("num_rows", &File::num_rows)
+      .def("rows_of_parts",
+           [](const File& file) {
+             std::vector<std::pair<nb::bytes, Count>> rows;
+             for (const Part& part : file.parts()) rows.emplace_back(to_bytes(part.path), part.file.num_rows());
+             return rows;
+           })
       .def("schema", schema_capsule<File>)
       .def("columns", [](const File& file) { return column_types(Access::state(file).table->schema()); })
       .def("format", [](const File& file) {

@@ -11,6 +11,7 @@ from . import _core
 from ._error import Error, io_errors, wrong_type
 from ._options import Options, to_options, unknown_option
 from ._origin import Location, Origin, check_location, name_of_locations, open_locations, reopen
+from ._parts import Parts
 from ._query import Query
 from ._readers import reader_of, waiting_read
 
@@ -135,12 +136,13 @@ class File:
     """
 
     __module__ = "tailrace"
-    __slots__ = ("__weakref__", "_name", "_opened", "_origin")
+    __slots__ = ("__weakref__", "_name", "_opened", "_origin", "_parts")
 
     def __init__(self, native: _core.File | None, name: str, origin: Origin | None, /) -> None:
         self._opened = native
         self._name = name
         self._origin = origin
+        self._parts: Parts | None = None
 
     @property
     def _native(self) -> _core.File:
@@ -278,7 +280,13 @@ class Scan:
         return (self._native if requested_schema is None else self._native.with_layouts(requested_schema)).stream()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Scan, (self._file, self._query)
+        file, row_range = self._file, self._query.options.get("row_range")
+        if row_range and file._origin and file._opened is not None:
+            file._parts = file._parts or Parts(file._opened, file._origin)
+            if part := file._parts.holding(*row_range):
+                origin, first_row = part
+                return Scan, (File(None, os.fsdecode(origin.locations[0]), origin), self._query.counted_from(first_row))
+        return Scan, (file, self._query)
 
     def __repr__(self) -> str:
         row_range, rows, where, limit = map(self._query.options.get, ["row_range", "rows", "where", "limit"])

@@ -48,6 +48,14 @@ class Query(NamedTuple):
             options["rows"] = rows[bisect_left(rows, begin) : bisect_left(rows, end)]
         return self._replace(options=options)
 
+    def counted_from(self, first_row: int) -> Query:
+        """The same rows, which have a range, in a table that starts with what was `first_row`."""
+        begin, end = self.options["row_range"]
+        options = {**self.within(begin, end).options, "row_range": (begin - first_row, end - first_row)}
+        if rows := options.get("rows"):
+            options["rows"] = array(rows.typecode, (row - first_row for row in rows))
+        return self._replace(options=options)
+
 
 def _to_literal(value: Any) -> _core.Literal:
     from ._literals import to_literal  # It imports decimal and datetime, which most scans do without.

@@ -1,56 +1,12 @@
 #include "base/file_bytes.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-
-#include <cerrno>
 #include <numeric>
 
-#include "base/descriptor.h"
 #include "base/error.h"
 #include "base/pending_read.h"
 #include "base/resources.h"
 
 namespace tailrace {
-namespace {
-
-class LocalFile final : public Source {
- public:
-  LocalFile(Descriptor file, uint64_t size, std::string path)
-      : file_(std::move(file)), size_(size), path_(std::move(path)) {}
-
-  uint64_t size() const override { return size_; }
-
-  void read(std::span<const Range> ranges) const override {
-    for (auto [offset, destination] : ranges) {
-      while (!destination.empty()) {
-        const ssize_t count = pread(file_.get(), destination.data(), destination.size(), static_cast<off_t>(offset));
-        if (count < 0 && errno == EINTR) continue;
-        if (count < 0) fail_system("read", path_);
-        if (count == 0) {
-          fail(ErrorCode::kIo, "{} had {} bytes when opened, and now ends before {}", path_, size_, offset);
-        }
-        offset += count;
-        destination = destination.subspan(count);
-      }
-    }
-  }
-
- private:
-  Descriptor file_;
-  uint64_t size_;
-  std::string path_;
-};
-
-Buffer map_file(const Descriptor& file, size_t size, const std::string& path) {
-  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
-  if (start == MAP_FAILED) fail_system("map", path);
-  const std::shared_ptr<void> mapping(start, [size](void* address) { munmap(address, size); });
-  return {{static_cast<const std::byte*>(start), size}, mapping};
-}
-
-}  // namespace
 
 FileBytes::FileBytes(Buffer memory, std::string name)
     : memory_(std::move(memory)), size_(memory_.size()), name_(std::move(name)) {}
@@ -58,18 +14,6 @@ FileBytes::FileBytes(Buffer memory, std::string name)
 FileBytes::FileBytes(std::shared_ptr<const Source> source, std::string name)
     : source_(std::move(source)), coalescing_(source_->coalescing()), size_(source_->size()), name_(std::move(name)) {
   if (is_remote()) pending_reads_ = std::make_shared<PendingReads>(source_);
-}
-
-FileBytes::FileBytes(Descriptor file, uint64_t size, const std::string& name)
-    : FileBytes(std::make_shared<LocalFile>(std::move(file), size, name), name) {}
-
-FileBytes FileBytes::open(const std::string& path, bool memory_map) {
-  Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));  // Opening a pipe would otherwise wait.
-  struct stat status{};
-  if (!file || fstat(file.get(), &status) != 0) fail_system("open", path);
-  if (!S_ISREG(status.st_mode)) fail(ErrorCode::kIo, "cannot read {}: it is not a regular file", path);
-  if (memory_map && status.st_size > 0) return {map_file(file, status.st_size, path), path};
-  return {std::move(file), static_cast<uint64_t>(status.st_size), path};
 }
 
 /// The bytes, if they are in memory or on their way there.

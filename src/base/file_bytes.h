@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "base/buffer.h"
-#include "base/descriptor.h"
 #include "base/extent.h"
 #include "tailrace/io.h"
 
@@ -22,10 +21,6 @@ class FileBytes {
   /// `name` stands for the input in messages.
   FileBytes(Buffer memory, std::string name);
   FileBytes(std::shared_ptr<const Source> source, std::string name);
-  FileBytes(Descriptor file, uint64_t size, const std::string& name);
-
-  /// Mapping saves a copy, but a mapped file that shrinks ends the process with a signal; a read gives an error.
-  static FileBytes open(const std::string& path, bool memory_map = false);
 
   uint64_t size() const { return size_; }
   const std::string& name() const { return name_; }

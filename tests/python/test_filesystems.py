@@ -13,6 +13,7 @@ import pyarrow.fs
 import pytest
 from counting import CountingFile, CountingFileSystem, sorted_table
 from fsspec.implementations.local import LocalFileSystem
+from shell import NATIVE
 from store_cases import *  # noqa: F403
 from support import scan
 
@@ -241,3 +242,11 @@ def test_requests_in_flight_do_not_hold_up_or_crash_the_process(ending):
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
     assert (result.returncode, result.stdout, result.stderr) == (0, "fine\n", "")
+
+
+def test_only_the_packaged_command_has_stores(tmp_path, table):
+    tailrace.write(table[:1].select(["id"]), tmp_path / "t.vortex")
+    words = ["cat", (tmp_path / "t.vortex").as_uri()]
+    assert subprocess.check_output([sys.executable, "-m", "tailrace", *words]) == b'{"id":0}\n'
+    native = subprocess.run([*NATIVE, *words], capture_output=True, text=True)
+    assert native.returncode == 1 and "no store for file://" in native.stderr
