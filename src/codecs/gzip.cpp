@@ -1,5 +1,6 @@
 #include "codecs/gzip.h"
 
+#define ZLIB_CONST
 #include <zlib.h>
 
 #include "base/error.h"
@@ -17,7 +18,7 @@ Vector<std::byte> gzip_decompress(ByteSpan members, uint64_t size) {
   z_stream stream{};
   if (inflateInit2(&stream, MAX_WBITS + kGzipOrZlibFraming) != Z_OK) throw std::bad_alloc();
   const std::unique_ptr<z_stream, decltype(&inflateEnd)> ending(&stream, inflateEnd);
-  stream.next_in = const_cast<Bytef*>(reinterpret_cast<const Bytef*>(members.data()));
+  stream.next_in = reinterpret_cast<const Bytef*>(members.data());
   stream.avail_in = members.size();
   stream.next_out = reinterpret_cast<Bytef*>(bytes.data());
   stream.avail_out = size;
