@@ -3,7 +3,6 @@ project(tailrace VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Vortex to Arrow, Par
 
 option(TAILRACE_FETCH "Fetch the dependencies from conda-forge; otherwise find them on CMAKE_PREFIX_PATH" ON)
 option(TAILRACE_CLI "Build the tailrace command" ${PROJECT_IS_TOP_LEVEL})
-option(TAILRACE_ARROW "Let the command read Parquet, with the Arrow C++ of an installed pyarrow" ${TAILRACE_FETCH})
 option(TAILRACE_PYTHON "Build the Python package" OFF)
 option(TAILRACE_TESTS "Build the C++ tests" OFF)
 option(TAILRACE_BENCH "Build the native benchmarks" OFF)

@@ -1,22 +1,20 @@
 #include "cli/arguments.h"
 
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <functional>
 
+#include "api/environment.h"
 #include "api/formats.h"
 #include "api/option_text.h"
 #include "api/options.h"
-#include "base/error.h"
-#include "base/version.h"
 #include "cli/flag_values.h"
-#include "kernels/dispatch.h"
-#include "run/cores.h"
+#include "cli/usage.h"
 
 namespace tailrace::cli {
 namespace {
-
-constexpr uint64_t kMaxThreads = 4096;
 
 struct Command {
   Action action;
@@ -60,7 +58,7 @@ The exit status is 0 for success, 1 for bad data or I/O, and 2 for bad usage.
 )";
 
 std::string flag_named(std::string_view name) {
-  std::string flag = format("--{}", name);
+  std::string flag = fmt::format("--{}", name);
   std::ranges::replace(flag, '_', '-');
   return flag;
 }
@@ -82,7 +80,7 @@ const char* placeholder_for(ScanValue value) {
 }
 
 std::string placeholder_for(const Option& option) {
-  if (!option.choices.empty()) return format("{{{}}}", option.choices);
+  if (!option.choices.empty()) return fmt::format("{{{}}}", option.choices);
   if (option.name == "format") return "FORMAT";
   switch (option.kind) {
     case OptionKind::kInteger: return "N";
@@ -100,9 +98,9 @@ std::string help_for(const Option& option) {
   if (option.applies_to(FormatId::kArrow)) return std::string(option.help);
   std::string formats;
   for (const Format& candidate : all_formats()) {
-    if (option.applies_to(candidate.id)) formats += format("{}{}", formats.empty() ? "" : ", ", candidate.name);
+    if (option.applies_to(candidate.id)) formats += fmt::format("{}{}", formats.empty() ? "" : ", ", candidate.name);
   }
-  return format("{} ({})", option.help, formats);
+  return fmt::format("{} ({})", option.help, formats);
 }
 
 /// CLI11 takes a switch's value only after "=", but `--header false` is how people type it.
@@ -127,10 +125,10 @@ std::vector<std::string> with_switch_values_joined(std::span<const std::string> 
 class Parser {
  public:
   explicit Parser(const Command& command)
-      : command_(command), app_(command.summary, format("tailrace {}", command.name)) {
+      : command_(command), app_(command.summary, fmt::format("tailrace {}", command.name)) {
     result_.action = command.action;
-    result_.context.threads = available_cores();
-    app_.usage(format("Usage: tailrace {} {} [OPTIONS]", command.name, command.operands));
+    result_.context = default_context();
+    app_.usage(fmt::format("Usage: tailrace {} {} [OPTIONS]", command.name, command.operands));
     app_.get_formatter()->column_width(36);
     app_.allow_extras();
 
@@ -148,10 +146,10 @@ class Parser {
     try {
       app_.parse(flagged);
     } catch (const CLI::CallForHelp&) {
-      return {.help = format("{}\nA switch is turned off by --no-, as in --no-header.\n\nExamples:\n{}", app_.help(),
-                             command_.examples)};
+      return {.help = fmt::format("{}\nA switch is turned off by --no-, as in --no-header.\n\nExamples:\n{}",
+                                  app_.help(), command_.examples)};
     } catch (const CLI::ParseError& error) {
-      fail(ErrorCode::kInvalidArgument, "{}", error.what());
+      fail_usage("{}", error.what());
     }
     std::vector<std::string> operands = app_.remaining();
     for (const std::string& operand : operands) {
@@ -161,8 +159,7 @@ class Parser {
     take_operands(std::move(operands));
 
     read_scan_options(scan_options_, params_, result_.selection, flag_named);
-    if (!result_.selection.where && !params_.empty())
-      fail(ErrorCode::kInvalidArgument, "--param is given, but no --where");
+    if (!result_.selection.where && !params_.empty()) fail_usage("--param is given, but no --where");
     return std::move(result_);
   }
 
@@ -183,7 +180,7 @@ class Parser {
   void add_general_flags() {
     if (command_.action == Action::kInspect) app_.add_flag("--json", result_.json, "Prints one JSON object");
     add("--threads", "N", "By default, the cores that the process may use", [this](auto& text, auto& flag) {
-      result_.context.threads = static_cast<unsigned>(parse_count(text, flag, 1, kMaxThreads));
+      result_.context.threads = static_cast<unsigned>(parse_count(text, flag, 1, kMostThreads));
     });
     add("--memory-limit", "SIZE", "Bounds the work in flight, as in 256MiB",
         [this](auto& text, auto& flag) { result_.context.memory_limit = parse_bytes(text, flag); });
@@ -191,7 +188,7 @@ class Parser {
         [this](const std::string& text, auto& flag) {
           // The text may be a secret, so the message does not repeat it.
           const size_t sign = text.find('=');
-          if (sign == std::string::npos) fail(ErrorCode::kInvalidArgument, "{} takes KEY=VALUE", flag);
+          if (sign == std::string::npos) fail_usage("{} takes KEY=VALUE", flag);
           result_.storage_options.emplace_back(text.substr(0, sign), text.substr(sign + 1));
         });
     app_.add_flag("-q,--quiet", result_.quiet, "Prints no progress and no closing line");
@@ -215,7 +212,7 @@ class Parser {
   void add_scan_options(ScanAudience audience, std::string_view help_suffix) {
     for (const ScanOption& option : all_scan_options()) {
       if (option.audience != audience) continue;
-      add(flag_named(option.name), placeholder_for(option.takes()), format("{}{}", option.help, help_suffix),
+      add(flag_named(option.name), placeholder_for(option.takes()), fmt::format("{}{}", option.help, help_suffix),
           [this, &option](auto& text, auto& flag) { add_option(option, text, flag, scan_options_); });
     }
   }
@@ -244,16 +241,15 @@ class Parser {
   void take_operands(std::vector<std::string> operands) {
     const bool has_output = command_.action == Action::kConvert;
     if (operands.size() < (has_output ? 2 : 1)) {
-      fail(ErrorCode::kInvalidArgument, "{} needs {}, as in:\n{}", command_.name,
-           has_output ? "an input and an output" : "an input",
-           std::string_view(command_.examples, std::strcspn(command_.examples, "\n")));
+      fail_usage("{} needs {}, as in:\n{}", command_.name, has_output ? "an input and an output" : "an input",
+                 std::string_view(command_.examples, std::strcspn(command_.examples, "\n")));
     }
     if (has_output) {
       result_.output = std::move(operands.back());
       operands.pop_back();
     }
     if (operands.size() > 1 && std::ranges::count(operands, kStandardStream) > 0) {
-      fail(ErrorCode::kInvalidArgument, "standard input cannot be one of several inputs");
+      fail_usage("standard input cannot be one of several inputs");
     }
     result_.inputs = std::move(operands);
   }
@@ -264,7 +260,7 @@ class Parser {
     for (const CLI::Option* option : app_.get_options()) {
       for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
     }
-    fail(ErrorCode::kInvalidArgument, "{} has no option {}{}", command_.name, flag, suggest_nearest(flag, known));
+    fail_usage("{} has no option {}{}", command_.name, flag, did_you_mean(flag, known));
   }
 
   const Command& command_;
@@ -278,26 +274,26 @@ class Parser {
 std::string overview() {
   std::string text = "Vortex to Arrow, Parquet and JSON, with nothing in between.\n\n";
   text += "Usage: tailrace COMMAND INPUT... [OPTIONS]\n       tailrace --version\n\nCommands:\n";
-  for (const Command& command : kCommands) text += format("  {:<9} {}\n", command.name, command.summary);
+  for (const Command& command : kCommands) text += fmt::format("  {:<9} {}\n", command.name, command.summary);
   return text + kOverview;
 }
 
 }  // namespace
 
 Arguments parse_arguments(std::span<const std::string> words) {
-  if (words.empty()) fail(ErrorCode::kInvalidArgument, "no command is given\n\n{}", overview());
+  if (words.empty()) fail_usage("no command is given\n\n{}", overview());
   const std::string& first = words.front();
   if (first == "--help" || first == "-h" || first == "help") return {.help = overview()};
-  if (first == "--version") return {.help = format("tailrace {} ({})\n", version(), kernels::simd_level())};
+  if (first == "--version") return {.help = fmt::format("tailrace {} ({})\n", about().version, about().simd_level)};
 
   std::vector<std::string> known = {"--help", "--version"};
   for (const Command& command : kCommands) {
     if (first == command.name) return Parser(command).parse(words.subspan(1));
     known.emplace_back(command.name);
   }
-  const std::string nearest = suggest_nearest(first, known);
-  fail(ErrorCode::kInvalidArgument, "\"{}\" is not a command{}", first,
-       nearest.empty() ? "; the first word is convert, cat, inspect or verify" : nearest);
+  const std::string nearest = did_you_mean(first, known);
+  fail_usage("\"{}\" is not a command{}", first,
+             nearest.empty() ? "; the first word is convert, cat, inspect or verify" : nearest);
 }
 
 }  // namespace tailrace::cli

@@ -1,15 +1,19 @@
 #include "cli/command.h"
 
+#include <fmt/format.h>
+
 #include <unistd.h>
 
 #include <csignal>
 #include <new>
 #include <optional>
 
-#include "api/access.h"
+#include "api/display.h"
+#include "api/environment.h"
+#include "api/formats.h"
+#include "api/open.h"
 #include "api/report.h"
 #include "api/write.h"
-#include "base/error.h"
 #include "cli/arguments.h"
 #include "cli/forgotten_output.h"
 #include "cli/inspection_text.h"
@@ -17,6 +21,7 @@
 #include "cli/reporter.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
+#include "cli/usage.h"
 
 namespace tailrace::cli {
 namespace {
@@ -35,27 +40,19 @@ void end_quietly_on_closed_pipe() {
   std::signal(SIGPIPE, [](int) { _exit(kSuccess); });
 }
 
-Destination standard_output() { return {.sink = descriptor_sink(STDOUT_FILENO, "standard output")}; }
-
-/// What the program that runs the command brings to it.
-struct Backends {
-  const Importers& importers;
-  Stores stores;
-};
-
 File open_named(std::span<const std::string> locations, const Options& options, const Context& context,
-                const Backends& backends) {
-  StoredPaths stored = backends.stores.locate(locations);
-  return open_locations({std::move(stored.file_system), std::move(stored.paths)}, options, context, backends.importers);
+                const Stores& stores) {
+  StoredPaths stored = stores.locate(locations);
+  return open_locations({std::move(stored.file_system), std::move(stored.paths)}, options, context);
 }
 
-File open_input(const Arguments& arguments, const Context& context, const Backends& backends) {
+File open_input(const Arguments& arguments, const Context& context, const Stores& stores) {
   Options options = arguments.input_options;
   for (auto& [name, value] : options) {
-    if (name == "schema") value = schema_option(open_named({&value, 1}, {}, context, backends));
+    if (name == "schema") value = schema_option(open_named({&value, 1}, {}, context, stores));
   }
-  if (arguments.inputs.front() == kStandardStream) return open_standard_input(options, context, backends.importers);
-  return open_named(arguments.inputs, options, context, backends);
+  if (arguments.inputs.front() == kStandardStream) return open_standard_input(options, context);
+  return open_named(arguments.inputs, options, context, stores);
 }
 
 Destination destination_at(const std::string& location, const Stores& stores) {
@@ -64,14 +61,13 @@ Destination destination_at(const std::string& location, const Stores& stores) {
 }
 
 void check_standard_output(const std::string& format_name) {
-  if (format_name.empty()) fail(ErrorCode::kInvalidArgument, "standard output needs a format, as in --to ndjson");
+  if (format_name.empty()) fail_usage("standard output needs a format, as in --to ndjson");
   if (!format_named(format_name).is_text && output_is_terminal()) {
-    fail(ErrorCode::kInvalidArgument, "{} is binary, so it goes to a file or a pipe and not to a terminal",
-         format_name);
+    fail_usage("{} is binary, so it goes to a file or a pipe and not to a terminal", format_name);
   }
 }
 
-int convert(const Arguments& arguments, const Backends& backends) {
+int convert(const Arguments& arguments, const Stores& stores) {
   const Stopwatch stopwatch;
   const bool to_path = arguments.output != kStandardStream;
   if (to_path) {
@@ -80,14 +76,15 @@ int convert(const Arguments& arguments, const Backends& backends) {
     check_standard_output(arguments.output_format);
     end_quietly_on_closed_pipe();
   }
-  const Destination destination = to_path ? destination_at(arguments.output, backends.stores) : standard_output();
+  const Destination destination =
+      to_path ? destination_at(arguments.output, stores) : Destination{.sink = standard_output()};
   check_output(destination, arguments.output_format, arguments.output_options);
 
   const std::stop_source stop;
   Reporter reporter(!arguments.quiet);
   Context context = reporter.watch(arguments.context);
   context.stop = stop.get_token();
-  const File file = open_input(arguments, context, backends);
+  const File file = open_input(arguments, context, stores);
   const Scan scan = file.scan(arguments.selection, context);
 
   Summary summary;
@@ -101,11 +98,10 @@ int convert(const Arguments& arguments, const Backends& backends) {
   }
 
   if (!arguments.quiet) {
-    const std::optional<FileBytes>& input = Access::state(file).bytes;
-    const uint64_t input_bytes = input ? input->size() : scan.metrics().bytes_read;
-    print_notice(format("{}: {}, {}{} in {}\n", to_path ? printable(destination.path) : "standard output",
-                        counted(summary.rows, "row"), input_bytes > 0 ? readable_bytes(input_bytes) + " → " : "",
-                        readable_bytes(summary.bytes), readable_seconds(stopwatch.seconds())));
+    const uint64_t input_bytes = label_of(file).bytes.value_or(scan.metrics().bytes_read);
+    print_notice(fmt::format("{}: {}, {}{} in {}\n", to_path ? printable(destination.path) : "standard output",
+                             counted(summary.rows, "row"), input_bytes > 0 ? readable_bytes(input_bytes) + " → " : "",
+                             readable_bytes(summary.bytes), readable_seconds(stopwatch.seconds())));
   }
   return kSuccess;
 }
@@ -113,23 +109,23 @@ int convert(const Arguments& arguments, const Backends& backends) {
 std::string extent_text(const TableExtent& shown, std::optional<uint64_t> rows, size_t columns) {
   std::string text = counted(shown.rows, "row");
   if (shown.has_more_rows) {
-    text = rows ? format("{} of {}", shown.rows, counted(*rows, "row")) : "the first " + text;
+    text = rows ? fmt::format("{} of {}", shown.rows, counted(*rows, "row")) : "the first " + text;
     text += " (--limit for more)";
   }
-  if (shown.columns == columns) return format("{}, {}", text, counted(columns, "column"));
-  return format("{}, {} of {} (--columns for others)", text, shown.columns, counted(columns, "column"));
+  if (shown.columns == columns) return fmt::format("{}, {}", text, counted(columns, "column"));
+  return fmt::format("{}, {} of {} (--columns for others)", text, shown.columns, counted(columns, "column"));
 }
 
-int cat(const Arguments& arguments, const Backends& backends) {
+int cat(const Arguments& arguments, const Stores& stores) {
   end_quietly_on_closed_pipe();
   Reporter reporter(!arguments.quiet);
   const Context context = reporter.watch(arguments.context);
-  const File file = open_input(arguments, context, backends);
+  const File file = open_input(arguments, context, stores);
   reporter.end_progress();
   const ScanOptions& selection = arguments.selection;
   const Scan scan = file.scan(selection, context);
   if (!output_is_terminal()) {
-    write_scan(scan, standard_output(), "ndjson", {}, context);
+    write_scan(scan, {.sink = standard_output()}, "ndjson", {}, context);
     return kSuccess;
   }
 
@@ -137,50 +133,50 @@ int cat(const Arguments& arguments, const Backends& backends) {
   const TableExtent shown = print_table(scan, selection.limit || selection.rows ? UINT64_MAX : kTerminalRows, width);
   if (!arguments.quiet) {
     const std::optional<uint64_t> rows = selection.where || selection.row_range ? std::nullopt : file.num_rows();
-    print(clipped(extent_text(shown, rows, Access::state(scan).schema.type->fields.size()), width) + '\n');
+    print(clipped(extent_text(shown, rows, column_labels(scan).size()), width) + '\n');
   }
   return kSuccess;
 }
 
-int inspect(const Arguments& arguments, const Backends& backends) {
+int inspect(const Arguments& arguments, const Stores& stores) {
   end_quietly_on_closed_pipe();
   Reporter reporter(!arguments.quiet);
-  const File file = open_input(arguments, reporter.watch(arguments.context), backends);
+  const File file = open_input(arguments, reporter.watch(arguments.context), stores);
   reporter.end_progress();
   const Inspection inspection = tailrace::inspect(file);
   const size_t width = output_is_terminal() ? terminal_width(STDOUT_FILENO) : SIZE_MAX;
-  print(arguments.json ? to_json(inspection) + '\n' : inspection_text(Access::state(file).name, inspection, width));
+  print(arguments.json ? to_json(inspection) + '\n' : inspection_text(label_of(file).name, inspection, width));
   return kSuccess;
 }
 
-int verify(const Arguments& arguments, const Backends& backends) {
+int verify(const Arguments& arguments, const Stores& stores) {
   const Stopwatch stopwatch;
   Reporter reporter(!arguments.quiet);
   const Context context = reporter.watch(arguments.context);
-  const File file = open_input(arguments, context, backends);
+  const File file = open_input(arguments, context, stores);
   const Verification result = tailrace::verify(file, context);
   reporter.end_progress();
 
-  const std::string name = printable(Access::state(file).name);
+  const std::string name = printable(label_of(file).name);
   for (const std::string& problem : result.problems) print_notice(printable(problem) + '\n');
   if (!result.problems.empty()) {
-    print_notice(format("{} is damaged: {}\n", name, counted(result.problems.size(), "problem")));
+    print_notice(fmt::format("{} is damaged: {}\n", name, counted(result.problems.size(), "problem")));
     return kBadData;
   }
   if (!arguments.quiet) {
-    print(format("{} is sound: {}, {}, {}, in {}\n", name, counted(result.rows, "row"),
-                 counted(result.columns, "column"), result.checksums ? "checksums match" : "no checksums to test",
-                 readable_seconds(stopwatch.seconds())));
+    print(fmt::format("{} is sound: {}, {}, {}, in {}\n", name, counted(result.rows, "row"),
+                      counted(result.columns, "column"), result.checksums ? "checksums match" : "no checksums to test",
+                      readable_seconds(stopwatch.seconds())));
   }
   return kSuccess;
 }
 
-int run(const Arguments& arguments, const Backends& backends) {
+int run(const Arguments& arguments, const Stores& stores) {
   switch (arguments.action) {
-    case Action::kConvert: return convert(arguments, backends);
-    case Action::kCat: return cat(arguments, backends);
-    case Action::kInspect: return inspect(arguments, backends);
-    case Action::kVerify: return verify(arguments, backends);
+    case Action::kConvert: return convert(arguments, stores);
+    case Action::kCat: return cat(arguments, stores);
+    case Action::kInspect: return inspect(arguments, stores);
+    case Action::kVerify: return verify(arguments, stores);
     case Action::kPrintHelp: break;
   }
   end_quietly_on_closed_pipe();
@@ -202,13 +198,13 @@ void print_error(std::string_view message) {
 
 }  // namespace
 
-int run_cli(std::span<const std::string> words, const Importers& importers, const FindStore& find_store) {
+int run_cli(std::span<const std::string> words, const FindStore& find_store) {
   // A write to a closed pipe or past a size limit then fails like any other, and its draft is removed.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     const Arguments arguments = parse_arguments(words);
-    return run(arguments, {importers, Stores(find_store, arguments.storage_options)});
+    return run(arguments, Stores(find_store, arguments.storage_options));
   } catch (const Error& error) {
     print_error(error.what());
     return error.code() == ErrorCode::kInvalidArgument ? kBadUsage : kBadData;

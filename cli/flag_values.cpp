@@ -1,28 +1,37 @@
 #include "cli/flag_values.h"
 
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <fstream>
+#include <iterator>
+#include <system_error>
+
 #include "api/option_text.h"
-#include "base/error.h"
-#include "import/text_stream.h"
-#include "storage/local.h"
+#include "cli/usage.h"
 
 namespace tailrace::cli {
 namespace {
 
 std::string read_json(const std::string& text_or_path) {
   if (text_or_path.starts_with('{') || text_or_path.starts_with('[')) return text_or_path;
-  const FileBytes file = open_local_file(text_or_path);
-  const Buffer bytes = file.read(0, file.size());
-  const std::string_view text = text_of(bytes.span());
-  return std::string(text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
+  std::ifstream file(text_or_path, std::ios::binary);
+  if (!file) {
+    throw Error(ErrorCode::kIo,
+                fmt::format("cannot open {}: {}", text_or_path, std::generic_category().message(errno)));
+  }
+  const std::string text(std::istreambuf_iterator<char>(file), {});
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
 }
 
 /// Turns "COLUMN=VALUE" into the pair for one column of the option `name`.
 void add_for_column(std::string_view name, std::string_view text, std::string_view flag, Options& options) {
   const size_t equals = text.find('=');
   if (equals == std::string_view::npos) {
-    fail(ErrorCode::kInvalidArgument, "{} takes COLUMN=VALUE, not \"{}\"", flag, text);
+    fail_usage("{} takes COLUMN=VALUE, not \"{}\"", flag, text);
   }
-  options.emplace_back(format("{}.{}", name, text.substr(0, equals)), text.substr(equals + 1));
+  options.emplace_back(fmt::format("{}.{}", name, text.substr(0, equals)), text.substr(equals + 1));
 }
 
 }  // namespace

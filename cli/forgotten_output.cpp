@@ -5,7 +5,7 @@
 
 #include "api/formats.h"
 #include "api/options.h"
-#include "base/error.h"
+#include "cli/usage.h"
 
 namespace tailrace::cli {
 namespace {
@@ -50,9 +50,8 @@ void check_output_is_no_input(const Arguments& arguments) {
       (!arguments.output_format.empty() &&
        extension_contradicts(format_named(arguments.output_format), arguments.output, arguments.inputs.back()));
   if (may_be_input) {
-    fail(ErrorCode::kInvalidArgument,
-         "{} looks like one more input, so it is not replaced; name the output last, or give --mode overwrite",
-         arguments.output);
+    fail_usage("{} looks like one more input, so it is not replaced; name the output last, or give --mode overwrite",
+               arguments.output);
   }
 }
 

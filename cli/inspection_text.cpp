@@ -1,8 +1,9 @@
 #include "cli/inspection_text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
-#include "base/format.h"
 #include "cli/terminal.h"
 
 namespace tailrace::cli {
@@ -55,14 +56,14 @@ std::string type_text(const ColumnInspection& column) {
   return printable(column.type) + (column.nullable ? "" : " not null");
 }
 
-std::string storage_text(const vortex::ColumnStorage& storage, uint64_t largest, uint64_t total) {
+std::string storage_text(const StorageInspection& storage, uint64_t largest, uint64_t total) {
   const auto share_of = [&](uint64_t whole) {
     return static_cast<double>(storage.bytes) / static_cast<double>(std::max<uint64_t>(whole, 1));
   };
   std::string encodings;
   for (const std::string& id : storage.encodings) encodings += (encodings.empty() ? "" : ", ") + short_ids(id);
-  return format("{:>10}  {:3.0f}% {}  {}", readable_bytes(storage.bytes), 100 * share_of(total),
-                bar(share_of(largest), kBarWidth), encodings);
+  return fmt::format("{:>10}  {:3.0f}% {}  {}", readable_bytes(storage.bytes), 100 * share_of(total),
+                     bar(share_of(largest), kBarWidth), encodings);
 }
 
 void add_columns(const Inspection& inspection, Page& page) {
@@ -84,9 +85,10 @@ void add_columns(const Inspection& inspection, Page& page) {
   }
 
   const auto add_row = [&](std::string_view name, std::string_view type, std::string_view storage) {
-    page.add(format("{}  {}  {}", fitted(name, name_width), fitted(type, type_width), storage));
+    page.add(fmt::format("{}  {}  {}", fitted(name, name_width), fitted(type, type_width), storage));
   };
-  add_row("column", "type", has_storage ? format("{:>10}  {:{}}  encodings", "bytes", "share", kBarWidth + 5) : "");
+  add_row("column", "type",
+          has_storage ? fmt::format("{:>10}  {:{}}  encodings", "bytes", "share", kBarWidth + 5) : "");
   for (const ColumnInspection& column : inspection.columns) {
     add_row(printable(column.name), type_text(column),
             column.storage ? storage_text(*column.storage, largest, total) : "");
@@ -94,10 +96,10 @@ void add_columns(const Inspection& inspection, Page& page) {
 }
 
 /// `branch` leads to this node's line, and `indent` to those of its children.
-void add_layout(const vortex::LayoutSummary& node, const std::string& branch, const std::string& indent, Page& page) {
-  page.add(format("{}{}{}{}, {}, {}  {}", branch, printable(node.name), node.name.empty() ? "" : ": ",
-                  short_ids(node.layout), counted(node.rows, "row"), readable_bytes(node.bytes),
-                  node.problem.empty() ? short_ids(node.encoding) : printable(node.problem)));
+void add_layout(const LayoutInspection& node, const std::string& branch, const std::string& indent, Page& page) {
+  page.add(fmt::format("{}{}{}{}, {}, {}  {}", branch, printable(node.name), node.name.empty() ? "" : ": ",
+                       short_ids(node.layout), counted(node.rows, "row"), readable_bytes(node.bytes),
+                       node.problem.empty() ? short_ids(node.encoding) : printable(node.problem)));
 
   const size_t count = node.children.size();
   const size_t shown = node.layout == "vortex.chunked" && count > kChunksShown + 1 ? kChunksShown : count;
@@ -105,13 +107,13 @@ void add_layout(const vortex::LayoutSummary& node, const std::string& branch, co
     const bool last = i + 1 == count;
     add_layout(node.children[i], indent + (last ? "└ " : "├ "), indent + (last ? "  " : "│ "), page);
   }
-  if (shown < count) page.add(format("{}└ and {} more", indent, with_commas(count - shown)));
+  if (shown < count) page.add(fmt::format("{}└ and {} more", indent, with_commas(count - shown)));
 }
 
 std::string splits_text(const std::vector<Split>& splits) {
   std::string text = counted(splits.size(), "split") + ": rows ";
   for (size_t i = 0; i < std::min(splits.size(), kSplitsShown); ++i) {
-    text += format("{}{}:{}", i == 0 ? "" : ", ", splits[i].begin, splits[i].end);
+    text += fmt::format("{}{}:{}", i == 0 ? "" : ", ", splits[i].begin, splits[i].end);
   }
   return splits.size() > kSplitsShown ? text + ", …" : text;
 }
@@ -144,10 +146,10 @@ void add_parts(const Inspection& inspection, Page& page) {
   size_t name_width = 0;
   for (const PartLine& line : lines) name_width = std::max(name_width, display_width(line.name));
   for (size_t i = 0; i < lines.size(); ++i) {
-    if (left_out != 0 && i == kPartsShown / 2) page.add(format("… {} more", with_commas(left_out)));
+    if (left_out != 0 && i == kPartsShown / 2) page.add(fmt::format("… {} more", with_commas(left_out)));
     const PartLine& line = lines[i];
-    page.add(format("{}  {:>10}  {:>10}  {:>16}", fitted(line.name, name_width), line.kind, readable_bytes(line.bytes),
-                    line.rows ? counted(*line.rows, "row") : ""));
+    page.add(fmt::format("{}  {:>10}  {:>10}  {:>16}", fitted(line.name, name_width), line.kind,
+                         readable_bytes(line.bytes), line.rows ? counted(*line.rows, "row") : ""));
   }
 }
 

@@ -1,11 +1,12 @@
 #include "cli/reporter.h"
 
+#include <fmt/format.h>
+
 #include <unistd.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "base/format.h"
 #include "cli/terminal.h"
 
 namespace tailrace::cli {
@@ -25,11 +26,12 @@ std::string describe(const Progress& progress, double seconds) {
   const std::string_view stage = progress.unit == Progress::Unit::kRows ? "" : "Opening ";
   const std::string rate = amount_text(static_cast<uint64_t>(done / seconds), progress.unit) + "/s";
   if (!progress.total || progress.done == 0) {
-    return format("{}{}  {}  {}", stage, amount_text(progress.done, progress.unit), rate, readable_seconds(seconds));
+    return fmt::format("{}{}  {}  {}", stage, amount_text(progress.done, progress.unit), rate,
+                       readable_seconds(seconds));
   }
   const double share = std::min(1.0, done / static_cast<double>(*progress.total));
-  return format("{}▕{}▏{:3.0f}%  {}  {} left", stage, bar(share, kProgressBarWidth), share * 100, rate,
-                readable_seconds(seconds / share - seconds));
+  return fmt::format("{}▕{}▏{:3.0f}%  {}  {} left", stage, bar(share, kProgressBarWidth), share * 100, rate,
+                     readable_seconds(seconds / share - seconds));
 }
 
 }  // namespace
@@ -50,7 +52,7 @@ void Reporter::end_progress() {
 void Reporter::warn(const std::string& message) {
   if (!told_.insert(message).second) return;
   erase_bar();
-  print_notice(format("tailrace: warning: {}\n", printable(message)));
+  print_notice(fmt::format("tailrace: warning: {}\n", printable(message)));
 }
 
 void Reporter::update(const Progress& progress) {
@@ -62,7 +64,7 @@ void Reporter::update(const Progress& progress) {
   is_drawn_ = true;
   // A line that reaches the last column wraps, and could not be erased.
   const size_t width = terminal_width(STDERR_FILENO) - 1;
-  print_notice(format("{}{}", kEraseLine, clipped(describe(progress, seconds - unit_began_), width)));
+  print_notice(fmt::format("{}{}", kEraseLine, clipped(describe(progress, seconds - unit_began_), width)));
 }
 
 void Reporter::erase_bar() {

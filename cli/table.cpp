@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
-#include "api/access.h"
+#include "api/display.h"
 #include "cli/terminal.h"
-#include "text/display.h"
 
 namespace tailrace::cli {
 namespace {
@@ -17,52 +17,48 @@ constexpr size_t kNarrowestCut = 16;
 constexpr uint64_t kPageRows = 1000;
 
 struct TableColumn {
-  const Field* field;
+  ColumnLabel label;
   /// Those of the current page.
   std::vector<std::string> cells = {};
   size_t width = 0;
 
-  bool is_numeric() const { return field->type->kind == Kind::kNumber || field->type->kind == Kind::kDecimal; }
-  Align align() const { return is_numeric() ? Align::kRight : Align::kLeft; }
+  Align align() const { return label.is_number ? Align::kRight : Align::kLeft; }
 
   size_t full_width() const {
-    size_t widest = std::max<size_t>(1, display_width(printable(field->name)));
+    size_t widest = std::max<size_t>(1, display_width(printable(label.name)));
     for (const std::string& cell : cells) widest = std::max(widest, display_width(cell));
     return widest;
   }
 
   /// A number or a time that is cut says something else, so only text and nested values give way.
-  size_t least_width() const {
-    return field->type->shape() == Shape::kFixed ? full_width() : std::min(full_width(), kNarrowestCut);
-  }
+  size_t least_width() const { return label.can_be_cut ? std::min(full_width(), kNarrowestCut) : full_width(); }
 };
 
 class TablePrinter {
  public:
-  TablePrinter(const Field& schema, size_t width) : width_(width) {
+  TablePrinter(const std::vector<ColumnLabel>& labels, size_t width) : width_(width) {
     const size_t most_columns = (width + kGap.size()) / (1 + kGap.size());
-    for (const Field& field : schema.type->fields) {
-      if (columns_.size() < most_columns) columns_.push_back({&field});
+    for (const ColumnLabel& label : labels) {
+      if (columns_.size() < most_columns) columns_.push_back({label});
     }
   }
 
   size_t columns() const { return columns_.size(); }
 
-  void add(const Batch& batch, uint64_t rows) {
-    for (uint64_t begin = 0; begin < rows;) {
-      const uint64_t end = std::min(rows, begin + kPageRows - page_rows_);
-      for (size_t i = 0; i < columns_.size(); ++i) add_cells(columns_[i], *batch.columns[i], {begin, end});
-      page_rows_ += end - begin;
-      if (page_rows_ == kPageRows) flush();
-      begin = end;
-    }
+  uint64_t room_on_page() const { return kPageRows - page_rows_; }
+
+  /// Adds the current rows of `texts`, for which the page has room.
+  void add(const RowTexts& texts, uint64_t rows) {
+    for (size_t i = 0; i < columns_.size(); ++i) add_cells(columns_[i], texts.values(i));
+    page_rows_ += rows;
+    if (page_rows_ == kPageRows) flush();
   }
 
   void flush() {
     std::string text;
     if (!std::exchange(started_, true)) {
       choose_widths();
-      text += line([](const TableColumn& column) { return printable(column.field->name); });
+      text += line([](const TableColumn& column) { return printable(column.label.name); });
       text += line([](const TableColumn& column) { return rule(column.width); });
     }
     for (uint64_t row = 0; row < page_rows_; ++row) {
@@ -80,10 +76,10 @@ class TablePrinter {
     return text;
   }
 
-  void add_cells(TableColumn& column, const Array& array, RowRange rows) const {
+  void add_cells(TableColumn& column, const std::vector<std::optional<std::string>>& values) const {
     // No line shows more of a value than this, however long it is.
     const size_t most_bytes = 8 * width_;
-    for (const std::optional<std::string>& value : display_values(array, rows, *column.field)) {
+    for (const std::optional<std::string>& value : values) {
       column.cells.push_back(value ? printable(std::string_view(*value).substr(0, most_bytes)) : "null");
     }
   }
@@ -132,21 +128,16 @@ class TablePrinter {
 }  // namespace
 
 TableExtent print_table(const Scan& scan, uint64_t max_rows, size_t width) {
-  const Scan::State& state = Access::state(scan);
-  Scheduler scheduler(state.context, state.counters);
-  const ResourceScope scope(scheduler.resources());
-  const std::unique_ptr<BatchStream> batches = state.plan.start(scheduler);
-
-  TablePrinter printer(state.plan.schema(), width);
+  RowTexts texts(scan);
+  TablePrinter printer(column_labels(scan), width);
   TableExtent extent;
-  while (!extent.has_more_rows) {
-    const std::optional<Batch> batch = batches->next();
-    if (!batch) break;
-    const uint64_t rows = std::min(batch->rows, max_rows - extent.rows);
-    printer.add(*batch, rows);
+  while (extent.rows < max_rows) {
+    const uint64_t rows = texts.advance(std::min(max_rows - extent.rows, printer.room_on_page()));
+    if (rows == 0) break;
+    printer.add(texts, rows);
     extent.rows += rows;
-    extent.has_more_rows = rows < batch->rows;
   }
+  extent.has_more_rows = extent.rows == max_rows && texts.advance(1) != 0;
   printer.flush();
   extent.columns = printer.columns();
   return extent;

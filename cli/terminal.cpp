@@ -1,5 +1,7 @@
 #include "cli/terminal.h"
 
+#include <fmt/format.h>
+
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -10,8 +12,7 @@
 #include <cstdio>
 #include <cwchar>
 
-#include "base/format.h"
-#include "storage/pipes.h"
+#include "api/environment.h"
 
 namespace tailrace::cli {
 namespace {
@@ -65,8 +66,9 @@ std::string escaped(const Character& character) {
   if (code == '\n') return "\\n";
   if (code == '\r') return "\\r";
   if (code == '\t') return "\\t";
-  if (code == WEOF || code < ' ' || code == 0x7F) return format("\\x{:02x}", static_cast<uint8_t>(character.bytes[0]));
-  if ((code >= 0x80 && code < 0xA0) || breaks_or_reorders_line(code)) return format("\\u{:04x}", code);
+  if (code == WEOF || code < ' ' || code == 0x7F)
+    return fmt::format("\\x{:02x}", static_cast<uint8_t>(character.bytes[0]));
+  if ((code >= 0x80 && code < 0xA0) || breaks_or_reorders_line(code)) return fmt::format("\\u{:04x}", code);
   return std::string(character.bytes);
 }
 
@@ -77,7 +79,7 @@ size_t terminal_width(int descriptor) {
   return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 100;
 }
 
-void print(std::string_view text) { descriptor_sink(STDOUT_FILENO, "standard output")->write(bytes_of(text)); }
+void print(std::string_view text) { standard_output()->write(std::as_bytes(std::span(text))); }
 
 void print_notice(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
@@ -127,26 +129,26 @@ std::string bar(double share, size_t width) {
 }
 
 std::string with_commas(uint64_t count) {
-  return count < 1000 ? std::to_string(count) : format("{},{:03}", with_commas(count / 1000), count % 1000);
+  return count < 1000 ? std::to_string(count) : fmt::format("{},{:03}", with_commas(count / 1000), count % 1000);
 }
 
 std::string counted(uint64_t count, std::string_view noun) {
-  return format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
 }
 
 std::string readable_bytes(uint64_t bytes) {
-  if (bytes < 1024) return format("{} B", bytes);
+  if (bytes < 1024) return fmt::format("{} B", bytes);
   constexpr std::string_view kPrefixes = "KMGTPE";
   const auto power = static_cast<int>(std::bit_width(bytes) - 1) / 10;
-  return format("{:.1f} {}iB", std::ldexp(static_cast<double>(bytes), -10 * power), kPrefixes[power - 1]);
+  return fmt::format("{:.1f} {}iB", std::ldexp(static_cast<double>(bytes), -10 * power), kPrefixes[power - 1]);
 }
 
 std::string readable_seconds(double seconds) {
-  if (seconds < 1) return format("{:.0f} ms", std::ceil(seconds * 1000));
-  if (seconds < 60) return format("{:.1f} s", seconds);
+  if (seconds < 1) return fmt::format("{:.0f} ms", std::ceil(seconds * 1000));
+  if (seconds < 60) return fmt::format("{:.1f} s", seconds);
   const auto whole = static_cast<uint64_t>(seconds);
-  if (whole < 3600) return format("{} min {} s", whole / 60, whole % 60);
-  return format("{} h {} min", whole / 3600, whole / 60 % 60);
+  if (whole < 3600) return fmt::format("{} min {} s", whole / 60, whole % 60);
+  return fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
 }
 
 }  // namespace tailrace::cli

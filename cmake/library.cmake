@@ -35,3 +35,13 @@ foreach(source IN LISTS sources)
 endforeach()
 # It completes fmt's formatters, which cannot be done after another file has used them.
 set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/base/format.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+
+# tailrace_front_end: the library as cli/ and python/ see it. Of src/, only api/ is on their include path, so a header
+# of any other folder is not found, whether they include it themselves or through a header of api/.
+set(front_end_headers ${PROJECT_BINARY_DIR}/front_end_headers)
+file(MAKE_DIRECTORY ${front_end_headers})
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/api ${front_end_headers}/api SYMBOLIC)
+add_library(tailrace_front_end INTERFACE)
+target_include_directories(tailrace_front_end INTERFACE
+  ${PROJECT_SOURCE_DIR}/include ${front_end_headers} ${PROJECT_SOURCE_DIR})
+target_link_libraries(tailrace_front_end INTERFACE $<LINK_ONLY:tailrace_core> tailrace_deps tailrace_flags)

@@ -6,6 +6,7 @@
 
 #include "api/access.h"
 #include "api/report.h"
+#include "api/write.h"
 #include "arrow/c_handle.h"
 #include "base/pool.h"
 #include "base/sinks.h"

@@ -9,6 +9,7 @@
 #include "api/open.h"
 #include "arrays.h"
 #include "base/error.h"
+#include "base/file_bytes.h"
 #include "base/resources.h"
 #include "codecs/pco_decoder.h"
 #include "codecs/pco_encoder.h"

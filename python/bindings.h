@@ -8,9 +8,9 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include "api/display.h"
 #include "python/interpreter.h"
 #include "tailrace/context.h"
-#include "types/type.h"
 
 namespace tailrace::python {
 
@@ -25,7 +25,7 @@ void bind_write_jobs(nb::module_& module);
 std::vector<std::string> to_strings(const std::vector<nb::bytes>& items);
 
 /// Pairs of a name and a type, for `repr`.
-nb::list column_types(const Field& schema);
+nb::list column_types(const std::vector<ColumnLabel>& labels);
 
 /// By default, with all the cores that the process may use and no limit.
 Context make_context(Count threads, Count memory_limit);

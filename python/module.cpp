@@ -1,14 +1,13 @@
 // tailrace._core: the library as the package's Python code sees it. Arguments have been checked there; see _core.pyi.
 
+#include "api/environment.h"
+#include "api/open.h"
+#include "api/option_text.h"
 #include "api/options.h"
-#include "arrow/c_schema.h"
-#include "base/version.h"
 #include "cli/command.h"
 #include "python/bindings.h"
 #include "python/capsules.h"
-#include "python/pyarrow_parquet.h"
 #include "python/python_file_system.h"
-#include "run/cores.h"
 
 namespace tailrace::python {
 namespace {
@@ -33,9 +32,8 @@ void bind_options(nb::module_& module) {
   module.attr("OUTPUT_OPTIONS") = outputs;
 
   module.def("parse_bytes", parse_bytes);
-  module.def("suggest_nearest", [](std::string_view wrong, const std::vector<std::string>& names) {
-    return suggest_nearest(wrong, names);
-  });
+  module.def("suggest_nearest", did_you_mean);
+  module.attr("MOST_THREADS") = kMostThreads;
 }
 
 cli::StoredPaths find_store(std::span<const std::string> urls, const Options& storage_options) {
@@ -57,17 +55,16 @@ std::vector<std::string> to_strings(const std::vector<nb::bytes>& items) {
   return strings;
 }
 
-nb::list column_types(const Field& schema) {
+nb::list column_types(const std::vector<ColumnLabel>& labels) {
   nb::list columns;
-  for (const Field& field : schema.type->fields) {
-    columns.append(nb::make_tuple(to_str(field.name), to_str(field.type->to_string())));
-  }
+  for (const ColumnLabel& label : labels) columns.append(nb::make_tuple(to_str(label.name), to_str(label.type)));
   return columns;
 }
 
 Context make_context(Count threads, Count memory_limit) {
-  return {.threads = threads ? static_cast<unsigned>(*threads) : available_cores(),
-          .memory_limit = memory_limit.value_or(0)};
+  Context context = threads ? Context{.threads = static_cast<unsigned>(*threads)} : default_context();
+  context.memory_limit = memory_limit.value_or(0);
+  return context;
 }
 
 }  // namespace tailrace::python
@@ -85,11 +82,11 @@ NB_MODULE(_core, module) {
   bind_write_jobs(module);
   bind_options(module);
 
-  module.attr("VERSION") = version();
+  module.attr("VERSION") = about().version;
   module.def("schema_metadata",
-             [](const nb::capsule& schema) { return import_schema(*from_capsule<ArrowSchema>(schema)).metadata; });
+             [](const nb::capsule& schema) { return schema_metadata(*from_capsule<ArrowSchema>(schema)); });
   module.def("run_cli", [](const std::vector<nb::bytes>& arguments) {
     const std::vector<std::string> words = to_strings(arguments);
-    return without_gil([&] { return cli::run_cli(words, {open_pyarrow_parquet}, find_store); });
+    return without_gil([&] { return cli::run_cli(words, find_store); });
   });
 }

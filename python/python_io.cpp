@@ -1,8 +1,8 @@
 #include "python/python_io.h"
 
-#include <algorithm>
+#include <fmt/format.h>
 
-#include "base/error.h"
+#include <algorithm>
 
 namespace tailrace::python {
 namespace {
@@ -27,13 +27,14 @@ class PythonSource final : public Source {
     if (wanted == 0) return;
     size_t given = 0;
     for (const nb::handle item : (*read_)(range.offset, wanted)) {
-      const Buffer piece = borrow_buffer(nb::borrow(item));
-      if (given + piece.size() <= wanted) std::copy_n(piece.data(), piece.size(), range.destination.data() + given);
-      given += piece.size();
+      const SharedBytes piece = borrow_buffer(nb::borrow(item));
+      if (given + piece.span.size() <= wanted)
+        std::copy_n(piece.span.data(), piece.span.size(), range.destination.data() + given);
+      given += piece.span.size();
     }
     if (given != wanted) {
-      fail(ErrorCode::kIo, "{}: expected {} bytes at offset {}, but got {}; has it changed?", place_, wanted,
-           range.offset, given);
+      throw Error(ErrorCode::kIo, fmt::format("{}: expected {} bytes at offset {}, but got {}; has it changed?", place_,
+                                              wanted, range.offset, given));
     }
   }
 
@@ -48,7 +49,7 @@ class PythonSink final : public Sink {
   PythonSink(nb::object write, std::string name)
       : write_(share(std::move(write))), place_("cannot write " + std::move(name)) {}
 
-  void write(ByteSpan bytes) override {
+  void write(std::span<const std::byte> bytes) override {
     call_python(place_, [&] {
       while (!bytes.empty()) bytes = bytes.subspan(write_some(bytes.first(std::min(bytes.size(), kMostAtOnce))));
     });
@@ -57,13 +58,13 @@ class PythonSink final : public Sink {
  private:
   static constexpr size_t kMostAtOnce = 4 << 20;
 
-  size_t write_some(ByteSpan bytes) const {
+  size_t write_some(std::span<const std::byte> bytes) const {
     // A copy, since the file may keep what it is given.
     const nb::object result = (*write_)(nb::bytes(bytes.data(), bytes.size()));
     // A raw file may take only a part, and a home-made one often returns nothing.
     size_t taken = bytes.size();
     if (PyLong_CheckExact(result.ptr())) nb::try_cast(result, taken);
-    if (taken == 0) fail(ErrorCode::kIo, "{}: it takes no more bytes", place_);
+    if (taken == 0) throw Error(ErrorCode::kIo, fmt::format("{}: it takes no more bytes", place_));
     return std::min(taken, bytes.size());
   }
 
@@ -73,12 +74,12 @@ class PythonSink final : public Sink {
 
 }  // namespace
 
-Buffer borrow_buffer(const nb::object& object) {
+SharedBytes borrow_buffer(const nb::object& object) {
   // For as long as the view lives, its object can be neither resized nor closed.
   nb::object view = nb::steal(PyMemoryView_GetContiguous(object.ptr(), PyBUF_READ, 'C'));
   if (!view) throw nb::python_error();
   const Py_buffer* buffer = PyMemoryView_GET_BUFFER(view.ptr());
-  const ByteSpan bytes(static_cast<const std::byte*>(buffer->buf), static_cast<size_t>(buffer->len));
+  const std::span bytes(static_cast<const std::byte*>(buffer->buf), static_cast<size_t>(buffer->len));
   return {bytes, share(std::move(view))};
 }
 
@@ -87,12 +88,13 @@ std::shared_ptr<const Source> python_source(const nb::object& reader, uint64_t s
   return std::make_shared<PythonSource>(reader, size, cost, name);
 }
 
-ReadSome python_pipe(nb::object read, std::string name) {
+std::function<size_t(std::span<std::byte>)> python_pipe(nb::object read, std::string name) {
   return [read = share(std::move(read)), place = "cannot read " + std::move(name)](std::span<std::byte> destination) {
-    const Buffer part = call_python(place, [&] { return borrow_buffer((*read)(destination.size())); });
-    if (part.size() > destination.size()) fail(ErrorCode::kIo, "{}: it gave more bytes than were asked for", place);
-    std::ranges::copy(part.span(), destination.begin());
-    return part.size();
+    const SharedBytes part = call_python(place, [&] { return borrow_buffer((*read)(destination.size())); });
+    if (part.span.size() > destination.size())
+      throw Error(ErrorCode::kIo, fmt::format("{}: it gave more bytes than were asked for", place));
+    std::ranges::copy(part.span, destination.begin());
+    return part.span.size();
   };
 }
 

@@ -1,7 +1,6 @@
 // Planning and running scans: _core.Scan, and the values of its filters.
 #include <algorithm>
 
-#include "api/access.h"
 #include "api/option_text.h"
 #include "api/scan_options.h"
 #include "python/bindings.h"
@@ -107,7 +106,7 @@ std::vector<Range> list_splits(const PlannedScan& planned) {
 }
 
 std::optional<nb::capsule> next_batch(Batches& batches) {
-  CHandle<ArrowArray> batch;
+  Owned<ArrowArray> batch = make_owned<ArrowArray>();
   if (!batches.next(batch.get())) return std::nullopt;
   return to_capsule(std::move(batch));
 }
@@ -121,7 +120,7 @@ void bind_scans(nb::module_& module) {
   module.def("plan_scan", plan_scan, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
   nb::class_<PlannedScan>(module, "Scan")
       .def("schema", [](const PlannedScan& planned) { return schema_capsule(planned.scan); })
-      .def("columns", [](const PlannedScan& planned) { return column_types(Access::state(planned.scan).schema); })
+      .def("columns", [](const PlannedScan& planned) { return column_types(column_labels(planned.scan)); })
       .def("with_layouts",
            [](const PlannedScan& planned, const nb::capsule& requested) {
              return PlannedScan{planned.scan.with_layouts(*from_capsule<ArrowSchema>(requested)), planned.context};

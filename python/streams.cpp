@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <tuple>
+#include <utility>
 
 namespace tailrace::python {
 namespace {
@@ -27,8 +28,7 @@ struct ForeignStream {
 
   static void release(ArrowArrayStream* stream) {
     const ForeignCall call;
-    const std::unique_ptr<ArrowArrayStream> owned(inner(stream));
-    owned->release(owned.get());
+    ReleaseArrow()(inner(stream));
     stream->release = nullptr;
   }
 };
@@ -64,30 +64,31 @@ bool Batches::next(ArrowArray* out) {
     throw Error(ErrorCode::kInvalidArgument,
                 "these batches were being read when the process forked; in the child, read the scan from its start");
   }
-  CHandle<ArrowArray> batch;
+  const Owned<ArrowArray> batch = make_owned<ArrowArray>();
   call_.run([&] {
     const std::lock_guard lock(mutex_);
     if (!reader_->next(batch.get())) process_ = kEnded;
   });
-  batch.move_to(out);
+  *out = std::exchange(*batch, {});
   return out->release != nullptr;
 }
 
 nb::capsule stream_capsule(const PlannedScan& planned) {
-  CHandle<ArrowArrayStream> stream;
+  Owned<ArrowArrayStream> stream = make_owned<ArrowArrayStream>();
   export_stream(std::make_shared<Batches>(planned), stream.get());
   return to_capsule(std::move(stream));
 }
 
-CHandle<ArrowArrayStream> import_stream(const nb::capsule& capsule) {
-  auto inner = std::make_unique<ArrowArrayStream>();
-  CHandle(from_capsule<ArrowArrayStream>(capsule)).move_to(inner.get());
-  ArrowArrayStream stream = {.get_schema = ForeignStream::get_schema,
-                             .get_next = ForeignStream::get_next,
-                             .get_last_error = ForeignStream::get_last_error,
-                             .release = ForeignStream::release,
-                             .private_data = inner.release()};
-  return CHandle(&stream);
+Owned<ArrowArrayStream> import_stream(const nb::capsule& capsule) {
+  Owned<ArrowArrayStream> stream = make_owned<ArrowArrayStream>();
+  Owned<ArrowArrayStream> inner = make_owned<ArrowArrayStream>();
+  *inner = std::exchange(*from_capsule<ArrowArrayStream>(capsule), {});
+  *stream = {.get_schema = ForeignStream::get_schema,
+             .get_next = ForeignStream::get_next,
+             .get_last_error = ForeignStream::get_last_error,
+             .release = ForeignStream::release,
+             .private_data = inner.release()};
+  return stream;
 }
 
 }  // namespace tailrace::python

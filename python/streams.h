@@ -53,6 +53,6 @@ class Batches final : public BatchProducer {
 nb::capsule stream_capsule(const PlannedScan& planned);
 
 /// Moves the stream out of a producer's capsule.
-CHandle<ArrowArrayStream> import_stream(const nb::capsule& capsule);
+Owned<ArrowArrayStream> import_stream(const nb::capsule& capsule);
 
 }  // namespace tailrace::python

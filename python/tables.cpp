@@ -1,12 +1,10 @@
 // Opening tables, and _core.File.
 #include <nanobind/stl/tuple.h>
 
-#include "api/access.h"
+#include "api/in_memory.h"
 #include "api/open.h"
-#include "api/options.h"
 #include "python/bindings.h"
 #include "python/call.h"
-#include "python/pyarrow_parquet.h"
 #include "python/python_file_system.h"
 #include "python/python_io.h"
 #include "python/streams.h"
@@ -14,19 +12,19 @@
 namespace tailrace::python {
 namespace {
 
-/// Calls `open(context, importers)` without the GIL. Text is read to its end there, so Ctrl-C cancels it.
+/// Calls `open(context)` without the GIL. Text is read to its end there, so Ctrl-C cancels it.
 template <class Open>
 File open_interruptibly(const Open& open) {
   const Call call;
   const Context context = call.watch(make_context({}, {}));
-  return call.run([&] { return open(context, Importers{open_pyarrow_parquet}); });
+  return call.run([&] { return open(context); });
 }
 
 /// An Entry of _origin.py.
 using Entry = std::tuple<nb::bytes, uint64_t, std::string, size_t, bool>;
 
-std::vector<FoundFile> from_entries(const std::vector<Entry>& entries) {
-  std::vector<FoundFile> files;
+std::vector<PinnedFile> from_entries(const std::vector<Entry>& entries) {
+  std::vector<PinnedFile> files;
   files.reserve(entries.size());
   for (const auto& [path, size, version, partitions_from, is_named] : entries) {
     files.push_back({{to_string(path), size, version}, partitions_from, is_named});
@@ -34,7 +32,7 @@ std::vector<FoundFile> from_entries(const std::vector<Entry>& entries) {
   return files;
 }
 
-std::vector<Entry> to_entries(const std::vector<FoundFile>& files) {
+std::vector<Entry> to_entries(const std::vector<PinnedFile>& files) {
   std::vector<Entry> entries;
   entries.reserve(files.size());
   for (const auto& [info, partitions_from, is_named] : files) {
@@ -48,11 +46,9 @@ void bind_locations(nb::module_& module) {
       "open_locations",
       [](const nb::object& store, const std::vector<nb::bytes>& paths, bool is_list, const Options& options) {
         const Locations where{to_file_system(store), to_strings(paths), is_list};
-        File file = open_interruptibly([&](const Context& context, const Importers& importers) {
-          return open_locations(where, options, context, importers);
-        });
-        const std::shared_ptr<const TableOrigin> origin = Access::state(file).origin;
-        return std::pair(std::move(file), origin ? to_entries(origin->files) : std::vector<Entry>());
+        File file = open_interruptibly([&](const Context& context) { return open_locations(where, options, context); });
+        std::vector<Entry> entries = to_entries(pinned_files(file));
+        return std::pair(std::move(file), std::move(entries));
       },
       nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
 
@@ -60,10 +56,9 @@ void bind_locations(nb::module_& module) {
       "open_found",
       [](const nb::object& store, const std::vector<nb::bytes>& paths, bool is_list, const std::vector<Entry>& entries,
          const Options& options) {
-        const TableOrigin origin{{to_file_system(store), to_strings(paths), is_list}, from_entries(entries)};
-        return open_interruptibly([&](const Context& context, const Importers& importers) {
-          return open_found(origin, options, context, importers);
-        });
+        const Locations where{to_file_system(store), to_strings(paths), is_list};
+        const std::vector<PinnedFile> files = from_entries(entries);
+        return open_interruptibly([&](const Context& context) { return open_pinned(where, files, options, context); });
       },
       nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg());
 
@@ -71,40 +66,36 @@ void bind_locations(nb::module_& module) {
              [](const nb::capsule& schema) { return schema_option(*from_capsule<ArrowSchema>(schema)); });
 
   module.def("check_unchanged", [](const std::vector<Entry>& entries) {
-    const std::vector<FoundFile> files = from_entries(entries);
+    const std::vector<PinnedFile> files = from_entries(entries);
     const NativeWork work;
     const std::shared_ptr<FileSystem> local = local_file_system();
-    for (const FoundFile& file : files) local->open(file.info);
+    for (const PinnedFile& file : files) local->open(file.info);
   });
 }
 
 void bind_opening(nb::module_& module) {
   module.def("open_buffer", [](const nb::object& buffer, const nb::bytes& name, const Options& options) {
-    const FileBytes bytes(borrow_buffer(buffer), to_string(name));
-    return open_interruptibly([&](const Context& context, const Importers& importers) {
-      return open_bytes(bytes, options, context, importers);
-    });
+    const SharedBytes bytes = borrow_buffer(buffer);
+    const std::string file = to_string(name);
+    return open_interruptibly([&](const Context& context) { return open_memory(bytes, file, options, context); });
   });
 
   module.def("open_reader", [](const nb::object& reader, const nb::bytes& name, const Options& options) {
     const auto size = nb::cast<uint64_t>(reader.attr("size"));
     const Source::Coalescing cost{.max_gap = nb::cast<uint64_t>(reader.attr("max_gap"))};
-    const FileBytes bytes = {python_source(reader, size, cost, to_string(name)), to_string(name)};
-    return open_interruptibly([&](const Context& context, const Importers& importers) {
-      return open_bytes(bytes, options, context, importers);
-    });
+    const std::string file = to_string(name);
+    const std::shared_ptr<const Source> source = python_source(reader, size, cost, file);
+    return open_interruptibly([&](const Context& context) { return open_source(source, file, options, context); });
   });
 
   module.def("open_pipe", [](const nb::object& read, const nb::bytes& name, const Options& options) {
     const std::string pipe = to_string(name);
-    const ReadSome read_some = python_pipe(read, pipe);
-    return open_interruptibly([&](const Context& context, const Importers& importers) {
-      return open_pipe(read_some, pipe, options, context, importers);
-    });
+    const auto read_some = python_pipe(read, pipe);
+    return open_interruptibly([&](const Context& context) { return open_pipe(read_some, pipe, options, context); });
   });
 
   module.def("open_stream", [](const nb::capsule& capsule) {
-    CHandle<ArrowArrayStream> stream = import_stream(capsule);
+    const Owned<ArrowArrayStream> stream = import_stream(capsule);
     return without_gil([&] { return File::open(stream.get()); });
   });
 }
@@ -121,11 +112,8 @@ void bind_tables(nb::module_& module) {
              return rows;
            })
       .def("schema", schema_capsule<File>)
-      .def("columns", [](const File& file) { return column_types(Access::state(file).table->schema()); })
-      .def("format", [](const File& file) {
-        const Format* format = Access::state(file).format;
-        return format != nullptr ? format->name : std::string_view();
-      });
+      .def("columns", [](const File& file) { return column_types(column_labels(file)); })
+      .def("format", [](const File& file) { return label_of(file).format; });
   bind_locations(module);
   bind_opening(module);
 }

@@ -1,6 +1,6 @@
 // Writing scans.
+#include "api/in_memory.h"
 #include "api/write.h"
-#include "base/sinks.h"
 #include "python/bindings.h"
 #include "python/call.h"
 #include "python/python_file_system.h"
@@ -49,9 +49,10 @@ void bind_writing(nb::module_& module) {
   module.def(
       "dumps",
       [](const nb::object& data, std::string_view format, const Options& options, Count threads, Count memory_limit) {
-        const auto sink = std::make_shared<MemorySink>();
-        write_data(data, {.sink = sink}, format, options, threads, memory_limit);
-        return to_bytes(text_of(sink->finish().span()));
+        const SharedBytes bytes = gather_bytes([&](std::shared_ptr<Sink> sink) {
+          write_data(data, {.sink = std::move(sink)}, format, options, threads, memory_limit);
+        });
+        return nb::bytes(bytes.span.data(), bytes.span.size());
       },
       nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
 }

@@ -10,6 +10,7 @@ from ._store import Store
 _Options: TypeAlias = Sequence[tuple[str, str]]
 
 VERSION: str
+MOST_THREADS: int
 # The kind of each option: "value", "list", "per column", "json" or "schema".
 INPUT_OPTIONS: dict[str, str]
 OUTPUT_OPTIONS: dict[str, str]

@@ -9,7 +9,6 @@ from ._error import Error, wrong_type
 
 Options = list[tuple[str, str]]
 MAX_COUNT = 2**64 - 1
-MAX_THREADS = 4096
 
 
 def unknown_option(name: str, known: Iterable[str]) -> Error:
@@ -39,7 +38,7 @@ def check_count(name: str, value: Any, least: int = 0, most: int = MAX_COUNT) ->
 
 
 def check_threads(threads: int | None) -> int | None:
-    return None if threads is None else check_count("threads", threads, 1, MAX_THREADS)
+    return None if threads is None else check_count("threads", threads, 1, _core.MOST_THREADS)
 
 
 def check_memory_limit(limit: int | str | None) -> int | None:

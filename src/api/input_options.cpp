@@ -36,10 +36,9 @@ DatasetOptions dataset_options(const OptionValues& options) {
 
 }  // namespace
 
-InputOptions::InputOptions(const Options& options, Importers given_importers)
+InputOptions::InputOptions(const Options& options)
     : values(options, Direction::kInput),
       table(dataset_options(values)),
-      importers(std::move(given_importers)),
       last_vortex_schema(std::make_shared<vortex::LastSchema>()) {
   const std::optional<std::string> name = values.text("format");
   if (!name) return;

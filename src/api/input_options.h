@@ -3,7 +3,6 @@
 
 #include "api/options.h"
 #include "dataset/table_plan.h"
-#include "import/parquet_reader.h"
 
 namespace tailrace {
 
@@ -11,15 +10,9 @@ namespace vortex {
 class LastSchema;
 }
 
-/// What the command and the Python module bring, which lets them open Parquet too.
-struct Importers {
-  /// If empty, Parquet is refused by name.
-  OpenParquet open_parquet;
-};
-
 struct InputOptions {
   /// Throws kInvalidArgument.
-  InputOptions(const Options& options, Importers given_importers);
+  explicit InputOptions(const Options& options);
 
   bool memory_map() const { return values.boolean("memory_map").value_or(false); }
 
@@ -31,8 +24,6 @@ struct InputOptions {
 
   /// Null unless the option `format` names one.
   const Format* format = nullptr;
-
-  Importers importers;
 
   /// Shared by the files that are opened under these options.
   std::shared_ptr<vortex::LastSchema> last_vortex_schema;

@@ -28,13 +28,13 @@ std::string json_array(const std::vector<Item>& items, const Print& print) {
 }
 
 std::string json_column(const ColumnInspection& column) {
-  const std::optional<vortex::ColumnStorage>& storage = column.storage;
+  const std::optional<StorageInspection>& storage = column.storage;
   return format(R"({{"name":{},"type":{},"nullable":{},"bytes":{},"encodings":{}}})", json_string(column.name),
                 json_string(column.type), column.nullable, storage ? json_number(storage->bytes) : "null",
                 storage ? json_array(storage->encodings, json_string) : "null");
 }
 
-std::string json_layout(const vortex::LayoutSummary& node) {
+std::string json_layout(const LayoutInspection& node) {
   return format(R"({{"name":{},"layout":{},"rows":{},"bytes":{},"encoding":{},"problem":{},"children":{}}})",
                 json_string(node.name), json_string(node.layout), node.rows, node.bytes,
                 json_string_or_null(node.encoding), json_string_or_null(node.problem),

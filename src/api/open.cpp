@@ -3,14 +3,17 @@
 #include <climits>
 
 #include "api/access.h"
+#include "api/input_options.h"
 #include "api/open_file.h"
 #include "api/pipes.h"
 #include "api/table_opener.h"
+#include "api/table_origin.h"
 #include "arrow/c_schema.h"
 #include "base/error.h"
 #include "dataset/dataset.h"
 #include "dataset/schema_text.h"
 #include "storage/local.h"
+#include "storage/pipes.h"
 
 namespace tailrace {
 namespace {
@@ -18,8 +21,8 @@ namespace {
 /// One call that opens a table, with its options checked and a run of its own.
 class Opening {
  public:
-  Opening(const Options& options, const Context& context, const Importers& importers)
-      : options_(options, importers),
+  Opening(const Options& options, const Context& context)
+      : options_(options),
         run_(std::make_shared<Run>(context)),
         scheduler_(run_, UINT_MAX),
         scope_(run_->resources()) {}
@@ -82,33 +85,53 @@ class Opening {
 
 }  // namespace
 
-File open_locations(Locations where, const Options& options, const Context& context, const Importers& importers) {
-  return Access::make(Opening(options, context, importers).locations(std::move(where)));
+File open_locations(Locations where, const Options& options, const Context& context) {
+  return Access::make(Opening(options, context).locations(std::move(where)));
 }
 
-File open_paths(std::span<const std::string> paths, const Options& options, const Context& context,
-                const Importers& importers) {
-  return open_locations({local_file_system(), {paths.begin(), paths.end()}}, options, context, importers);
+File open_paths(std::span<const std::string> paths, const Options& options, const Context& context) {
+  return open_locations({local_file_system(), {paths.begin(), paths.end()}}, options, context);
 }
 
-File open_found(TableOrigin origin, const Options& options, const Context& context, const Importers& importers) {
-  return Access::make(Opening(options, context, importers).found(std::move(origin), nullptr));
+File open_found(TableOrigin origin, const Options& options, const Context& context) {
+  return Access::make(Opening(options, context).found(std::move(origin), nullptr));
 }
 
-File open_bytes(const FileBytes& bytes, const Options& options, const Context& context, const Importers& importers) {
-  return Access::make(Opening(options, context, importers).bytes(bytes));
+std::vector<PinnedFile> pinned_files(const File& table) {
+  std::vector<PinnedFile> files;
+  if (const std::shared_ptr<const TableOrigin>& origin = Access::state(table).origin) {
+    for (const FoundFile& file : origin->files) files.push_back({file.info, file.partitions_from, file.is_named});
+  }
+  return files;
 }
 
-File open_pipe(ReadSome read, const std::string& name, const Options& options, const Context& context,
-               const Importers& importers) {
-  return Access::make(Opening(options, context, importers).pipe(std::move(read), name));
+File open_pinned(Locations where, const std::vector<PinnedFile>& files, const Options& options,
+                 const Context& context) {
+  TableOrigin origin{std::move(where), {}};
+  for (const PinnedFile& file : files) origin.files.push_back({file.info, file.partitions_from, file.is_named});
+  return open_found(std::move(origin), options, context);
 }
 
-File open_standard_input(const Options& options, const Context& context, const Importers& importers) {
-  return open_pipe(read_standard_input(context.stop), "standard input", options, context, importers);
+File open_source(std::shared_ptr<const Source> source, const std::string& name, const Options& options,
+                 const Context& context) {
+  return open_bytes(FileBytes(std::move(source), name), options, context);
+}
+
+File open_bytes(const FileBytes& bytes, const Options& options, const Context& context) {
+  return Access::make(Opening(options, context).bytes(bytes));
+}
+
+File open_pipe(ReadSome read, const std::string& name, const Options& options, const Context& context) {
+  return Access::make(Opening(options, context).pipe(std::move(read), name));
+}
+
+File open_standard_input(const Options& options, const Context& context) {
+  return open_pipe(read_standard_input(context.stop), "standard input", options, context);
 }
 
 std::string schema_option(const ArrowSchema& schema) { return encode_schema(import_schema(schema)); }
+
+Metadata schema_metadata(const ArrowSchema& schema) { return import_schema(schema).metadata; }
 
 std::string schema_option(const File& table) { return encode_schema(Access::state(table).table->schema()); }
 

@@ -53,4 +53,8 @@ std::vector<std::string> split_list(std::string_view text, std::string_view what
   return items;
 }
 
+std::string did_you_mean(std::string_view wrong, const std::vector<std::string>& names) {
+  return suggest_nearest(wrong, names);
+}
+
 }  // namespace tailrace

@@ -1,3 +1,4 @@
+#include "api/audited_file.h"
 #include "api/detect.h"
 #include "api/format_rows.h"
 #include "api/input_options.h"

@@ -1,17 +1,34 @@
 // `inspect` and `verify`, for a File of any format.
 #pragma once
 
-#include <functional>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "api/write.h"
-#include "scan/input.h"
 #include "tailrace/file.h"
-#include "vortex/inspect.h"
 
 namespace tailrace {
+
+struct Field;
+
+/// Where a column's bytes go.
+struct StorageInspection {
+  uint64_t bytes = 0;
+  /// As the format names them, such as "vortex.fsst".
+  std::vector<std::string> encodings;
+};
+
+/// One node of a file's layout tree. vortex/inspect.h describes the members.
+struct LayoutInspection {
+  std::string name;
+  std::string layout;
+  uint64_t rows = 0;
+  uint64_t bytes = 0;
+  std::string encoding;
+  std::string problem;
+  std::vector<LayoutInspection> children;
+};
 
 struct ColumnInspection {
   std::string name;
@@ -19,7 +36,7 @@ struct ColumnInspection {
   std::string type;
   bool nullable = true;
   /// Of a Vortex file: where the column's bytes go.
-  std::optional<vortex::ColumnStorage> storage;
+  std::optional<StorageInspection> storage;
 };
 
 struct FileInspection {
@@ -48,7 +65,7 @@ struct Inspection {
   std::optional<uint64_t> rows;
   std::vector<ColumnInspection> columns;
   /// Of a Vortex file.
-  std::optional<vortex::LayoutSummary> layout;
+  std::optional<LayoutInspection> layout;
   /// Those of a scan of every column. Empty for text and for many files, and where only a scan could tell.
   std::vector<Split> splits;
   /// Of a table of many files. There are no partitions unless a file has keys.
@@ -64,16 +81,6 @@ Inspection inspect(const File& file);
 
 /// One JSON object, without a line end. Its keys are only ever added to.
 std::string to_json(const Inspection& inspection);
-
-/// A file whose columns can be verified one by one.
-struct AuditedFile {
-  /// It tests no checksums, so that damage is found in the values too.
-  InputPtr input;
-  /// A line for each part that does not match its checksum, or nothing at all if the file has none.
-  std::optional<std::vector<std::string>> checksum_mismatches;
-  /// All the zones by which a filter on a column would skip rows, in order.
-  std::function<std::vector<Zone>(const ColumnPath&)> zones_of;
-};
 
 struct Verification {
   uint64_t rows = 0;

@@ -6,6 +6,7 @@
 #include "api/detect.h"
 #include "api/open.h"
 #include "api/strays.h"
+#include "api/table_origin.h"
 #include "base/error.h"
 #include "storage/local.h"
 #include "storage/paths.h"

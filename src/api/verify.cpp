@@ -1,6 +1,7 @@
 #include <deque>
 
 #include "api/access.h"
+#include "api/audited_file.h"
 #include "api/column_audit.h"
 #include "api/report.h"
 #include "api/table_files.h"

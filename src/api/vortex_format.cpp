@@ -1,9 +1,11 @@
+#include "api/audited_file.h"
 #include "api/detect.h"
 #include "api/format_rows.h"
 #include "api/input_options.h"
 #include "api/outputs.h"
 #include "api/report.h"
 #include "vortex/file.h"
+#include "vortex/inspect.h"
 #include "vortex/verify.h"
 #include "vortex/writer.h"
 
@@ -27,16 +29,23 @@ MakeOutput vortex_output(const OptionValues& options) {
   return with_options(vortex::make_output, vortex_options(options));
 }
 
+LayoutInspection to_inspection(const vortex::LayoutSummary& node) {
+  LayoutInspection inspection{node.name, node.layout, node.rows, node.bytes, node.encoding, node.problem};
+  for (const vortex::LayoutSummary& child : node.children) inspection.children.push_back(to_inspection(child));
+  return inspection;
+}
+
 void inspect_vortex(const FileBytes& bytes, Inspection& inspection) {
   // Opened anew, since the inspected input may have been given other types or columns. The first opening has tested
   // the footer, unless it was told not to.
   const std::shared_ptr<const vortex::File> file = vortex::File::open(bytes, {.verify_checksums = false});
-  vortex::Storage storage = vortex::inspect(*file);
+  const vortex::Storage storage = vortex::inspect(*file);
   const std::vector<ColumnInspection*> columns = inspection.find_columns(file->schema());
   for (size_t i = 0; i < columns.size(); ++i) {
-    if (columns[i] != nullptr) columns[i]->storage = std::move(storage.columns[i]);
+    if (columns[i] != nullptr)
+      columns[i]->storage = StorageInspection{storage.columns[i].bytes, storage.columns[i].encodings};
   }
-  inspection.layout = std::move(storage.layout);
+  inspection.layout = to_inspection(storage.layout);
 }
 
 AuditedFile open_vortex_for_audit(const FileBytes& bytes, Scheduler& scheduler) {

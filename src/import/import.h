@@ -11,7 +11,6 @@
 
 #include "arrow/ipc_input.h"
 #include "base/error.h"
-#include "import/parquet_reader.h"
 #include "run/scheduler.h"
 #include "scan/input.h"
 
@@ -77,8 +76,6 @@ class TextFiles {
 
 /// A file that is a table by itself.
 InputPtr open_text(const FileBytes& bytes, TextFormat format, const TextOptions& options, Scheduler& scheduler);
-
-InputPtr open_parquet(const FileBytes& bytes, const OpenParquet& open);
 
 /// What the bytes hold, judging by their start once decompressed; nothing if that is no text.
 std::optional<TextFormat> detect_text(const FileBytes& bytes);

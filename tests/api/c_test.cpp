@@ -228,6 +228,23 @@ TEST_CASE("C: structs of older and newer releases are understood") {
   tailrace_file_free(file);
 }
 
+TEST_CASE("C: a scan's options can be given as text") {
+  Host storage{.bytes = written_trips("arrow", 20)};
+  const tailrace_source source = storage.source();
+  tailrace_file* file = nullptr;
+  ok(tailrace_file_open_source(&source, nullptr, &file));
+
+  tailrace_option spelt[] = {{"columns", "id"}, {"row_range", "5:"}, {"deleted_rows", "6"}, {"limit", "2"}, {}};
+  const tailrace_scan_options options{.struct_size = sizeof options, .options = spelt};
+  tailrace_scan* scan = nullptr;
+  ok(tailrace_file_scan(file, &options, nullptr, &scan));
+  CHECK(read_ids(scan, nullptr) == numbers(5, 8, 2));
+  tailrace_scan_free(scan);
+  spelt[3] = {"limt", "2"};
+  CHECK(outcome(tailrace_file_scan(file, &options, nullptr, &scan)).ends_with("did you mean \"limit\"?"));
+  tailrace_file_free(file);
+}
+
 TEST_CASE("C: one call turns Arrow IPC into any format") {
   const std::string ipc = written_trips("arrows", 100);
   tailrace_buffer* buffer = nullptr;

@@ -9,6 +9,8 @@
 #include "api/options.h"
 #include "api/trips.h"
 #include "api/write.h"
+#include "base/file_bytes.h"
+#include "storage/pipes.h"
 #include "support/errors.h"
 
 namespace tailrace::testing {

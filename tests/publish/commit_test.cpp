@@ -6,6 +6,7 @@
 
 #include "api/open.h"
 #include "api/write_job.h"
+#include "base/file_bytes.h"
 #include "publish/stored_table.h"
 #include "storage/paths.h"
 #include "support/errors.h"

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "api/open.h"
+#include "base/file_bytes.h"
 #include "exercise.h"
 #include "targets.h"
 #include "trust/thorough.h"

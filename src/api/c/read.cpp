@@ -2,6 +2,7 @@
 #include "api/access.h"
 #include "api/c/handles.h"
 #include "api/open.h"
+#include "api/scan_options.h"
 #include "array/builder.h"
 #include "array/plain.h"
 #include "arrow/c_array.h"
@@ -57,6 +58,7 @@ ScanOptions read_scan_options(const tailrace_scan_options& given) {
   if (given.limit) options.limit = *given.limit;
   if (given.row_index_column) options.row_index_column = given.row_index_column;
   if (given.strings != 0) options.strings = static_cast<StringLayout>(given.strings);
+  tailrace::read_scan_options(read_options(given.options), {}, options);
   return options;
 }
 
