@@ -15,7 +15,7 @@ CXX_FILES = $(shell git ls-files '*.cpp' '*.c' '*.h')
 .PHONY: help clean demo build format lint tidy fuzz
 .PHONY: test test-big test-scale test-oldest test-cube-client test-asan test-tsan test-trust test-neon
 .PHONY: test-install test-vendored test-packages
-.PHONY: bench yardstick bench-chart bench-conditions bench-growth bench-parts bench-string-matrix
+.PHONY: bench yardstick trials bench-chart bench-conditions bench-growth bench-parts bench-string-matrix
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -126,10 +126,13 @@ test-packages: $(VENV)/has-test ## Install the wheel, the sdist and the last com
 YARDSTICK := cd bench && $(BIN)/python -m yardstick
 RESULTS := $(CURDIR)/build/results
 
-bench: bench-chart bench-conditions bench-parts bench-string-matrix bench-growth ## Reproduce every published figure and the chart; needs Rust
+bench: bench-chart trials bench-conditions bench-parts bench-string-matrix bench-growth ## Reproduce every published figure and the chart; needs Rust
 
 yardstick: build $(VENV)/has-bench ## Time Tailrace beside its peers; ARGS picks the cases, as in ARGS="scan --check"
 	$(YARDSTICK) $(ARGS)
+
+trials: build $(VENV)/has-bench ## Time whole jobs beside other tools; ARGS picks them, as in ARGS="lake --check"
+	cd bench && $(BIN)/python -m trials $(ARGS)
 
 bench-chart: build $(VENV)/has-bench
 	$(YARDSTICK) --seed 1 --save $(RESULTS)/one-thread.ndjson

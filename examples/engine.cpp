@@ -15,6 +15,7 @@
 #include <future>
 #include <iostream>
 #include <mutex>
+#include <optional>
 #include <system_error>
 #include <thread>
 
@@ -102,17 +103,19 @@ class StoredObject final : public tailrace::Source {
   int descriptor_;
 };
 
-int64_t count_split(const tailrace::Scan& scan, const tailrace::Split& split) {
-  tailrace::Reader reader = scan.read(split);
+int64_t count_claims(const tailrace::ScanRun& run) {
   int64_t rows = 0;
-  for (ArrowArray batch; reader.next(&batch); batch.release(&batch)) rows += batch.length;
+  while (std::optional<tailrace::ScanRun::Claim> claim = run.claim()) {
+    for (ArrowArray batch; claim->reader.next(&batch); batch.release(&batch)) rows += batch.length;
+  }
   return rows;
 }
 
-int64_t count_on_pool(const tailrace::Scan& scan, Pool& pool) {
+int64_t count_on_pool(const tailrace::Scan& scan, Pool& pool, unsigned threads) {
+  const tailrace::ScanRun run = scan.start();
   std::vector<std::future<int64_t>> counts;
-  for (const tailrace::Split& split : scan.splits()) {
-    auto task = std::make_shared<std::packaged_task<int64_t()>>([=] { return count_split(scan, split); });
+  for (unsigned thread = 0; thread < threads; ++thread) {
+    auto task = std::make_shared<std::packaged_task<int64_t()>>([run] { return count_claims(run); });
     counts.push_back(task->get_future());
     pool.submit([task] { (*task)(); });
   }
@@ -146,7 +149,7 @@ void run_query(const char* input, const char* filter, const char* output) {
   const tailrace::File file = tailrace::File::open(std::make_shared<StoredObject>(input));
   const tailrace::Scan scan = file.scan({.where = tailrace::Expr::parse(filter)}, context);
 
-  const int64_t matched = count_on_pool(scan, pool);
+  const int64_t matched = count_on_pool(scan, pool, context.threads);
   const tailrace::Metrics metrics = scan.metrics();
   std::cout << "matched " << matched << " rows in " << metrics.splits_read << " splits; read " << metrics.bytes_read
             << " bytes and held at most " << metrics.peak_bytes << '\n';
