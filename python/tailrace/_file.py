@@ -12,6 +12,7 @@ from ._error import Error, io_errors, wrong_type
 from ._options import Options, to_options, unknown_option
 from ._origin import Location, Origin, check_location, name_of_locations, open_locations, reopen
 from ._parts import Parts
+from ._producers import ExportedBatch, export_stream, is_producer
 from ._query import Query
 from ._readers import reader_of, waiting_read
 
@@ -76,7 +77,7 @@ def _check_locations(locations: Sequence[Any]) -> list[str]:
 
 
 def _open_object(source: Any, options: Options) -> File:
-    if hasattr(source, "__arrow_c_stream__"):
+    if is_producer(source):
         if options:
             raise Error("invalid_argument", f"{options[0][0]} does not apply to an Arrow stream")
         return File(open_stream(source), type(source).__name__, None)
@@ -104,9 +105,9 @@ def name_of(file: object) -> str:
     return os.fsdecode(name) if isinstance(name, str | bytes | os.PathLike) else ""
 
 
-def open_stream(data: ArrowStream) -> _core.File:
+def open_stream(data: ArrowStream, reorders_rows: bool = False) -> _core.File:
     try:
-        stream = data.__arrow_c_stream__()
+        stream = export_stream(data, reorders_rows)
     except Error:
         raise
     except Exception as error:
@@ -115,13 +116,17 @@ def open_stream(data: ArrowStream) -> _core.File:
 
 
 def _describe(heading: str, columns: list[tuple[str, str]]) -> str:
-    shown = [(name if name.isprintable() else repr(name), kind) for name, kind in columns[:REPR_COLUMNS]]
+    shown = [(_printable(name), _printable(kind)) for name, kind in columns[:REPR_COLUMNS]]
     width = max((len(name) for name, _ in shown), default=0)
     lines = [f"<tailrace.{heading}, {_counted(len(columns), 'column')}>"]
     lines += [f"  {name:{width}}  {kind}" for name, kind in shown]
     if len(columns) > len(shown):
         lines.append(f"  ... and {len(columns) - len(shown):,} more")
     return "\n".join(lines)
+
+
+def _printable(text: str) -> str:
+    return text if text.isprintable() else repr(text)
 
 
 def _counted(count: int, noun: str) -> str:
@@ -320,12 +325,4 @@ class _Batches:
 
         if (batch := self._batches.next()) is None:
             raise StopIteration
-        return pyarrow.record_batch(_ExportedBatch(self._scan.schema(), batch))
-
-
-class _ExportedBatch:
-    def __init__(self, schema: object, array: object) -> None:
-        self._capsules = schema, array
-
-    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
-        return self._capsules
+        return pyarrow.record_batch(ExportedBatch(self._scan.schema(), batch))

@@ -12,12 +12,16 @@ from ._error import Error, wrong_type
 from ._file import ArrowStream, File, Scan, name_of, open_stream
 from ._options import check_memory_limit, check_text, check_threads, to_options
 from ._origin import Location, check_location
+from ._producers import is_producer
 from ._query import Query
 from ._readers import waiting_write
 from ._stores import resolve
 
 if TYPE_CHECKING:
     from ._store import Store
+
+# These spread the rows over the files of a folder.
+FOLDER_OPTIONS = ("partition_by", "file_rows", "file_bytes")
 
 
 class Summary(NamedTuple):
@@ -68,7 +72,7 @@ def write(
     threads, memory_limit = check_threads(threads), check_memory_limit(memory_limit)
 
     def run(store: Store | None, path: str, write_bytes: Callable[[bytes], object] | None) -> Summary:
-        scans = _to_scans(data, threads)
+        scans = _to_scans(data, threads, reorders_rows=any(name in FOLDER_OPTIONS for name, _ in options))
         written = _core.write(scans, store, os.fsencode(path), write_bytes, format, options, threads, memory_limit)
         return Summary(*written)
 
@@ -100,13 +104,15 @@ def dumps(
     return _core.dumps(_to_scans(data, threads), check_text("format", format), options, threads, memory_limit)
 
 
-def _to_scans(data: Any, threads: int | None) -> _core.Scan | list[_core.Scan]:
-    return [_to_scan(item, threads) for item in data] if isinstance(data, list | tuple) else _to_scan(data, threads)
+def _to_scans(data: Any, threads: int | None, reorders_rows: bool = False) -> _core.Scan | list[_core.Scan]:
+    if isinstance(data, list | tuple):
+        return [_to_scan(item, threads, reorders_rows) for item in data]
+    return _to_scan(data, threads, reorders_rows)
 
 
-def _to_scan(data: Any, threads: int | None) -> _core.Scan:
+def _to_scan(data: Any, threads: int | None, reorders_rows: bool) -> _core.Scan:
     if isinstance(data, Scan):
         return data._native
-    if not hasattr(data, "__arrow_c_stream__"):
+    if not is_producer(data):
         raise wrong_type("data", "a File, a Scan, an Arrow stream or a data frame", data)
-    return Query(threads=threads).plan(data._native if isinstance(data, File) else open_stream(data))
+    return Query(threads=threads).plan(data._native if isinstance(data, File) else open_stream(data, reorders_rows))

@@ -39,12 +39,16 @@ bool keeps_columns(const Field& original, const Field& schema) {
   });
 }
 
-/// The dtype of a column whose type has changed. "object" makes pandas go by the Arrow type. But that would turn
-/// integers with nulls into floats, so a nullable dtype such as Int32 becomes the nullable one of the new type.
-std::string changed_dtype(std::string_view old_dtype, const Field& column) {
+/// Such as Int32 or Float64, to which pandas would cast the column.
+bool is_nullable_number(std::string_view dtype) {
+  return dtype.starts_with("Int") || dtype.starts_with("UInt") || dtype.starts_with("Float");
+}
+
+/// "object" makes pandas go by the Arrow type. But that would turn integers with nulls into floats, so a column that
+/// had a nullable dtype gets the nullable one of its type.
+std::string dtype_for(const Field& column, std::string_view old_dtype) {
   const Type& type = *column.type;
-  const bool was_nullable = old_dtype.starts_with("Int") || old_dtype.starts_with("UInt") ||
-                            old_dtype.starts_with("Float") || old_dtype.ends_with("[pyarrow]");
+  const bool was_nullable = is_nullable_number(old_dtype) || old_dtype.ends_with("[pyarrow]");
   if (!was_nullable || type.kind != Kind::kNumber || type.number == NumberType::kF16 || column.form.dictionary) {
     return "object";
   }
@@ -57,21 +61,28 @@ const std::string& described_name(const Json& entry) {
   return (entry["field_name"] ? entry["field_name"] : entry["name"]).text;
 }
 
-std::string true_pandas_description(std::string_view stored, const Field& schema, const Field& original,
+/// A description may be stale from the start, since pyarrow keeps it through `select` and `set_column`. One that is
+/// true keeps its bytes.
+std::string true_pandas_description(const std::string& stored, const Field& schema, const Field& original,
                                     SameRows same_rows) {
   Json description = Json::parse(stored, "pandas' metadata");
   const ColumnsByName before = columns_by_name(original);
   const ColumnsByName after = columns_by_name(schema);
 
   Json columns = Json::array();
+  bool has_new_types = false;
   for (Json entry : description["columns"].items) {
     const auto old_column = before.find(described_name(entry));
     const auto new_column = after.find(described_name(entry));
     if (new_column == after.end()) continue;
-    if (old_column == before.end() || !keeps_type(*old_column->second, *new_column->second)) {
-      entry.set("numpy_type", Json::string(changed_dtype(entry["numpy_type"].text, *new_column->second)));
+    const std::string old_dtype = entry["numpy_type"].text;
+    const std::string new_dtype = dtype_for(*new_column->second, old_dtype);
+    const bool was_stale = is_nullable_number(old_dtype) && new_dtype != old_dtype;
+    if (was_stale || old_column == before.end() || !keeps_type(*old_column->second, *new_column->second)) {
+      entry.set("numpy_type", Json::string(new_dtype));
       entry.set("pandas_type", Json::string("object"));
       entry.set("metadata", {});
+      has_new_types = true;
     }
     columns.items.push_back(std::move(entry));
   }
@@ -80,6 +91,11 @@ std::string true_pandas_description(std::string_view stored, const Field& schema
   for (const Json& level : description["index_columns"].items) {
     const bool is_column = level.kind == Json::Kind::kString;
     if (is_column ? after.contains(level.text) : same_rows == SameRows::kYes) index.items.push_back(level);
+  }
+
+  if (!has_new_types && columns.items.size() == description["columns"].items.size() &&
+      index.items.size() == description["index_columns"].items.size()) {
+    return stored;
   }
   description.set("columns", std::move(columns));
   description.set("index_columns", std::move(index));
@@ -92,11 +108,12 @@ Field with_true_metadata(Field schema, const Field& original, SameRows same_rows
   schema.metadata.clear();
   const bool same_columns = original.metadata.empty() || keeps_columns(original, schema);
   for (const auto& [key, value] : original.metadata) {
-    if (key == kPandasKey && !(same_columns && same_rows == SameRows::kYes)) {
+    if (key == kPandasKey) {
       try {
         schema.metadata.emplace_back(key, true_pandas_description(value, schema, original, same_rows));
       } catch (const Error&) {
-        continue;  // What cannot be parsed cannot be corrected, and the table is whole without it.
+        // What cannot be parsed, such as a NaN among a frame's attrs, cannot be corrected either.
+        if (same_columns && same_rows == SameRows::kYes) schema.metadata.emplace_back(key, value);
       }
     } else if (same_columns || std::ranges::find(kSchemaCopyKeys, key) == std::end(kSchemaCopyKeys)) {
       schema.metadata.emplace_back(key, value);

@@ -403,6 +403,25 @@ def test_every_storage_of_an_unshredded_variant_is_a_variant(names, nullable, fo
     assert tailrace.dumps(tailrace.open(tailrace.dumps(table, format)), "ndjson") == b'{"v":42}\n'
 
 
+def test_a_producer_of_one_batch_is_taken():
+    class Producer:
+        def __init__(self, data):
+            self.__arrow_c_array__ = data.__arrow_c_array__
+
+    batch = pa.record_batch({"n": [1]}, metadata={"owner": "ann"})
+    assert_same(pa.table(tailrace.open(Producer(batch))), pa.table(batch))
+    assert tailrace.dumps(Producer(pa.array([1])), "ndjson") == b'{"value":1}\n'
+
+
+def test_a_name_with_a_nul_is_refused_only_by_the_c_interface():
+    text = b'{"s":{"a\\u0000b":1,"a\\u0000c":2}}\n'
+    file = tailrace.open(tailrace.dumps(tailrace.open(text), "arrows"))
+    assert tailrace.dumps(file, "ndjson") == text
+    assert "\0" not in repr(file)
+    with pytest.raises(tailrace.Error, match=r'"a\\0b" holds a NUL'):
+        pa.schema(file)
+
+
 def test_bad_text_that_a_filter_keeps_names_its_column(tmp_path):
     table = pa.table({"word": pa.array([b"ok"] * 99 + [b"\xff"]).view(pa.string())})
     with pa.ipc.new_file(tmp_path / "words.arrow", table.schema) as writer:

@@ -1,10 +1,12 @@
 """An output holds nothing of the rows, columns and nulls that it does not show."""
 
+import io
 import json
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import tailrace
@@ -69,6 +71,15 @@ def test_a_filter_drops_the_entries_of_other_rows(nesting, format):
 def test_any_choice_of_rows_drops_entries(choice, format):
     source = tailrace.open(tailrace.dumps(pa.table({"email": emails()}), "vortex"))
     assert entries_in(read(tailrace.dumps(source.scan(**choice), format))["email"]) == ["zoe@a"]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("nesting", ["column", "list"])
+def test_a_partition_has_only_its_own_entries(nesting, format, tmp_path):
+    table = pa.table({"tenant": TENANTS, "email": NESTINGS[nesting](emails())})
+    tailrace.write(table, tmp_path / "lake", format=format, partition_by="tenant")
+    (path,) = (tmp_path / "lake" / "tenant=a").iterdir()
+    assert set(entries_in(read(path)["email"])) == {"ann@a", "zoe@a"}
 
 
 @pytest.mark.parametrize("format", FORMATS)
@@ -177,6 +188,17 @@ def test_pandas_metadata_keeps_just_what_is_true_of_some_columns(format):
     pd.testing.assert_frame_equal(table.to_pandas(), FRAME[["id"]])
 
 
+def test_pandas_metadata_that_pyarrow_left_stale_is_corrected():
+    stale = pa.table(FRAME).select(["id"]).set_column(0, "id", pa.array([1000, None, 3]))
+    table = read(tailrace.dumps(stale, "arrows"))
+    assert b"layoff" not in table.schema.metadata[b"pandas"]
+    assert table.to_pandas()["id"].to_dict() == {100: 1000, 101: None, 102: 3}
+
+
+def test_pandas_metadata_that_is_true_keeps_its_bytes():
+    assert pa.schema(scan_of(FRAME)).metadata == pa.table(FRAME).schema.metadata
+
+
 def test_an_index_that_is_left_out_is_not_named():
     schema = pa.schema(scan_of(FRAME.set_index(pd.Index(list("abc"), name="badge")), ["id"]))
     assert b"badge" not in schema.metadata[b"pandas"]
@@ -196,6 +218,22 @@ def test_a_cast_keeps_the_index_and_is_not_undone():
     frame = FRAME.set_index(pd.Index([7, 9, 8], name="badge"))
     found = pa.table(tailrace.open(tailrace.dumps(frame, "vortex"), types={"id": "string", "badge": "int8"}))
     assert found.to_pandas()["id"].dropna().to_dict() == {7: "1", 8: "3"}
+
+
+def test_a_named_range_is_written_as_a_column():
+    frame = FRAME.rename_axis("key")
+    assert tailrace.dumps(frame[["layoff"]], "csv") == b"layoff,key\r\n4,100\r\n5,101\r\n6,102\r\n"
+    pd.testing.assert_frame_equal(pd.read_parquet(io.BytesIO(tailrace.dumps(frame, "parquet"))), frame)
+
+
+@pytest.mark.parametrize(("first", "columns"), [(0, ["n", "day"]), (100, ["n", "__index_level_0__", "day"])])
+def test_partitioned_rows_keep_labels_that_are_more_than_positions(first, columns, tmp_path):
+    frame = pd.DataFrame({"day": list("aab"), "n": [1, 2, 3]}, index=pd.RangeIndex(first, first + 3))
+    tailrace.write(frame, tmp_path / "lake", format="parquet", partition_by="day")
+    assert read(tmp_path / "lake").column_names == columns
+    assert read(tmp_path / "lake").to_pandas()["n"].to_dict() == frame["n"].to_dict()
+    (path,) = (tmp_path / "lake" / "day=b").iterdir()
+    assert b'"day"' not in pq.read_schema(path).metadata[b"pandas"]
 
 
 def test_a_copy_of_the_schema_goes_with_any_column_and_other_metadata_stays():

@@ -214,7 +214,8 @@ TEST_CASE("allocations do not grow with the rows") {
       for (ArrayPtr& column : table.batch.columns) column = concatenate(column->type(), {repeats, column});
       const auto allocator = std::make_shared<CountingAllocator>();
       DiscardingSink sink;
-      table.write(sink, format_name, {}, once.batch.rows, {.allocator = allocator});
+      const Options options = std::string_view(format_name) == "csv" ? Options{{"spreadsheet", "false"}} : Options{};
+      table.write(sink, format_name, options, once.batch.rows, {.allocator = allocator});
       return std::pair(allocator->allocations, allocator->bytes);
     };
     INFO(std::string(format_name));
