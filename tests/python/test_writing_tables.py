@@ -331,6 +331,35 @@ def test_two_spellings_are_one_partition(folder, key):
     assert ids() == [2]
 
 
+# A write and its own input
+
+
+def test_a_folder_is_rewritten_in_place_only_with_a_mode():
+    keep(DAYS)
+    os.symlink("lake", "alias")
+    refused("also the input", keep, tailrace.open("alias").scan(where="id <> 3"))
+    keep(tailrace.open("lake").scan(where="id <> 3"), "city", mode="overwrite")
+    assert ids() == [1, 2] and sorted(os.listdir("lake")) == ["city=x", "city=y"]
+
+
+@pytest.mark.parametrize("mode", [None, "overwrite"])
+@pytest.mark.parametrize("source", ["in", "in/**/*.csv"])
+def test_a_rerun_does_not_read_its_own_output(source, mode):
+    os.mkdir("in")
+    tailrace.write(DAYS, "in/a.csv")
+    options = {"format": "csv", "mode": mode}
+    refused("within the input", tailrace.write, tailrace.open(source), "in/out", partition_by="day", **options)
+    tailrace.write(tailrace.open(source), "in/all.csv", **options)
+    refused("among the inputs", tailrace.write, tailrace.open(source), "./in/all.csv", **options)
+
+
+def test_rewriting_in_place_does_not_lose_a_rival_s_rows():
+    keep(DAYS)
+    opened = tailrace.open("lake")
+    keep(LATE, mode="append")
+    refused("has changed", keep, opened, mode="overwrite")
+
+
 # The commit on a disk
 
 
