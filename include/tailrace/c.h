@@ -29,6 +29,7 @@ typedef struct tailrace_reply tailrace_reply;
 typedef struct tailrace_expr tailrace_expr;
 typedef struct tailrace_file tailrace_file;
 typedef struct tailrace_scan tailrace_scan;
+typedef struct tailrace_run tailrace_run;
 typedef struct tailrace_reader tailrace_reader;
 typedef struct tailrace_writer tailrace_writer;
 typedef struct tailrace_buffer tailrace_buffer;
@@ -134,6 +135,17 @@ TAILRACE_API tailrace_error* tailrace_file_system_new(const tailrace_file_system
                                                       tailrace_file_system** out);
 TAILRACE_API void tailrace_file_system_free(tailrace_file_system* file_system);
 
+enum { TAILRACE_PROGRESS_FILES = 1, TAILRACE_PROGRESS_BYTES, TAILRACE_PROGRESS_ROWS };
+
+typedef struct tailrace_progress {
+  size_t struct_size;
+  /* Opening a table counts its files or the bytes of its text, and a scan the rows that it has passed, kept or not. */
+  uint64_t unit;
+  uint64_t done;
+  /* -1 if unknown. */
+  int64_t total;
+} tailrace_progress;
+
 typedef struct tailrace_context_options {
   size_t struct_size;
   void* user;
@@ -146,6 +158,9 @@ typedef struct tailrace_context_options {
   /* How many threads work at once, the caller's included. Without `submit`, more than one starts threads. */
   uint64_t threads;
   uint64_t memory_limit;
+  /* `on_warning` is told of input that was passed over. A query calls these two on one thread at a time. */
+  int (*on_warning)(void* user, const char* message);
+  int (*on_progress)(void* user, const tailrace_progress* progress);
 } tailrace_context_options;
 
 /* Wherever a context is taken, null means the default, which starts no thread. */
@@ -280,7 +295,17 @@ TAILRACE_API tailrace_error* tailrace_scan_metrics(const tailrace_scan* scan, ta
 /* Reads one split on the calling thread or, if `split` is null, everything on the context's threads. */
 TAILRACE_API tailrace_error* tailrace_scan_read(const tailrace_scan* scan, const tailrace_split* split,
                                                 tailrace_reader** out);
+/* Starts a run, whose splits the host's threads claim in turn. They share one memory limit and one read-ahead. */
+TAILRACE_API tailrace_error* tailrace_scan_start(const tailrace_scan* scan, tailrace_run** out);
 TAILRACE_API void tailrace_scan_free(tailrace_scan* scan);
+
+/* Gives a reader of the next split, or null at the end. `index` may be null, and counts up from 0 in the rows' order.
+ */
+TAILRACE_API tailrace_error* tailrace_run_claim(const tailrace_run* run, uint64_t* index, tailrace_reader** out);
+/* From now on, also skips the rows that statistics rule out for `condition`, which replaces any earlier one. */
+TAILRACE_API tailrace_error* tailrace_run_prune(const tailrace_run* run, const tailrace_expr* condition);
+TAILRACE_API tailrace_error* tailrace_run_progress(const tailrace_run* run, tailrace_progress* out);
+TAILRACE_API void tailrace_run_free(tailrace_run* run);
 
 /* At the end, `out->release` is null. Otherwise the caller releases the batch. */
 TAILRACE_API tailrace_error* tailrace_reader_next(tailrace_reader* reader, struct ArrowArray* out);

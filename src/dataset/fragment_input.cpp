@@ -20,6 +20,17 @@ std::shared_ptr<const T> entry_for(const std::vector<std::pair<uint32_t, std::sh
   return found == entries.end() ? nullptr : found->second;
 }
 
+/// Runs `action`, and has its error say which of the table's files is at fault, unless it does already.
+template <class Action>
+decltype(auto) in_file(const std::string& path, const Action& action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    if (std::string_view(error.what()).find(path) != std::string_view::npos) throw;
+    rethrow_at(error, path);
+  }
+}
+
 /// Where the values of a column of the table, or of a field within one, come from.
 struct ColumnSource {
   /// In the file. Without it, every row has `constant`.
@@ -67,11 +78,13 @@ class FragmentInput final : public Input {
 
   Statistics statistics(const ColumnPath& column) const override {
     const ColumnSource source = source_of(column);
-    if (source.path) return cast_statistics(input_->statistics(*source.path), *source.stored_type, *source.type);
-    return num_rows() ? repeated(source.constant.statistics, *num_rows()) : Statistics();
+    if (!source.path) return num_rows() ? repeated(source.constant.statistics, *num_rows()) : Statistics();
+    const Statistics stored = in_file(path_, [&] { return input_->statistics(*source.path); });
+    return cast_statistics(stored, *source.stored_type, *source.type);
   }
 
   const Input& file() const { return *input_; }
+  const std::string& path() const { return path_; }
 
   /// Follows the fields of structs by name, so that only the one that is wanted is read.
   ColumnSource source_of(const ColumnPath& column) const {
@@ -107,7 +120,7 @@ class FragmentInput final : public Input {
     const bool loses_nulls = source.stored_type->nullable && !source.type->nullable;
     if (recipe.order || loses_nulls || !source.is_unchanged()) {
       const std::string& name = schema().type->fields[column[0]].name;
-      recipe.place = format("{}: column \"{}\", {}", path_, name, table_->reasons[column[0]]);
+      recipe.place = format("column \"{}\", {}", name, table_->reasons[column[0]]);
     }
     return recipe;
   }
@@ -121,22 +134,27 @@ class FragmentInput final : public Input {
 
 class RecipeCursor final : public SplitCursor {
  public:
-  RecipeCursor(std::unique_ptr<SplitCursor> cursor, Recipes recipes)
-      : cursor_(std::move(cursor)), recipes_(std::move(recipes)) {}
+  RecipeCursor(std::unique_ptr<SplitCursor> cursor, Recipes recipes, std::string path)
+      : cursor_(std::move(cursor)), recipes_(std::move(recipes)), path_(std::move(path)) {}
 
   std::optional<InputSplit> next(RowRange wanted) override {
+    return in_file(path_, [&] { return make_split(wanted); });
+  }
+
+ private:
+  std::optional<InputSplit> make_split(RowRange wanted) {
     std::optional<InputSplit> split = cursor_->next(wanted);
     if (!split) return std::nullopt;
     std::vector<ArrayPtr> columns;
     columns.reserve(recipes_->size());
-    for (const Recipe& recipe : *recipes_) columns.push_back(recipe.make(*split));
+    for (const Recipe& recipe : *recipes_) columns.push_back(placed(recipe.make(*split), path_));
     split->columns = std::move(columns);
     return split;
   }
 
- private:
   std::unique_ptr<SplitCursor> cursor_;
   Recipes recipes_;
+  std::string path_;
 };
 
 class FragmentInputScan final : public InputScan {
@@ -153,10 +171,13 @@ class FragmentInputScan final : public InputScan {
       request.columns.push_back(*source.path);
     }
     recipes_ = std::make_shared<const std::vector<Recipe>>(std::move(recipes));
-    scan_ = input_->file().scan(std::move(request));
+    scan_ = in_file(input_->path(), [&] { return input_->file().scan(std::move(request)); });
   }
 
-  std::optional<std::vector<Boundary>> boundaries() const override { return scan_->boundaries(); }
+  std::optional<std::vector<Boundary>> boundaries() const override {
+    return in_file(input_->path(), [&] { return scan_->boundaries(); });
+  }
+
   const FileBytes* file() const override { return scan_->file(); }
 
   void add_extents(size_t column, const Selection& rows, std::vector<Extent>& extents) const override {
@@ -164,7 +185,7 @@ class FragmentInputScan final : public InputScan {
   }
 
   std::unique_ptr<SplitCursor> cursor() const override {
-    return std::make_unique<RecipeCursor>(scan_->cursor(), recipes_);
+    return std::make_unique<RecipeCursor>(scan_->cursor(), recipes_, input_->path());
   }
 
   std::vector<Zone> zones(const ColumnPath& column, RowRange rows, Level level) const override {
@@ -173,7 +194,7 @@ class FragmentInputScan final : public InputScan {
       if (level != Level::kFooter) return {};
       return {{rows, repeated(source.constant.statistics, rows.size())}};
     }
-    std::vector<Zone> zones = scan_->zones(*source.path, rows, level);
+    std::vector<Zone> zones = in_file(input_->path(), [&] { return scan_->zones(*source.path, rows, level); });
     if (source.is_unchanged()) return zones;
     for (Zone& zone : zones) zone.statistics = cast_statistics(zone.statistics, *source.stored_type, *source.type);
     return zones;
@@ -187,7 +208,8 @@ class FragmentInputScan final : public InputScan {
   std::vector<RowRange> may_contain(const ColumnPath& column, std::span<const Scalar> values,
                                     RowRange rows) const override {
     const ColumnSource source = input_->source_of(column);
-    return source.is_unchanged() ? scan_->may_contain(*source.path, values, rows) : std::vector{rows};
+    if (!source.is_unchanged()) return {rows};
+    return in_file(input_->path(), [&] { return scan_->may_contain(*source.path, values, rows); });
   }
 
   void add_probe_extents(const ColumnPath& column, RowRange rows, std::vector<Extent>& extents) const override {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
 
 #include "api/trips.h"
 
@@ -65,9 +66,8 @@ std::string outcome(tailrace_error* error) {
 
 void ok(tailrace_error* error) { REQUIRE(outcome(error) == "ok"); }
 
-std::vector<int64_t> read_ids(const tailrace_scan* scan, const tailrace_split* split) {
-  tailrace_reader* reader = nullptr;
-  ok(tailrace_scan_read(scan, split, &reader));
+/// Frees the reader.
+std::vector<int64_t> drain_ids(tailrace_reader* reader) {
   std::vector<int64_t> ids;
   while (true) {
     CHandle<ArrowArray> batch;
@@ -77,6 +77,12 @@ std::vector<int64_t> read_ids(const tailrace_scan* scan, const tailrace_split* s
   }
   tailrace_reader_free(reader);
   return ids;
+}
+
+std::vector<int64_t> read_ids(const tailrace_scan* scan, const tailrace_split* split) {
+  tailrace_reader* reader = nullptr;
+  ok(tailrace_scan_read(scan, split, &reader));
+  return drain_ids(reader);
 }
 
 TEST_CASE("C: a scan under the host's source, allocator and pool") {
@@ -133,6 +139,85 @@ TEST_CASE("C: a scan under the host's source, allocator and pool") {
   CHECK(engine.allocated == 0);
   CHECK(engine.releases == 1);
   CHECK(storage.releases == 1);
+}
+
+TEST_CASE("C: a run gives its splits in order, and is pruned as it goes") {
+  Host storage{.bytes = trips_vortex()};
+  const tailrace_source source = storage.source();
+  tailrace_file* file = nullptr;
+  tailrace_scan* scan = nullptr;
+  tailrace_run* run = nullptr;
+  tailrace_expr* bound = nullptr;
+  ok(tailrace_file_open_source(&source, nullptr, &file));
+  ok(tailrace_file_scan(file, nullptr, nullptr, &scan));
+  ok(tailrace_scan_start(scan, &run));
+  ok(tailrace_expr_parse("id < 200000", nullptr, &bound));
+  tailrace_scan_free(scan);
+  tailrace_file_free(file);
+
+  std::vector<int64_t> ids;
+  for (uint64_t expected_index = 0;; ++expected_index) {
+    uint64_t index = 0;
+    tailrace_reader* reader = nullptr;
+    ok(tailrace_run_claim(run, &index, &reader));
+    if (reader == nullptr) break;
+    CHECK(index == expected_index);
+    std::ranges::copy(drain_ids(reader), back_inserter(ids));
+    ok(tailrace_run_prune(run, bound));
+  }
+  constexpr int64_t kEndOfBoundsZone = 25 * 8192;
+  CHECK(ids == numbers(0, kEndOfBoundsZone));
+
+  tailrace_progress progress{sizeof progress};
+  ok(tailrace_run_progress(run, &progress));
+  CHECK(progress.unit == TAILRACE_PROGRESS_ROWS);
+  CHECK(progress.done >= kEndOfBoundsZone);
+  CHECK(progress.total == kTripRows);
+  tailrace_expr_free(bound);
+  tailrace_run_free(run);
+}
+
+TEST_CASE("C: the host hears of warnings and progress, and can fail the call from either") {
+  const Folder folder;
+  std::ofstream(folder / "a.vortex") << written_trips("vortex", 3);
+  std::ofstream(folder / "b.vortex") << written_trips("vortex", 3);
+  std::ofstream(folder / "README.md") << "notes";
+  const std::string path = folder / "";
+  const char* const paths[] = {path.c_str(), nullptr};
+
+  const auto open_under = [&](tailrace_context_options settings, Host& host) {
+    settings.struct_size = sizeof settings;
+    settings.user = &host;
+    tailrace_context* context = nullptr;
+    ok(tailrace_context_new(&settings, &context));
+    const tailrace_open_options options{.struct_size = sizeof options, .paths = paths};
+    tailrace_file* file = nullptr;
+    const std::string result = outcome(tailrace_file_open_with(&options, context, &file));
+    tailrace_file_free(file);
+    tailrace_context_free(context);
+    return result;
+  };
+  const auto on_warning = [](void* user, const char* message) {
+    Host::of(user).bytes += message;
+    return Host::of(user).failure;
+  };
+  const auto on_progress = [](void* user, const tailrace_progress* progress) {
+    if (progress->unit == TAILRACE_PROGRESS_FILES) {
+      Host::of(user).bytes = std::to_string(progress->done) + " of " + std::to_string(progress->total);
+    }
+    return Host::of(user).failure;
+  };
+
+  Host warned;
+  CHECK(open_under({.on_warning = on_warning}, warned) == "ok");
+  CHECK(warned.bytes.find("README.md") != std::string::npos);
+  Host told;
+  CHECK(open_under({.on_progress = on_progress}, told) == "ok");
+  CHECK(told.bytes == "2 of 2");
+
+  Host strict{.failure = 7};
+  CHECK(open_under({.on_warning = on_warning}, strict).starts_with("4/7"));
+  CHECK(open_under({.on_progress = on_progress}, strict).starts_with("4/7"));
 }
 
 TEST_CASE("C: a writer, then statistics and a stream of its file") {

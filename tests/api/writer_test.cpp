@@ -38,7 +38,7 @@ TEST_CASE("an input's format comes from its content") {
       {"a.parquet", written_trips("vortex", 3), "vortex"},
       {"a.csv", written_trips("arrow", 3), "arrow"},
       {"a.arrow", written_trips("arrows", 3), "arrows"},
-      {"a", written_trips("parquet", 3), "a is Parquet"},
+      {"a", written_trips("parquet", 3), "parquet"},
       {"a.txt", written_trips("json", 3), "json"},
       {"a.json", written_trips("ndjson", 3), "ndjson"},
       {"a", written_trips("csv", 3), "csv"},

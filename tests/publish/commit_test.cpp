@@ -143,13 +143,23 @@ TEST_CASE("on a disk, the next write undoes one that died, however often it dies
   }
 }
 
+/// Fails one operation and every repeat of it, since a read that failed ahead of need is made again when it is needed.
+void fail_for_good_after(MemoryStorage& storage, size_t successes) {
+  storage.before_each([successes, seen = std::make_shared<std::vector<std::string>>()](const StorageOperation& asked) {
+    seen->push_back(format("{} of {}", asked.name, asked.path));
+    if (seen->size() > successes && seen->back() == (*seen)[successes]) {
+      fail(ErrorCode::kIo, "the test failed {}", seen->back());
+    }
+  });
+}
+
 TEST_CASE("in a store, a failure takes the new files back, unless old ones are already going") {
   for (const ModeCase& c : kModeCases) {
     for (size_t successes = 0, count = operations_of(Medium::kStore, c); successes < count; ++successes) {
       INFO(c.mode, " after ", successes);
       Lake lake(Medium::kStore);
       const auto files = lake.storage.files();
-      lake.storage.fail_after(successes);
+      fail_for_good_after(lake.storage, successes);
       const std::string message = message_of([&] { lake.write(c.written, c.mode); });
       CHECK(message.find("the test failed") != std::string::npos);
       if (message.find("the test failed remove") == std::string::npos) {

@@ -30,6 +30,11 @@ def files_in(place):
     return sorted(path.removeprefix(f"{folder}/") for path in paths)
 
 
+def shared_by_pickles(place):
+    """The pickle of a CountingFileSystem would hold a copy of its files."""
+    return (fsspec.filesystem("memory"), f"/{uuid.uuid4()}") if isinstance(place[0], CountingFileSystem) else place
+
+
 @pytest.mark.parametrize("name", ["t.vortex", "t.parquet", "t.arrow", "odd [1].csv"])
 def test_a_file_is_written_and_read_back(name, place):
     filesystem, folder = place
@@ -80,7 +85,7 @@ def test_a_folder_takes_each_mode(place):
 
 
 def test_a_job_commits_one_attempt_at_each_task(place):
-    filesystem, folder = place
+    filesystem, folder = place = shared_by_pickles(place)
     options = dict(format="vortex", partition_by="city", mode="overwrite", filesystem=filesystem)
     job = pickle.loads(pickle.dumps(Job(folder, SALES.schema, **options)))
     receipts = [job.stage(SALES[1:], task=1), job.stage(SALES[:1], task=0)]
@@ -123,9 +128,7 @@ def noise(seed):
 
 @pytest.mark.parametrize("name", ["t.vortex", ""])
 def test_a_file_replaced_by_one_of_its_size_is_refused_by_a_pickle(name, place):
-    filesystem, folder = place
-    if isinstance(filesystem, CountingFileSystem):  # Its pickle would hold a copy of its files.
-        filesystem, folder = fsspec.filesystem("memory"), f"/{uuid.uuid4()}"
+    filesystem, folder = shared_by_pickles(place)
     tailrace.write(noise(1), f"{folder}/t.vortex", filesystem=filesystem)
     pickled = pickle.dumps(tailrace.open(f"{folder}/{name}", filesystem=filesystem).scan())
     if getattr(filesystem, "type_name", "") == "s3":

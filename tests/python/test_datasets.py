@@ -229,7 +229,7 @@ def test_numbers_are_cast_as_pyarrow_casts_them(source):
         (pa.array([0.1, float("inf"), -1e-50]), pa.float32()),
         (pa.array(["2026-02-03 04:05:06.5", None]), pa.timestamp("ms")),
         (pa.array(["-12.5", None]), pa.decimal128(5, 2)),
-        (pa.array(["é".encode(), None]), pa.large_string()),
+        (pa.array(["é".encode(), None]), pa.string()),
         (pa.array(["b", "a", "b"]), pa.dictionary(pa.int8(), pa.string())),
         (pa.array([[1.5, 2], None, [3, 4]]), pa.list_(pa.float32(), 2)),
         (pa.array([[("k", 1)]], pa.map_(pa.string(), pa.int8())), pa.map_(pa.string(), pa.float64())),
@@ -281,6 +281,29 @@ def test_a_schema_gives_just_its_columns_at_any_depth(tmp_path):
     assert pa.concat_tables(pa.table(pickle.loads(pickle.dumps(split))) for split in file.scan().splits()) == expected
     found = pa.table(file.scan(["trip.fare", "trip.city"], where="trip.fare = 2 OR k = 2"))
     assert [column.to_pylist() for column in found.columns] == [[2, None], [None, None]]
+
+
+@pytest.mark.parametrize("strings, kind", [("offsets", pa.string()), ("views", pa.string_view())])
+def test_a_scan_chooses_the_layout_of_a_schemas_strings(strings, kind):
+    file = tailrace.open(tailrace.dumps(pa.table({"v": [7]}), "arrow"), schema=pa.schema({"v": pa.large_string()}))
+    assert pa.table(file.scan(strings=strings)) == pa.table({"v": pa.array(["7"], kind)})
+
+
+@pytest.mark.parametrize("format", ["vortex", "parquet"])
+@pytest.mark.parametrize("where", [None, "n = 5"])
+def test_damage_anywhere_in_a_folder_is_blamed_on_its_file(format, where, tmp_path):
+    table = pa.table({"k": [1] * 300 + [2] * 300, "n": [i * 7919 % 101 for i in range(600)]})
+    tailrace.write(table, tmp_path, format=format, partition_by="k")
+    path = tmp_path / "k=2" / f"part-0.{format}"
+    whole, messages = path.read_bytes(), []
+    for at in range(0, len(whole), 13):
+        path.write_bytes(whole[:at] + bytes([whole[at] ^ 0x10]) + whole[at + 1 :])
+        try:
+            tailrace.dumps(tailrace.open(tmp_path).scan(where=where), "arrow")
+        except tailrace.Error as error:
+            messages.append(str(error))
+    assert len(messages) > 20
+    assert [message for message in messages if str(path) not in message] == []
 
 
 def test_with_a_schema_no_file_is_opened_before_a_scan_needs_it(tmp_path):

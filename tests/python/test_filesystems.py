@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import re
 import subprocess
 import sys
 import tarfile
@@ -151,7 +152,8 @@ def test_the_splits_of_a_folder_each_pickle_only_their_own_file(tmp_path):
     tailrace.write(table, tmp_path, format="vortex", partition_by="key")
     whole = tailrace.open(tmp_path, filename_column="file").scan(where="n <> 7", rows=range(3, 38, 2))
     pickles = [pickle.dumps(split) for split in whole.splits()]
-    assert {pickled.count(b"key=") for pickled in pickles} == {1}
+    named = [set(map(int, re.findall(rb"key=(\d+)", pickled))) for pickled in pickles]
+    assert named == [{key} for key in range(13, 48, 2) if key != 17]
     parts = [pyarrow.table(pickle.loads(pickled)) for pickled in pickles]
     assert pyarrow.concat_tables(parts).equals(pyarrow.table(whole))
 

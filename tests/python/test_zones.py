@@ -40,7 +40,7 @@ def test_text_in_a_filter_or_a_fill_needs_an_offset_for_a_zone():
     assert file.scan(where=f"at = '{LOCAL}-05:00'").count() == 1
 
 
-@pytest.mark.parametrize("zone", ["Amerika/New_York", "America", "GMT+08:00", "+25:00", "zone.tab", "Etc/../UTC"])
+@pytest.mark.parametrize("zone", ["Amerika/New_York", "America", "GMT+25:00", "+25:00", "zone.tab", "Etc/../UTC"])
 def test_a_zone_that_does_not_exist_is_refused(zone):
     with pytest.raises(tailrace.Error, match="no time zone"):
         values(LOCAL + "Z", "csv", f"timestamp[us, tz={zone}]")
@@ -53,6 +53,13 @@ def test_the_reference_knows_the_zones_that_we_write(zone, tmp_path):
     table = pa.table({"at": pa.array([1], pa.timestamp("us", zone))})
     tailrace.write(table, tmp_path / "t.vortex")
     assert vortex.open(str(tmp_path / "t.vortex")).to_arrow().read_all() == table
+
+
+def test_a_zone_as_java_spells_it_is_stored_for_others_but_cannot_be_asked_for(tmp_path):
+    tailrace.write(pa.table({"at": pa.array([1], pa.timestamp("us", "GMT+08:00"))}), tmp_path / "t.vortex")
+    assert vortex.open(str(tmp_path / "t.vortex")).to_arrow().schema.types == [pa.timestamp("us", "+08:00")]
+    with pytest.raises(tailrace.Error, match="no time zone"):
+        values(LOCAL + "Z", "csv", "timestamp[us, tz=GMT+08:00]")
 
 
 def test_a_nul_in_a_value_does_not_end_its_error():

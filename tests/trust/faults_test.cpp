@@ -197,8 +197,8 @@ TEST_CASE("any allocation, read or write can fail, and a stop can come at any ti
   const std::string compact = fuzz::dump(table, "vortex", {{"compact", "true"}});
   const std::string ipc = fuzz::dump(table, "arrow");
   const std::string parquet = fuzz::dump(table, "parquet", {{"row_group_rows", "600"}});
-  const std::string nested =
-      fuzz::dump(File::open("fuzz/seeds/nested.vortex").scan({.columns = {{"trip", "pairs"}}}), "parquet");
+  const ScanOptions nested_columns{.columns = {{"trip", "pairs"}}, .row_index_column = "id"};
+  const std::string nested = fuzz::dump(File::open("fuzz/seeds/nested.vortex").scan(nested_columns), "parquet");
   const std::pair<std::string_view, const char*> cases[] = {
       {vortex, ""},          {compact, ""},       {ipc, ""},
       {vortex, "vortex"},    {vortex, "parquet"}, {vortex, "arrow"},

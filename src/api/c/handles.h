@@ -41,6 +41,10 @@ struct tailrace_scan {
   tailrace::Lazy<std::vector<tailrace_split>> splits;
 };
 
+struct tailrace_run {
+  tailrace::ScanRun run;
+};
+
 struct tailrace_reader {
   tailrace::Reader reader;
 };
@@ -122,6 +126,10 @@ void write_sized(Struct own, Struct* out) {
 Options read_options(const tailrace_option* options);
 
 inline Context context_of(const tailrace_context* context) { return context ? context->context : Context(); }
+
+inline int64_t count_or_unknown(std::optional<uint64_t> count) { return count ? static_cast<int64_t>(*count) : -1; }
+
+tailrace_progress plain_progress(const Progress& progress);
 
 /// These take over the struct's `user`, also if they throw.
 std::shared_ptr<const Source> host_source(const tailrace_source* source);

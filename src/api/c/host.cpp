@@ -93,10 +93,30 @@ Context host_context(const tailrace_context_options* options) {
   if (host->submit != nullptr) {
     context.submit = [host](Task task) { host->submit(host->user, run_task, new Task(std::move(task))); };
   }
+  if (host->on_warning != nullptr) {
+    context.on_warning = [host](const std::string& message) {
+      check_host("on_warning", host->on_warning(host->user, message.c_str()));
+    };
+  }
+  if (host->on_progress != nullptr) {
+    context.on_progress = [host](const Progress& progress) {
+      const tailrace_progress plain = plain_progress(progress);
+      check_host("on_progress", host->on_progress(host->user, &plain));
+    };
+  }
   return context;
 }
 
 }  // namespace
+
+tailrace_progress plain_progress(const Progress& progress) {
+  static_assert(TAILRACE_PROGRESS_FILES == static_cast<int>(Progress::Unit::kFiles));
+  static_assert(TAILRACE_PROGRESS_ROWS == static_cast<int>(Progress::Unit::kRows));
+  return {.struct_size = sizeof(tailrace_progress),
+          .unit = static_cast<uint64_t>(progress.unit),
+          .done = progress.done,
+          .total = count_or_unknown(progress.total)};
+}
 
 std::shared_ptr<const Source> host_source(const tailrace_source* source) {
   return std::make_shared<HostSource>(Callbacks(required(source, "source")));

@@ -1,4 +1,4 @@
-// Filters, files, scans and readers in the C API.
+// Filters, files, scans, runs and readers in the C API.
 #include "api/access.h"
 #include "api/c/handles.h"
 #include "api/open.h"
@@ -61,8 +61,6 @@ ScanOptions read_scan_options(const tailrace_scan_options& given) {
   tailrace::read_scan_options(read_options(given.options), {}, options);
   return options;
 }
-
-int64_t count_or_unknown(std::optional<uint64_t> count) { return count ? static_cast<int64_t>(*count) : -1; }
 
 void export_statistics(const File& file, std::string_view column, tailrace_statistics* out) {
   const Field& schema = Access::state(file).table->schema();
@@ -232,7 +230,34 @@ tailrace_error* tailrace_scan_read(const tailrace_scan* scan, const tailrace_spl
   });
 }
 
+tailrace_error* tailrace_scan_start(const tailrace_scan* scan, tailrace_run** out) {
+  return guarded([&] { give(out, required(scan, "scan")->scan.start()); });
+}
+
 void tailrace_scan_free(tailrace_scan* scan) { delete scan; }
+
+tailrace_error* tailrace_run_claim(const tailrace_run* run, uint64_t* index, tailrace_reader** out) {
+  return guarded([&] {
+    required(out, "out");  // Before the claim, which could not be given back.
+    std::optional<ScanRun::Claim> claim = required(run, "run")->run.claim();
+    if (!claim) {
+      *out = nullptr;
+      return;
+    }
+    give(out, std::move(claim->reader));
+    if (index != nullptr) *index = claim->index;
+  });
+}
+
+tailrace_error* tailrace_run_prune(const tailrace_run* run, const tailrace_expr* condition) {
+  return guarded([&] { required(run, "run")->run.prune(required(condition, "condition")->expr); });
+}
+
+tailrace_error* tailrace_run_progress(const tailrace_run* run, tailrace_progress* out) {
+  return guarded([&] { write_sized(plain_progress(required(run, "run")->run.progress()), out); });
+}
+
+void tailrace_run_free(tailrace_run* run) { delete run; }
 
 tailrace_error* tailrace_reader_next(tailrace_reader* reader, ArrowArray* out) {
   return guarded([&] { required(reader, "reader")->reader.next(required(out, "out")); });
