@@ -87,17 +87,16 @@ int convert(const Arguments& arguments, const Stores& stores) {
   const File file = open_input(arguments, context, stores);
   const Scan scan = file.scan(arguments.selection, context);
 
-  Summary summary;
-  {
-    // Only now is there a draft to remove. Before, a signal may end the process at once.
-    std::optional<InterruptGuard> interrupt;
-    if (to_path) interrupt.emplace(stop, std::initializer_list<int>{SIGINT, SIGTERM, SIGHUP});
-    if (!to_path && output_is_terminal()) reporter.end_progress();
-    summary = write_scan(scan, destination, arguments.output_format, arguments.output_options, context);
-    reporter.end_progress();
-  }
+  // Only now is there a draft to remove. Before, a signal may end the process at once.
+  std::optional<InterruptGuard> interrupt;
+  if (to_path) interrupt.emplace(stop, std::initializer_list<int>{SIGINT, SIGTERM, SIGHUP});
+  if (!to_path && output_is_terminal()) reporter.end_progress();
+  const Summary summary = write_scan(scan, destination, arguments.output_format, arguments.output_options, context);
+  reporter.end_progress();
+  if (stop.stop_requested()) print_notice("tailrace: the signal came too late to stop the write, which is complete\n");
 
-  if (!arguments.quiet) {
+  // In a script's pipeline the command is a filter, and as silent as the others.
+  if (!arguments.quiet && (to_path || isatty(STDERR_FILENO) != 0)) {
     const uint64_t input_bytes = label_of(file).bytes.value_or(scan.metrics().bytes_read);
     print_notice(fmt::format("{}: {}, {}{} in {}\n", to_path ? printable(destination.path) : "standard output",
                              counted(summary.rows, "row"), input_bytes > 0 ? readable_bytes(input_bytes) + " → " : "",

@@ -6,13 +6,14 @@ import io
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import IO, TYPE_CHECKING, Any, Literal, Never, Protocol, final
+from weakref import WeakKeyDictionary
 
 from . import _core
 from ._error import Error, io_errors, wrong_type
 from ._options import Options, to_options, unknown_option
 from ._origin import Location, Origin, check_location, name_of_locations, open_locations, reopen
 from ._parts import Parts
-from ._producers import ExportedBatch, export_stream, is_producer
+from ._producers import ExportedBatch, export_stream, is_producer, is_reader
 from ._query import Query
 from ._readers import reader_of, waiting_read
 
@@ -105,7 +106,20 @@ def name_of(file: object) -> str:
     return os.fsdecode(name) if isinstance(name, str | bytes | os.PathLike) else ""
 
 
+_opened_readers: WeakKeyDictionary[object, _core.File] = WeakKeyDictionary()
+
+
 def open_stream(data: ArrowStream, reorders_rows: bool = False) -> _core.File:
+    """A reader always opens as the same file, which refuses a second reading. Otherwise the retry of a failed write
+    would take what is left of the reader for all of its rows."""
+    if not is_reader(data):
+        return _open_new_stream(data, reorders_rows)
+    if data not in _opened_readers:
+        _opened_readers[data] = _open_new_stream(data, reorders_rows)
+    return _opened_readers[data]
+
+
+def _open_new_stream(data: ArrowStream, reorders_rows: bool) -> _core.File:
     try:
         stream = export_stream(data, reorders_rows)
     except Error:

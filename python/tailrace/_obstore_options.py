@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from datetime import timedelta
 from typing import Any
 
 # obstore takes these apart from a store's own settings. Polars and others take them all in one dict, as we do.
@@ -45,7 +46,8 @@ def _arguments(url: str, options: Mapping[str, Any], environment: Mapping[str, s
     arguments: dict[str, Any] = {"client_options": client}
     for name, value in flat.items():
         if match := CLIENT_OPTIONS.fullmatch(name.lower()):
-            client[match[1]] = value
+            is_seconds = match[1].endswith("timeout") and isinstance(value, int | float)
+            client[match[1]] = timedelta(seconds=value) if is_seconds else value
         elif name == "max_retries":
             arguments["retry_config"] = {**flat.get("retry_config", {}), name: int(value)}
         elif name not in ("config", "client_options") and value is not None:

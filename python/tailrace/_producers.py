@@ -10,6 +10,12 @@ def is_producer(data: object) -> bool:
     return hasattr(data, "__arrow_c_stream__") or hasattr(data, "__arrow_c_array__")
 
 
+def is_reader(data: object) -> bool:
+    """Whether `data` is a pyarrow reader, all of whose exports share one position."""
+    pyarrow = sys.modules.get("pyarrow")
+    return pyarrow is not None and isinstance(data, pyarrow.RecordBatchReader)
+
+
 def export_stream(data: Any, reorders_rows: bool) -> object:
     """The capsule of a stream of `data`. `reorders_rows` says that a row's position will no longer tell its label."""
     if _has_index_to_store(data, reorders_rows):

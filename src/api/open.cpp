@@ -34,6 +34,12 @@ class Opening {
         return pipe(std::move(read), path);
     }
     FoundFiles files = find_files(*where.file_system, where.locations, run_->context().stop);
+    for (const std::string& table : files.unfinished_tables) {
+      run_->warn(
+          format("a write to {} is under way or was killed, so its old and new rows may be mixed; the next write "
+                 "to it puts back the rows from before a killed one",
+                 table));
+    }
     return found({std::move(where), std::move(files.files)}, std::move(files.only_file));
   }
 

@@ -14,15 +14,15 @@
 namespace tailrace {
 namespace {
 
-/// Opens files of `folder` as one table, and gives its schema.
-Field schema_of_files(const std::shared_ptr<FileSystem>& file_system, const std::string& folder,
-                      std::span<const FileInfo> files, const Context& context) {
+/// Opens files of `folder` as one table.
+File table_of_files(const std::shared_ptr<FileSystem>& file_system, const std::string& folder,
+                    std::span<const FileInfo> files, const Context& context) {
   TableOrigin origin{{file_system, {folder}, /*is_list=*/true}};
   // A draft has no extension yet, and must not be taken for a stray.
   for (const FileInfo& file : files) {
     origin.files.push_back({file, folder.size(), /*is_named=*/promised_format(file.path) == nullptr});
   }
-  return Access::state(open_found(std::move(origin), {}, context)).table->schema();
+  return open_found(std::move(origin), {}, context);
 }
 
 /// As opposed to a failure of the storage or a stop, which says nothing about the files.
@@ -35,7 +35,7 @@ bool is_about_contents(const Error& error) {
 std::optional<Field> schema_if_readable(const std::shared_ptr<FileSystem>& file_system, const std::string& folder,
                                         std::span<const FileInfo> files, const Context& context) {
   try {
-    return schema_of_files(file_system, folder, files, context);
+    return Access::state(table_of_files(file_system, folder, files, context)).table->schema();
   } catch (const Error& error) {
     if (!is_about_contents(error)) throw;
     return std::nullopt;
@@ -56,6 +56,15 @@ class FormatsTableReader final : public TableReader {
     return !is_stray(file_system, file);
   }
 
+  bool is_empty(const std::shared_ptr<FileSystem>& file_system, const FileInfo& file) const override {
+    try {
+      return table_of_files(file_system, std::string(parent_folder(file.path)), {&file, 1}, {}).num_rows() == 0U;
+    } catch (const Error& error) {
+      if (!is_about_contents(error)) throw;
+      return false;
+    }
+  }
+
   void check_readable(const std::shared_ptr<FileSystem>& file_system, const std::string& folder,
                       std::span<const FileInfo> staying, std::span<const FileInfo> added,
                       const Context& context) const override {
@@ -67,7 +76,7 @@ class FormatsTableReader final : public TableReader {
     std::vector<FileInfo> all(staying.begin(), staying.end());
     all.insert(all.end(), added.begin(), added.end());
     try {
-      schema_of_files(file_system, folder, all, context);
+      table_of_files(file_system, folder, all, context);
     } catch (const Error& error) {
       if (!is_about_contents(error)) throw;
       // A table that already needs options to be read is made no worse.

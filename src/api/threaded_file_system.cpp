@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "base/resources.h"
+#include "base/waiting.h"
 #include "storage/request_threads.h"
 
 namespace tailrace {
@@ -25,15 +26,13 @@ class Completion {
 
   void wait(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
-    if (!finished_.wait(lock, stop, [&] { return is_finished_; })) {
-      throw Error(ErrorCode::kCancelled, "the query was cancelled");
-    }
+    wait_unless_stopped(finished_, lock, stop, [&] { return is_finished_; });
     if (failure_) std::rethrow_exception(failure_);
   }
 
  private:
   std::mutex mutex_;
-  std::condition_variable_any finished_;
+  std::condition_variable finished_;
   bool is_finished_ = false;
   std::exception_ptr failure_;
 };

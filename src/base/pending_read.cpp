@@ -5,6 +5,7 @@
 #include "base/assert.h"
 #include "base/numbers.h"
 #include "base/resources.h"
+#include "base/waiting.h"
 
 namespace tailrace {
 
@@ -83,8 +84,7 @@ Buffer PendingRead::wait_for(const Extent& part) {
     read_group();
     lock.lock();
   }
-  const Resources& resources = *Resources::current();
-  if (!done_.wait(lock, resources.stop(), [&] { return stage_ == Stage::kDone; })) resources.check_cancelled();
+  wait_unless_stopped(done_, lock, Resources::current()->stop(), [&] { return stage_ == Stage::kDone; });
   if (failure_) std::rethrow_exception(failure_);
   return {{bytes_.get() + (part.offset - extent_.offset), part.length}, shared_from_this()};
 }

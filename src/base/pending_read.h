@@ -57,7 +57,7 @@ class PendingRead : public std::enable_shared_from_this<PendingRead> {
   const int process_;
 
   mutable std::mutex mutex_;
-  std::condition_variable_any done_;
+  std::condition_variable done_;
   Stage stage_ = Stage::kWaiting;
   std::shared_ptr<std::byte> bytes_;
   std::exception_ptr failure_;

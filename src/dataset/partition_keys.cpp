@@ -105,6 +105,8 @@ Literal key_literal(const std::string& text, const Field& key) {
 }
 
 std::optional<std::string> canonical_text(const std::string& text, const Field& key) {
+  // A key of the null type says nothing of how others' folders are to be read, so its "NULL" may well be text.
+  if (key.type->kind == Kind::kNull) return text;
   try {
     return display_values(*key_value(text, key), RowRange{0, 1},
                           {.type = with_nullable(key.type, true), .metadata = key.metadata})[0];
@@ -118,8 +120,13 @@ std::optional<std::string> canonical_text(const std::string& text, const Field& 
 
 std::pair<std::string, std::string> partition_keys_metadata(std::span<const Field> keys) {
   std::vector<Field> recorded(keys.begin(), keys.end());
-  // Folders cannot give back the order of a dictionary's entries.
-  for (Field& key : recorded) key.form.ordered = false;
+  for (Field& key : recorded) {
+    key.form.ordered = false;  // Folders cannot give back the order of a dictionary's entries.
+    // Other metadata may list every partition's value, as that of Polars' enums does.
+    std::erase_if(key.metadata, [](const auto& entry) {
+      return entry.first != kExtensionNameKey && entry.first != kExtensionMetadataKey;
+    });
+  }
   return {std::string(kPartitionKeysKey), encode_schema(make_schema(std::move(recorded)))};
 }
 

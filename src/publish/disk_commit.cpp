@@ -5,12 +5,11 @@
 
 #include "base/error.h"
 #include "publish/file_operations.h"
+#include "storage/listing.h"
 #include "storage/paths.h"
 
 namespace tailrace {
 namespace {
-
-constexpr std::string_view kUndoFolder = ".tailrace_undo";
 
 /// In the journal, each step is its action's letter, its path within the table, and a zero byte.
 struct JournalStep {
@@ -236,7 +235,8 @@ void undo_unfinished_commit(Disk& disk, const std::string& table) {
 }
 
 void commit_on_disk(Disk& disk, const std::string& table, const Changes& changes) {
-  // A commit is short, and one that a stop cut off could not be undone either.
+  // A stop is heeded only between steps, since the undoing must not be cut off too.
+  const std::shared_ptr<Resources> query = Resources::current();
   const ResourceScope unstoppable(std::make_shared<Resources>());
   prepare_drafts(disk, table, changes);
   MadeFolders made(disk);
@@ -246,6 +246,7 @@ void commit_on_disk(Disk& disk, const std::string& table, const Changes& changes
   try {
     journal.begin(steps_of(changes), changes.must_sync);
     for (const Changes::Addition& file : changes.added) {
+      query->check_cancelled();
       const std::string draft = join_path(table, file.draft.name);
       if (fresh_folders.contains(std::string(parent_folder(file.path)))) {
         disk.rename(draft, join_path(table, file.path));  // Spares thousands of partitions the search for links.
@@ -255,6 +256,7 @@ void commit_on_disk(Disk& disk, const std::string& table, const Changes& changes
     }
     for (const std::string& path : changes.removed) disk.remove(join_path(table, path));
     if (changes.must_sync) journal.sync_folders();
+    query->check_cancelled();
     journal.end(changes.must_sync);
   } catch (...) {
     try_to([&] { journal.undo(); });  // If this fails too, the journal stays for the next writer.

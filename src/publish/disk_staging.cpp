@@ -20,8 +20,9 @@ class DiskStaging final : public Staging {
  public:
   DiskStaging(std::shared_ptr<Disk> disk, std::string table, Run& run)
       : disk_(std::move(disk)), table_(std::move(table)), run_(run), made_(*disk_) {
+    settle_tables_above();
     made_.make_with_parents(table_);
-    if (has_unfinished_commit(*disk_, table_)) take_turn();
+    if (has_unfinished_commit(*disk_, table_)) take_turn(table_);
     clear_dead_writers_drafts();
     // Until it is locked, a rival may take the new folder for a dead writer's and remove it.
     while (!hold_) {
@@ -49,7 +50,8 @@ class DiskStaging final : public Staging {
   std::string name_tag() const override { return ""; }
 
   void commit(const std::function<Changes()>& plan) override {
-    const FolderLock turn = take_turn();
+    settle_tables_above();
+    const FolderLock turn = take_turn(table_);
     const Changes changes = plan();
     run_.check_cancelled();
     commit_on_disk(*disk_, table_, changes);
@@ -60,16 +62,25 @@ class DiskStaging final : public Staging {
   std::string path_of(std::string_view name) const { return join_path(table_, name); }
 
   /// Waits for any rival's commit to end, and undoes that of one that died.
-  FolderLock take_turn() {
+  FolderLock take_turn(const std::string& table) {
     constexpr std::chrono::milliseconds kPause(2);
     while (true) {
-      if (FolderLock turn = disk_->try_lock(table_)) {
-        undo_unfinished_commit(*disk_, table_);
+      if (FolderLock turn = disk_->try_lock(table)) {
+        undo_unfinished_commit(*disk_, table);
         return turn;
       }
-      if (disk_->kind(table_) != Disk::Kind::kFolder) fail(ErrorCode::kIo, "cannot write to {}: it is gone", table_);
+      if (disk_->kind(table) != Disk::Kind::kFolder) fail(ErrorCode::kIo, "cannot write to {}: it is gone", table);
       run_.check_cancelled();
       std::this_thread::sleep_for(kPause);
+    }
+  }
+
+  /// A write to one partition must come after the undoing of a commit to its table, which would otherwise undo it too.
+  void settle_tables_above() {
+    for (std::string folder = table_; last_name(folder).find('=') != std::string_view::npos;) {
+      folder = std::string(parent_folder(folder));
+      const std::string table = folder.empty() ? "." : folder;
+      if (has_unfinished_commit(*disk_, table)) take_turn(table);
     }
   }
 

@@ -103,7 +103,15 @@ StoredTable FolderPublisher::stored_table(std::string_view job_token) const {
     const bool is_of_job = !job_token.empty() && last_name(file.path).find(job_token) != std::string_view::npos;
     return is_of_job || !write_.reader->is_data(*write_.file_system, file);
   });
-  return {write_.folder, std::move(files), keys_, write_.mode};
+  const WriteMode mode = files.size() == 1 && is_placeholder(files[0]) ? WriteMode::kOverwrite : write_.mode;
+  return {write_.folder, std::move(files), keys_, mode};
+}
+
+/// Whether it is the file that an empty table keeps for its schema. Other readers would find a null key in it for good,
+/// so any write replaces it.
+bool FolderPublisher::is_placeholder(const FileInfo& file) const {
+  return !keys_.fields().empty() && parent_folder(file.path) == join_path(write_.folder, keys_.folder_of_nulls()) &&
+         write_.reader->is_empty(write_.file_system, file);
 }
 
 void FolderPublisher::commit(std::vector<Draft> drafts, std::string_view job_token,

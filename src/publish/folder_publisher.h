@@ -20,6 +20,9 @@ class TableReader {
   /// Whether reading its folder would take the file, rather than pass over it.
   virtual bool is_data(const FileSystem& file_system, const FileInfo& file) const = 0;
 
+  /// Whether the file is a table that is known to have no rows.
+  virtual bool is_empty(const std::shared_ptr<FileSystem>& file_system, const FileInfo& file) const = 0;
+
   /// Throws unless the files of `folder` that stay, and those that are added, can be read as one table.
   virtual void check_readable(const std::shared_ptr<FileSystem>& file_system, const std::string& folder,
                               std::span<const FileInfo> staying, std::span<const FileInfo> added,
@@ -68,6 +71,7 @@ class FolderPublisher final : public Publisher {
   StoredTable stored_table(std::string_view job_token = {}) const;
 
  private:
+  bool is_placeholder(const FileInfo& file) const;
   void check_partition(const std::string& partition) const;
   void check_plan(const StoredTable& table, const StoredTable::Plan& plan) const;
 

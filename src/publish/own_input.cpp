@@ -120,8 +120,8 @@ void InputOverlap::check_unchanged(const StoredTable& table, std::span<const Fil
     const bool has_changed =
         read == read_files_.end() ? location_that_finds(path) != nullptr : !is_same_version(read->second, file);
     if (has_changed) {
-      fail(ErrorCode::kIo, "{} has changed since {} was opened, so nothing was written; open it again", file.path,
-           folder_);
+      fail(ErrorCode::kIo, "{} has changed since it was opened: {} was {}. Nothing was written; open it again", folder_,
+           file.path, read == read_files_.end() ? "added" : "replaced");
     }
   }
 }

@@ -44,6 +44,7 @@ TypePtr period_type(Period period) {
 
 /// Each time's period, as an int64: its year, or a count of months since the year 0, or of days or hours since 1970.
 ArrayPtr period_numbers(const Array& times, Period period) {
+  if (times.type()->kind == Kind::kNull) return null_array(number_type(NumberType::kI64, true), times.size());
   Vector<int64_t> numbers(times.size());
   read_resized(times, times.all_rows(), numbers.data());
   const int64_t ticks = ticks_per_day(times.type()->unit) / (period == Period::kHour ? kHoursPerDay : 1);
@@ -173,9 +174,12 @@ void PartitionBy::add_key(const std::string& name) {
   Field field = columns[key.column];
   if (derived) {
     const bool is_hour = derived->period == Period::kHour;
-    if (field.type->kind != Kind::kTimestamp && (is_hour || field.type->kind != Kind::kDate)) {
-      fail(ErrorCode::kInvalidArgument, "partition_by: {} needs a timestamp{}, but column \"{}\" is {}", name,
-           is_hour ? "" : " or a date", field.name, field.type->to_string());
+    const Kind kind = field.type->kind;
+    // A text file without rows has columns of the null type.
+    if (kind != Kind::kTimestamp && kind != Kind::kNull && (is_hour || kind != Kind::kDate)) {
+      fail(ErrorCode::kInvalidArgument,
+           "partition_by: {} needs a timestamp{}, but column \"{}\" is {}; the input's option types can make it one",
+           name, is_hour ? "" : " or a date", field.name, field.type->to_string());
     }
     field = {.name = format("{}_{}", field.name, kPeriodNames[static_cast<size_t>(derived->period)]),
              .type = period_type(derived->period)};
@@ -228,7 +232,8 @@ PartitionBy::Texts PartitionBy::texts_of(size_t key, const Array& values, const 
   }
   if (namesake && texts != display_values(*batch.columns[*namesake], rows, schema_.type->fields[*namesake])) {
     fail(ErrorCode::kInvalidArgument,
-         "partition_by: the {} of \"{}\" becomes the key \"{}\", but a column of that name holds other values",
+         "partition_by: the {} of \"{}\" becomes the key \"{}\", but a column of that name holds other values; leave "
+         "that column out",
          kPeriodNames[static_cast<size_t>(*period)], schema_.type->fields[column].name, fields_[key].name);
   }
   return texts;

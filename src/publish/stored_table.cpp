@@ -38,23 +38,29 @@ StoredTable::StoredTable(std::string folder, std::vector<FileInfo> files, const 
     : folder_(std::move(folder)), files_(std::move(files)), mode_(mode) {
   std::optional<std::string_view> last_parent;  // Neighbours mostly share it, and so their partition.
   Partition* partition = nullptr;
+  std::optional<size_t> first_with_other_keys;
   for (size_t index = 0; index < files_.size(); ++index) {
     const std::string_view path = relative_path(files_[index]);
     const std::string_view parent = parent_folder(path);
     if (std::exchange(last_parent, parent) != parent) {
-      const std::vector<PartitionValue> values = partition_values(path);
       const std::optional<std::string> ours = keys.partition_of(path);
-      if (!ours && (mode == WriteMode::kAddPartitions || mode == WriteMode::kOverwritePartitions)) {
-        fail(ErrorCode::kInvalidArgument,
-             "{} is {}, but this write is {}; give the same partition_by, or mode=overwrite to replace the whole table",
-             folder_, describe_keys(values, &PartitionValue::key), describe_keys(keys.fields(), &Field::name));
-      }
+      if (!ours && !first_with_other_keys) first_with_other_keys = index;
       partition = ours ? &partitions_.try_emplace(*ours, Partition{.folder = *ours}).first->second : nullptr;
-      const bool has_only_keys = std::cmp_equal(std::ranges::count(path, '/'), values.size());
+      const bool has_only_keys = std::cmp_equal(std::ranges::count(path, '/'), keys.fields().size());
       if (partition != nullptr && has_only_keys) partition->folder = parent;
     }
     if (partition != nullptr) partition->files.push_back(index);
   }
+
+  // An append need not tell which rows it replaces, so it may join any one of the layouts that a folder already has.
+  const bool joins_a_layout = mode == WriteMode::kAppend && !partitions_.empty();
+  if (!first_with_other_keys || mode == WriteMode::kOverwrite || joins_a_layout) return;
+  const FileInfo& other = files_[*first_with_other_keys];
+  fail(ErrorCode::kInvalidArgument,
+       "{} is {}, but this write is {}; give the same partition_by, or mode=overwrite to replace the whole table",
+       partitions_.empty() ? folder_ : other.path,
+       describe_keys(partition_values(relative_path(other)), &PartitionValue::key),
+       describe_keys(keys.fields(), &Field::name));
 }
 
 std::string_view StoredTable::relative_path(const FileInfo& file) const {

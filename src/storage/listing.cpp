@@ -62,6 +62,7 @@ class FileFinder {
   FileFinder(const FileSystem& file_system, const std::stop_token& stop) : tree_(file_system, stop) {}
 
   FolderTree& tree() { return tree_; }
+  const std::vector<std::string>& unfinished_tables() const { return unfinished_tables_; }
 
   std::vector<FileInfo> files_below(const std::string& folder) {
     std::vector<FileInfo> files;
@@ -152,10 +153,11 @@ class FileFinder {
     }
   }
 
-  /// Some stores keep an empty object of a folder's own name beside it.
+  /// Some stores keep an empty object of a folder's own name beside it. That of a partition may outlast its files.
   bool marks_folder(const FileInfo& file, const std::vector<FileInfo>& siblings) const {
+    if (file.size != 0 || !tree_.is_remote()) return false;
     const auto is_its_folder = [&](const FileInfo& other) { return other.is_folder && other.path == file.path; };
-    return file.size == 0 && tree_.is_remote() && std::ranges::any_of(siblings, is_its_folder);
+    return last_name(file.path).find('=') != std::string_view::npos || std::ranges::any_of(siblings, is_its_folder);
   }
 
   const std::vector<FileInfo>& checked_children(const std::string& folder) {
@@ -166,6 +168,7 @@ class FileFinder {
       const std::string_view name = last_name(child.path);
       if (name == "_delta_log") refuse_table_format(folder, "Delta Lake");
       if (name == ".hoodie") refuse_table_format(folder, "Apache Hudi");
+      if (name == kUndoFolder) unfinished_tables_.push_back(folder.empty() ? "." : folder);
       if (name == "metadata") check_not_iceberg(folder);
     }
     return children;
@@ -194,6 +197,7 @@ class FileFinder {
 
   FolderTree tree_;
   std::set<std::string> checked_;
+  std::vector<std::string> unfinished_tables_;
 };
 
 /// The files of a location that is not itself a file.
@@ -291,6 +295,7 @@ FoundFiles find_files(const FileSystem& file_system, std::span<const std::string
   FoundFiles found = locations.size() == 1 ? find_at_one(file_system, finder, locations.front())
                                            : find_at_several(file_system, finder, locations);
   std::ranges::sort(found.files, {}, [](const FoundFile& file) -> const std::string& { return file.info.path; });
+  found.unfinished_tables = finder.unfinished_tables();
   return found;
 }
 

@@ -12,6 +12,9 @@
 
 namespace tailrace {
 
+/// A table has a folder of this name while a commit to it is under way, and after one has died.
+constexpr std::string_view kUndoFolder = ".tailrace_undo";
+
 struct FoundFile {
   FileInfo info;
 
@@ -28,6 +31,9 @@ struct FoundFiles {
 
   /// If the only location was a file, that file, which was opened to find out. Otherwise null.
   std::shared_ptr<const Source> only_file;
+
+  /// The folders on the way that have a kUndoFolder.
+  std::vector<std::string> unfinished_tables;
 };
 
 /// The files at `locations`. A folder gives all that are below it. A location that is absent and has `*`, `?` or `[` is

@@ -51,8 +51,8 @@ struct Lake {
     storage.take_operations();
   }
 
-  void write(const Ids& ids, const std::string& mode) const {
-    write_scan(scan_of_ids(ids), {.path = "lake", .file_system = file_system}, "ndjson", lake_options(mode), {});
+  void write(const Ids& ids, const std::string& mode, const Context& context = {}) const {
+    write_scan(scan_of_ids(ids), {.path = "lake", .file_system = file_system}, "ndjson", lake_options(mode), context);
   }
 
   WriteJob job(const std::string& mode) const {
@@ -122,6 +122,32 @@ TEST_CASE("on a disk, a write whose storage fails once changes nothing") {
       }
     }
   }
+}
+
+TEST_CASE("on a disk, a stop at any moment before the commit's last step changes nothing") {
+  const ModeCase& c = kModeCases[3];
+  for (size_t before = 0, count = operations_of(Medium::kDisk, c); before < count; ++before) {
+    INFO(before);
+    Lake lake(Medium::kDisk);
+    const auto files = lake.storage.files();
+    std::stop_source stop;
+    size_t seen = 0;
+    bool is_too_late = false;
+    lake.storage.before_each([&](const StorageOperation& operation) {
+      if (seen <= before && operation.name == "remove" && operation.path.ends_with("journal")) is_too_late = true;
+      if (seen++ == before) stop.request_stop();
+    });
+    const std::optional<ErrorCode> code = error_of([&] { lake.write(c.written, c.mode, {.stop = stop.get_token()}); });
+    CHECK(code == (is_too_late ? std::nullopt : std::optional(ErrorCode::kCancelled)));
+    CHECK((is_too_late ? lake.ids() == c.result : lake.storage.files() == files));
+  }
+}
+
+TEST_CASE("in a store, the marker of an emptied partition is no file of the table") {
+  Lake lake(Medium::kStore);
+  lake.storage.put("lake/k=v1.json", "");
+  lake.write({13}, "overwrite_partitions");
+  CHECK(lake.ids() == Ids{13, 21, 31});
 }
 
 TEST_CASE("on a disk, the next write undoes one that died, however often it dies itself") {

@@ -197,6 +197,7 @@ def test_files_that_would_block_are_waited_for(buffering, table):
 
 STALLED_STORE = """
 import os, signal, threading, time
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in a shell's background starts with it ignored.
 import pyarrow, tailrace
 from counting import CountingFileSystem, sorted_table
 

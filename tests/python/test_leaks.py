@@ -1,10 +1,12 @@
 """An output holds nothing of the rows, columns and nulls that it does not show."""
 
+import base64
 import io
 import json
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -241,3 +243,11 @@ def test_a_copy_of_the_schema_goes_with_any_column_and_other_metadata_stays():
     table = pa.table({"id": [1], "layoff": [2]}, metadata=metadata)
     assert pa.schema(tailrace.open(table).scan(limit=1)).metadata == metadata
     assert pa.schema(tailrace.open(table).scan(["id"])).metadata == {b"owner": b"ann"}
+
+
+def test_the_record_of_a_key_does_not_list_the_other_partitions(tmp_path):
+    frame = pl.DataFrame({"tenant": pl.Series(["acme", "globex"], dtype=pl.Enum(["acme", "globex"])), "n": [1, 2]})
+    tailrace.write(frame, tmp_path, format="parquet", partition_by="tenant")
+    metadata = pq.read_metadata(tmp_path / "tenant=acme" / "part-0.parquet").metadata
+    assert b"globex" not in base64.b64decode(metadata[b"tailrace.partition_keys.v1"])
+    assert pa.table(tailrace.open(tmp_path))["tenant"].to_pylist() == ["acme", "globex"]

@@ -94,6 +94,8 @@ def test_odd_names_of_files_and_columns_can_be_given():
     [
         "a.csv b.csv c.csv",
         "a.csv b.csv c.ndjson",
+        "drops/mon.csv drops/tue.csv",
+        "feb/x.csv jan/y.csv mar/z.csv",
         "b.csv x/part.csv ./x/../c.csv",
         "x/part.csv y/part.csv z/part.csv",
         "a.csv --to parquet b.csv",
@@ -123,6 +125,15 @@ def test_any_other_output_is_replaced(words, tmp_path):
     (output := tmp_path / words.split()[-1]).write_text("old")
     run("convert", *words.split())
     assert output.read_bytes() != b"old"
+
+
+@pytest.mark.parametrize("words", ["in.csv out.csv --where n>0", "in.csv out.parquet", "in.csv copy.csv"])
+def test_an_ordinary_conversion_can_be_repeated(words, tmp_path):
+    (tmp_path / "in.csv").write_text("letter,n\na,1\n")
+    run("convert", *words.split())
+    (tmp_path / "in.csv").write_text("letter,n\nb,2\n")
+    run("convert", *words.split())
+    assert pa.table(tailrace.open(tmp_path / words.split()[1])).to_pydict() == {"letter": ["b"], "n": [2]}
 
 
 def test_binary_is_kept_off_a_terminal(flights):

@@ -271,8 +271,57 @@ def test_without_a_mode_a_write_may_only_add_partitions():
     keep(DAYS[2:])
     refused("day=d1 already has files; give mode=append", keep, LATE)
     refused("partitioned by day, but this write is partitioned by city", keep, LATE, "city")
-    refused("this write is not partitioned", keep, LATE, None, mode="overwrite_partitions")
     assert ids() == [1, 2, 3]
+
+
+@pytest.mark.parametrize("mode", ["append", "overwrite_partitions"])
+def test_only_an_overwrite_changes_the_keys(mode):
+    keep(DAYS)
+    refused("lake is partitioned by day, but this write is not partitioned", keep, LATE, None, mode=mode)
+    refused("but this write is partitioned by day, city", keep, LATE, ["day", "city"], mode=mode)
+
+
+def test_a_file_beside_the_partitions_is_named_but_does_not_stop_an_append():
+    keep(DAYS)
+    tailrace.write(LATE, "lake/loose.vortex")
+    refused("lake/loose.vortex is not partitioned", keep, LATE, mode="overwrite_partitions")
+    keep(LATE, mode="append")
+    assert ids() == [1, 2, 4, 3, 4]
+
+
+def test_a_key_of_only_nulls_leaves_the_text_null_alone():
+    keep(pa.table({"day": ["NULL", "a"], "id": [1, 2]}))
+    keep(pa.table({"day": [None], "id": [3]}), mode="overwrite_partitions")
+    assert read("lake").to_pydict() == {"id": [1, 3, 2], "day": ["NULL", None, "a"]}
+
+
+def test_a_quiet_day_of_csv_adds_nothing():
+    keep(pa.table({"id": [1], "at": [dt.datetime(2026, 3, 1)]}), "day(at)")
+    Path("quiet.csv").write_text("id,at\n")
+    before = contents("lake")
+    assert keep(tailrace.open("quiet.csv"), "day(at)", mode="append").rows == 0
+    assert contents("lake") == before
+
+
+def test_a_reader_that_a_refused_write_has_used_cannot_empty_the_table():
+    keep(DAYS)
+    reader = DAYS.to_reader()
+    refused("partitioned by day", keep, reader, "city")  # Before any row is read.
+    refused("mode=overwrite", keep, reader)
+    refused("only once", keep, reader, mode="overwrite")
+
+
+def test_an_unfinished_commit_is_told_and_undone_before_a_write_to_a_partition():
+    keep(DAYS)
+    os.mkdir("lake/.tailrace_undo")
+    os.rename("lake/day=d2/part-0.vortex", "lake/.tailrace_undo/0")
+    tailrace.write(pa.table({"id": [7]}), "lake/day=d2/part-0.vortex")
+    Path("lake/.tailrace_undo/journal").write_bytes(b"Rday=d2/part-0.vortex\0")
+    with pytest.warns(tailrace.InputWarning, match="a write to lake is under way or was killed"):
+        assert ids() == [1, 2, 7]
+    tailrace.write(pa.table({"id": [8]}), "lake/day=d2/", format="vortex", mode="overwrite")
+    keep(LATE, mode="append")
+    assert ids() == [1, 2, 4, 8]
 
 
 def test_a_folder_without_keys_takes_modes_and_a_file_does_not():
@@ -308,7 +357,13 @@ def test_a_table_without_rows_keeps_its_schema():
     keep(DAYS[:0], mode="overwrite")
     assert read("lake").column_names == ["id", "city", "day"] and ids() == []
     keep(LATE)
-    assert ids() == [4]
+    assert ids() == [4] and os.listdir("lake") == ["day=d1"]
+
+
+def test_a_lone_partition_of_null_keys_stays_if_it_has_rows():
+    keep(pa.table({"id": [1], "day": pa.nulls(1, pa.string())}))
+    keep(LATE, mode="append")
+    assert ids() == [1, 4]
 
 
 @pytest.mark.parametrize(

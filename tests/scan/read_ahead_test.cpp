@@ -91,9 +91,10 @@ TEST_CASE("one thread keeps as many requests open as the store takes") {
 }
 
 TEST_CASE("later splits are asked for before the first is decoded, as far as the memory limit allows") {
-  MemoryStorage storage;
-  const auto table = std::make_shared<StoredTable>(storage, 1, 40);
-  const auto asked_for_one_batch = [&](Context context, ScanSpec spec) {
+  const auto asked_for_one_batch = [](Context context, ScanSpec spec) {
+    // A table of its own, or it could share the requests that an earlier scan left in flight.
+    MemoryStorage storage;
+    const auto table = std::make_shared<StoredTable>(storage, 1, 40);
     Scheduler scheduler(std::move(context));
     const ScanPlan plan(table, std::move(spec));
     REQUIRE(plan.start(scheduler)->next());
