@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/ascii.h"
 #include "base/error.h"
 
 namespace tailrace {
@@ -17,6 +18,23 @@ const Format* first_like(const FileHead& head, bool is_text, Likeness least) {
     if (known.is_file && known.is_text == is_text && known.detect(head) >= least) return &known;
   }
   return nullptr;
+}
+
+/// What is often passed for a table of text, and would otherwise be read as one, or refused without a hint.
+void check_not_foreign(const FileHead& head, const std::string& name) {
+  constexpr std::pair<std::string_view, std::string_view> kForeign[] = {
+      {"PK\x03\x04", "a ZIP archive or an Excel workbook; unpack it, or save it as CSV"},
+      {"\xD0\xCF\x11\xE0", "an Excel workbook or another document of Office; save it as CSV"},
+      {"BZh91AY&SY", "compressed with bzip2; unpack it, or pipe it through bzcat"},
+      {"\xFD\x37zXZ", "compressed with xz; unpack it, or pipe it through xzcat"},
+      {"<!DOCTYPE html", "a page of HTML; did a download fail?"},
+      {"<html", "a page of HTML; did a download fail?"},
+  };
+  for (const auto& [start, what] : kForeign) {
+    if (ascii::equal_ignoring_case(ascii::trim(head.first_bytes()).substr(0, start.size()), start)) {
+      fail_corrupt("{} is {}", name, what);
+    }
+  }
 }
 
 }  // namespace
@@ -58,6 +76,7 @@ const Format& detect_format(const FileBytes& bytes) {
                  promised->name);
   }
 
+  check_not_foreign(head, bytes.name());
   if (const Format* text = first_like(head, /*is_text=*/true, Likeness::kCertain)) return *text;
   if (promised != nullptr) return *promised;  // Its reader says best what is wrong, if anything is.
   if (const Format* text = first_like(head, /*is_text=*/true, Likeness::kPossible)) return *text;

@@ -13,30 +13,30 @@ const Format* likely_tail_format(std::string_view name) {
   return likely.tail_bytes != 0 ? &likely : nullptr;
 }
 
-OpenedInput open_as(const Format& format, const FileBytes& bytes, const InputOptions& options, Scheduler& scheduler) {
-  scheduler.check_cancelled();
-  return {format.open(bytes, options, scheduler), &format};
-}
-
 }  // namespace
 
 OpenedInput open_file(const FileBytes& bytes, const InputOptions& options, Scheduler& scheduler) {
-  if (options.format != nullptr) return open_as(*options.format, bytes, options, scheduler);
+  const auto open = [&](const Format& format) {
+    scheduler.check_cancelled();
+    return format.open(bytes, options, scheduler);
+  };
   // Looking at the head first would cost a remote file one more request.
-  if (bytes.is_remote()) return open_by_name_first(bytes, options, scheduler);
-  return open_as(detect_format(bytes), bytes, options, scheduler);
+  if (options.format == nullptr && bytes.is_remote()) return open_by_name_first(bytes, open);
+  const Format& format = options.format != nullptr ? *options.format : detect_format(bytes);
+  return {open(format), &format};
 }
 
-OpenedInput open_by_name_first(const FileBytes& bytes, const InputOptions& options, Scheduler& scheduler) {
+OpenedInput open_by_name_first(const FileBytes& bytes, const std::function<InputPtr(const Format&)>& open) {
+  const auto open_as = [&](const Format& format) { return OpenedInput{open(format), &format}; };
   const Format* likely = likely_tail_format(bytes.name());
-  if (likely == nullptr) return open_as(detect_format(bytes), bytes, options, scheduler);
+  if (likely == nullptr) return open_as(detect_format(bytes));
   try {
-    return open_as(*likely, bytes, options, scheduler);
+    return open_as(*likely);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kCorrupt) throw;
     const Format& found = detect_format(bytes);
     if (&found == likely) throw;
-    return open_as(found, bytes, options, scheduler);
+    return open_as(found);
   }
 }
 

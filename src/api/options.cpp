@@ -40,7 +40,7 @@ constexpr Option kOptions[] = {
     {"decimal", kIn, kText, kCsv, "The decimal mark: a point or a comma"},
     {"date_format", kIn, kText, kCsv | kPlainJson, "How dates are spelt, such as %d/%m/%Y, or %s for Unix time"},
     {"bad_rows", kIn, kText, kCsv | kPlainJson, "What becomes of a row that cannot be read", "error, skip"},
-    {"encoding", kIn, kText, kCsv, "The text's encoding, such as latin1, if it is not UTF-8"},
+    {"encoding", kIn, kText, kCsv | kPlainJson, "The text's encoding, such as latin1, if it is not UTF-8"},
 
     {"partition_by", kOut, kList, kAnyFile,
      "Writes key=value folders, by these columns or by year(c), month(c), day(c) or hour(c) of a time"},

@@ -1,6 +1,7 @@
 #include "api/table_files.h"
 
 #include "api/detect.h"
+#include "api/text_options.h"
 #include "dataset/widening.h"
 
 namespace tailrace {
@@ -27,6 +28,7 @@ constexpr uint64_t kMappingBytes = 64 * kKiB;
 TableFiles::TableFiles(const TableOrigin& origin, InputOptions options, const MemoryBudget& budget)
     : stored_(origin.file_system, origin.files, options.memory_map()),
       options_(std::move(options)),
+      text_(text_input_options(options_)),
       formats_(origin.files.size()),
       inputs_(budget.share(Share::kReadAhead, kUsualCacheBytes)) {
   for (size_t file = 0; file < stored_.size() && !has_columnar_files_; ++file) {
@@ -68,15 +70,25 @@ TableFiles::WeighedInput TableFiles::open_anew(size_t file, Scheduler& scheduler
     if (first.length == bytes.size()) bytes = FileBytes(bytes.read(0, bytes.size()), bytes.name());
   }
   const Format* settled = options_.format != nullptr ? options_.format : formats_[file].load();
-  OpenedInput opened = settled != nullptr ? OpenedInput{settled->open(bytes, options_, scheduler), settled}
-                                          : open_by_name_first(bytes, options_, scheduler);
+  const auto open = [&](const Format& format) { return open_as(format, bytes, file, scheduler); };
+  OpenedInput opened = settled != nullptr ? OpenedInput{open(*settled), settled} : open_by_name_first(bytes, open);
   formats_[file] = opened.format;
   if (options_.table.schema) check_no_sidecar(file, *opened.input);
 
   query.bytes_read += own->counters().bytes_read;
   query.read_requests += own->counters().read_requests;
+  if (!opened.input) return {};
   weight += own->counters().live_bytes + kInputBytes + kColumnBytes * opened.input->schema().type->fields.size();
   return {std::move(opened.input), weight};
+}
+
+InputPtr TableFiles::open_as(const Format& format, const FileBytes& bytes, size_t file, Scheduler& scheduler) const {
+  scheduler.check_cancelled();
+  // With a schema, files are opened as a scan reaches them, so each has to be understood by itself.
+  if (!format.is_text || options_.table.schema) return format.open(bytes, options_, scheduler);
+  if (text_.is_settled()) return text_.open(bytes, file);
+  text_.survey(bytes, format.id == FormatId::kCsv ? TextFormat::kCsv : TextFormat::kJson, file, scheduler);
+  return nullptr;
 }
 
 /// With a schema, the other files' columns are not known, so the schema's stand for them.
@@ -96,7 +108,7 @@ InputPtr TableFiles::open(size_t file, Scheduler& scheduler) const {
 
 InputPtr TableFiles::open_in_turn(size_t file, Scheduler& scheduler) const {
   const auto [input, bytes] = open_anew(file, scheduler);
-  inputs_.insert_if_room(file, input, bytes);
+  if (input) inputs_.insert_if_room(file, input, bytes);
   return input;
 }
 

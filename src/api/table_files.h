@@ -9,6 +9,7 @@
 #include "dataset/fragment.h"
 #include "dataset/lru_cache.h"
 #include "dataset/stored_files.h"
+#include "import/import.h"
 
 namespace tailrace {
 
@@ -22,7 +23,15 @@ class TableFiles final : public FileOpener {
   InputPtr open(size_t file, Scheduler& scheduler) const override;
 
   /// As open(), while all the files are gone through. It evicts none, since a scan will want the first ones first.
+  /// A file of text is only surveyed, which gives null.
   InputPtr open_in_turn(size_t file, Scheduler& scheduler) const;
+
+  /// Settles the columns of the text that open_in_turn() has surveyed, after which those files can be opened.
+  void settle_text(Run& run, std::span<const Field> other_schemas) const { text_.settle(run, other_schemas); }
+
+  /// Of a file of text, once that is settled.
+  const Field& text_schema(size_t file) const { return text_.schema(file); }
+  uint64_t text_rows(size_t file) const { return text_.rows(file); }
 
   /// Until the file has been opened, this is what the option `format` or its name promises, and may be null.
   const Format* format(size_t file) const;
@@ -36,11 +45,13 @@ class TableFiles final : public FileOpener {
   };
 
   WeighedInput open_anew(size_t file, Scheduler& scheduler) const;
+  InputPtr open_as(const Format& format, const FileBytes& bytes, size_t file, Scheduler& scheduler) const;
   void check_no_sidecar(size_t file, const Input& input) const;
   std::vector<Extent> first_reads(size_t file) const;
 
   StoredFiles stored_;
   InputOptions options_;
+  mutable TextFiles text_;
   mutable std::vector<std::atomic<const Format*>> formats_;
   mutable LruCache<Input> inputs_;
   bool has_columnar_files_ = false;

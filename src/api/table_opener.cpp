@@ -32,7 +32,7 @@ class FooterReader {
       if (is_text && files_.stored()[file].info.size > kLargeTextBytes) {
         submit_waiting();
         queue_.commit_all();
-        describe(file, *files_.open_in_turn(file, scheduler_));
+        describe(file, files_.open_in_turn(file, scheduler_));
         continue;
       }
       const bool is_quick = !footer && !is_text && !files_.stored().may_be_remote();
@@ -41,6 +41,7 @@ class FooterReader {
     }
     submit_waiting();
     queue_.commit_all();
+    describe_text();
   }
 
  private:
@@ -58,7 +59,9 @@ class FooterReader {
     if (waiting_.empty()) return;
     // The scheduler starts threads by the bytes of its tasks. This is about what reading a footer costs.
     constexpr uint64_t kFooterWork = 16 * kKiB;
-    const uint64_t bytes = waiting_.size() * kFooterWork;
+    const size_t last = waiting_.back().file;
+    const uint64_t text_bytes = seems_text(last) ? files_.stored()[last].info.size : 0;
+    const uint64_t bytes = waiting_.size() * kFooterWork + text_bytes;
     queue_.submit(bytes, [this, batch = std::exchange(waiting_, {})]() -> TaskQueue::Commit {
       Scheduler one_thread(run_, 1);
       std::vector<std::pair<size_t, InputPtr>> inputs;
@@ -66,15 +69,34 @@ class FooterReader {
       for (const Waiting& waiting : batch)
         inputs.emplace_back(waiting.file, files_.open_in_turn(waiting.file, one_thread));
       return [this, inputs = std::move(inputs)] {
-        for (const auto& [file, input] : inputs) describe(file, *input);
+        for (const auto& [file, input] : inputs) describe(file, input);
       };
     });
   }
 
-  void describe(size_t file, const Input& input) {
-    fragments_[file].schema = schemas_.share(input.schema());
-    fragments_[file].rows = input.num_rows();
+  /// Text has no input yet.
+  void describe(size_t file, const InputPtr& input) {
+    if (input) {
+      fragments_[file].schema = schemas_.share(input->schema());
+      fragments_[file].rows = input->num_rows();
+    } else {
+      text_files_.push_back(file);
+    }
     run_->report({.unit = Progress::Unit::kFiles, .done = file + 1, .total = fragments_.size()});
+  }
+
+  void describe_text() {
+    if (text_files_.empty()) return;
+    std::unordered_set<const Field*> seen;
+    std::vector<Field> other_schemas;
+    for (const Fragment& fragment : fragments_) {
+      if (fragment.schema && seen.insert(fragment.schema.get()).second) other_schemas.push_back(*fragment.schema);
+    }
+    files_.settle_text(*run_, other_schemas);
+    for (const size_t file : text_files_) {
+      fragments_[file].schema = schemas_.share(files_.text_schema(file));
+      fragments_[file].rows = files_.text_rows(file);
+    }
   }
 
   const TableFiles& files_;
@@ -83,6 +105,7 @@ class FooterReader {
   Scheduler& scheduler_;
   SchemaPool schemas_;
   std::vector<Waiting> waiting_;
+  std::vector<size_t> text_files_;
   TaskQueue queue_;
 };
 

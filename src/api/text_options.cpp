@@ -16,16 +16,17 @@ std::optional<char> character_option(const OptionValues& options, std::string_vi
 TextOptions text_input_options(const InputOptions& options) {
   const OptionValues& values = options.values;
   TextOptions text{.types = options.table.types,
+                   .schema = options.table.schema,
                    .date_format = values.text("date_format").value_or(""),
                    .skips_bad_rows = values.choice("bad_rows") == 1,
+                   .encoding = values.text("encoding").value_or(""),
                    .delimiter = character_option(values, "delimiter"),
                    .quote = values.text("quote"),
                    .escape = values.text("escape") == "" ? std::nullopt : character_option(values, "escape"),
                    .comment = values.text("comment").value_or(""),
                    .header = values.boolean("header"),
                    .skip_rows = values.integer("skip_rows", 0, INT64_MAX),
-                   .decimal = character_option(values, "decimal"),
-                   .encoding = values.text("encoding").value_or("")};
+                   .decimal = character_option(values, "decimal")};
   if (text.decimal && text.decimal != '.' && text.decimal != ',') {
     fail(ErrorCode::kInvalidArgument, "decimal must be a point or a comma, not \"{}\"", *values.text("decimal"));
   }

@@ -50,7 +50,7 @@ void CellProfile::add_value(std::string_view text, size_t position, const CellRu
     if (may_be(kDate)) in_doubt |= add_date(text, rules);
     if (may_be(kTime)) add_time(text);
     if (may_be(kShortYear)) {
-      keep_if(is_date_without_century(text), kShortYear);
+      keep_if(!short_year_format(text).empty(), kShortYear);
       in_doubt |= may_be(kShortYear);
     }
   }
@@ -66,6 +66,8 @@ void CellProfile::note_doubt(const Doubt& doubt) {
 bool CellProfile::add_number(std::string_view text, const CellRules& rules) {
   has_negative_zero_ |= text.ends_with('0') && (text == "-0" || text == "\u22120");
   if (numbers_.add_small_integer(text)) return false;
+  has_spaces_ |= text.find(' ') != text.npos;
+  if (!is_surely_number_ && may_be_hash(text)) numbers_.add_code();
   std::string scratch;
   const auto add_with = [&](char mark, unsigned reading, SeenNumbers& numbers) {
     if (!may_be(reading)) return;
@@ -80,7 +82,10 @@ bool CellProfile::add_number(std::string_view text, const CellRules& rules) {
   }
   add_with('.', kPointNumber, with_point_);
   add_with(',', kCommaNumber, with_comma_);
-  if (!may_be(kCommaNumber)) return false;
+  if (!has_other_marks_) {
+    (may_be_address(text) ? has_addresses_ : may_be_list_of_ids(text) ? has_id_lists_ : has_other_marks_) = true;
+  }
+  if (!may_be(kCommaNumber)) return may_be_id_lists();
   if (comma == text.npos) return may_be(kPointNumber);
   const std::string_view fraction = text.substr(comma + 1);
   is_no_list_ |= has_point || (fraction.size() > 1 && fraction.front() == '0' && !may_be(kPointNumber));
@@ -93,6 +98,7 @@ bool CellProfile::add_date(std::string_view text, const CellRules& rules) {
   std::optional<ParsedTimestamp> found;
   if (rules.date_format.empty() || is_epoch_format(rules.date_format)) found = parse_timestamp(text);
   bool differs = false;
+  if (found && found->has_offset) keep_if(!may_be_span_of_hours(text), kDate);
   if (!found && is_epoch_format(rules.date_format)) {
     found = read_epoch(text);
     keep_if(found && rules.infers_epochs && is_likely_epoch(found->seconds), kDate);
@@ -106,6 +112,7 @@ bool CellProfile::add_date(std::string_view text, const CellRules& rules) {
     const auto month_first = read_in(DateOrder::kMonthFirst, kMonthFirst);
     differs = day_first && month_first && day_first->seconds != month_first->seconds;
     found = day_first ? day_first : month_first;
+    has_dotted_dates_ |= text.find('.') <= 2;
   }
   if (!found) return false;
   has_time_ |= found->has_time;
@@ -134,6 +141,11 @@ void CellProfile::merge(const CellProfile& later) {
   is_surely_number_ |= later.is_surely_number_;
   is_no_list_ |= later.is_no_list_;
   has_negative_zero_ |= later.has_negative_zero_;
+  has_spaces_ |= later.has_spaces_;
+  has_addresses_ |= later.has_addresses_;
+  has_id_lists_ |= later.has_id_lists_;
+  has_other_marks_ |= later.has_other_marks_;
+  has_dotted_dates_ |= later.has_dotted_dates_;
   has_time_ |= later.has_time_;
   has_offset_ |= later.has_offset_;
   lacks_offset_ |= later.lacks_offset_;
@@ -162,11 +174,18 @@ bool CellProfile::may_be_lists(const CellRules& rules) const {
   return rules.delimiter == ',' && (readings_ & kNumber) == kCommaNumber && with_comma_.has_fraction() && !is_no_list_;
 }
 
+bool CellProfile::hints_at_decimal_commas() const {
+  const bool has_grouped_points =
+      (readings_ & kNumber) == kCommaNumber && has_other_marks_ && !with_comma_.has_fraction();
+  return has_grouped_points || (may_be(kDate) && has_dotted_dates_);
+}
+
 CellProfile CellProfile::settled(const Spelling& spelling, const Spelling& others) const {
   CellProfile respelt = *this;
   respelt.readings_ |= (may_be(kNumber) ? kNumber : 0U) | (may_be(kDate) ? kDate : 0U);
   respelt.numbers_.merge(spelling.decimal_mark == ',' ? with_comma_ : with_point_);
-  // Unless the table has decimal commas, "1,2" is a list, and "192.168.100.200" an address.
+  respelt.keep_if(!has_addresses_ || has_other_marks_, kNumber);
+  // Unless the table has decimal commas, "1,2" is a list, and "1.100.200" a version.
   if (spelling.decimal_mark == ',' && with_comma_.has_digits()) {
     respelt.keep_if(others.decimal_mark ? others.decimal_mark == ',' : with_comma_.has_fraction(), kNumber);
   }
@@ -189,6 +208,7 @@ TypePtr CellProfile::typed() const {
     return temporal_type(Kind::kTimestamp, unit, true, has_offset_ ? "UTC" : "");
   }
   if (may_be(kTime)) return has_time_ ? temporal_type(Kind::kTime, unit, true) : nullptr;
+  if (has_spaces_ && !numbers_.has_fraction()) return nullptr;
   return may_be(kNumber) && (numbers_.has_digits() || is_surely_number_) ? numbers_.type() : nullptr;
 }
 

@@ -62,6 +62,12 @@ class CellProfile {
   /// Whether the values are numbers like "1,10", with no sign that they are not lists.
   bool may_be_lists(const CellRules& rules) const;
 
+  /// Whether every value that has a comma is like "101,102", which may as well be two numbers as one.
+  bool may_be_id_lists() const { return has_id_lists_ && !has_other_marks_; }
+
+  /// Whether there are cells like "3.645.000" or "25.03.2026", which are usual where a point sets thousands apart.
+  bool hints_at_decimal_commas() const;
+
   bool may_be_numbers() const { return may_be(kNumber); }
   bool may_be_dates() const { return may_be(kDate); }
   bool may_have_short_years() const { return has_values_ && may_be(kShortYear); }
@@ -109,6 +115,14 @@ class CellProfile {
   bool is_surely_number_ = false;  // Otherwise "Nan" alone is somebody's name.
   bool is_no_list_ = false;        // Has a number like "1,05" or "1.234,5".
   bool has_negative_zero_ = false;
+  bool has_spaces_ = false;  // Between thousands. Without any fraction, "912 345 678" is more likely a phone number.
+
+  // What the numbers with points or commas may be instead.
+  bool has_addresses_ = false;
+  bool has_id_lists_ = false;
+  bool has_other_marks_ = false;
+
+  bool has_dotted_dates_ = false;
 
   bool has_time_ = false;  // For a time of day alone: with seconds, unlike a score.
   bool has_offset_ = false;

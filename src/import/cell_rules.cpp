@@ -25,6 +25,11 @@ bool CellRules::is_usual_null(std::string_view text) {
   return std::ranges::any_of(kWords, [&](std::string_view word) { return ascii::equal_ignoring_case(text, word); });
 }
 
+bool CellRules::lists_digits() const {
+  const auto has_digit = [](const std::string& text) { return std::ranges::any_of(text, ascii::is_digit); };
+  return null_values && std::ranges::any_of(*null_values, has_digit);
+}
+
 GivenTypes::GivenTypes(const TextOptions& options) : is_complete_(options.schema.has_value()) {
   if (options.schema) {
     for (const Field& field : options.schema->type->fields) add(field.name, field.type);

@@ -49,6 +49,7 @@ struct CellRules {
   }
 
   bool lists_any() const { return null_values && !null_values->empty(); }
+  bool lists_digits() const;
   bool is_listed(std::string_view text) const {
     return null_values && std::ranges::find(*null_values, text) != null_values->end();
   }

@@ -7,13 +7,12 @@
 #include <string>
 #include <string_view>
 
+#include "kernels/plain_cells.h"
+
 namespace tailrace {
 
 /// A part of a block's text, without any quotes around it. A value that is absent has no bytes, and begins at 0.
-struct Cell {
-  uint32_t begin = 0;
-  uint32_t size = 0;
-};
+using Cell = kernels::TextRange;
 
 /// How a format puts any text into a cell.
 class Quoting {

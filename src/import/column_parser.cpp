@@ -40,6 +40,10 @@ class ValueParser {
     if (problem_ == Problem::kUnreadable) fail_unreadable(text, column, type_);
     const std::string cell = format("\"{:.60}\" in column \"{}\"", text, column);
     if (problem_ == Problem::kNoOffset) fail_without_offset(cell, type_);
+    if (problem_ == Problem::kNoZone) {
+      fail(ErrorCode::kInvalidArgument,
+           "{} has an offset, which {} cannot hold; use a type such as timestamp[us, tz=UTC]", cell, type_.to_string());
+    }
     fail(ErrorCode::kInvalidArgument, "{} has {}; {}leave it out of `types` to keep it as text", cell,
          problem_ == Problem::kWhichMark ? "either a decimal mark or a thousands separator"
                                          : "either its day or its month first",
@@ -47,7 +51,7 @@ class ValueParser {
   }
 
  private:
-  enum class Problem { kUnreadable, kWhichMark, kWhichOrder, kNoOffset };
+  enum class Problem { kUnreadable, kWhichMark, kWhichOrder, kNoOffset, kNoZone };
 
   template <class T>
   bool put(const T& value) {
@@ -112,6 +116,7 @@ class ValueParser {
              put_if(parse_int64(text));
     }
     if (!moment->has_offset && needs_offset(type_)) return fail_with(Problem::kNoOffset);
+    if (loses_offset(text, *moment, type_)) return fail_with(Problem::kNoZone);
     return put_ticks(moment->seconds, moment->nanoseconds);
   }
 

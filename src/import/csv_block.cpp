@@ -152,12 +152,12 @@ void CsvBlock::fail_record(const CsvSplitter& splitter) const {
   if (splitter.problem() != CsvSplitter::Problem::kNone) fail_csv_problem(splitter.problem(), line);
   const size_t found = splitter.cells().size();
   if (found > width_) {
-    fail_corrupt("line {}: expected {} fields, found {}; are quotes missing, or is `delimiter` or `skip_rows` needed?",
-                 line, width_, found);
+    fail_corrupt("line {}: expected {} {}, found {}; are quotes missing, or is `delimiter` or `skip_rows` needed?",
+                 line, width_, width_ == 1 ? "field" : "fields", found);
   }
   const bool is_cut = block_.place().is_last && splitter.end() == text_.size();
   fail_corrupt("line {}: expected {} fields, found {}; {}`bad_rows` can skip such rows", line, layout_.required_fields,
-               found, is_cut ? "was the file cut short? " : "");
+               found, is_cut ? "is it a footer, or was the file cut short? " : "");
 }
 
 void CsvBlock::pass_over(PassedOver& lines, size_t position) {

@@ -86,7 +86,8 @@ void CsvFile::survey_as(const TextOptions& options, const FileBytes& bytes, cons
   TextReader reader(bytes, options.encoding, plan.scheduler.run());
   // A file's format is told from its bytes, in which JSON in UTF-16 looks like any other text.
   if (!options.encoding.empty() && detect_decoded_text(reader.text()).value_or(TextFormat::kCsv) != TextFormat::kCsv) {
-    fail(ErrorCode::kUnsupported, "the text is JSON, which is read only in UTF-8; `iconv` can convert it");
+    fail(ErrorCode::kInvalidArgument,
+         "the text is JSON; with `encoding`, that takes a name such as x.json, or `format`");
   }
   layout_ = read_csv_layout(reader, options, rules_, bytes.name());
   rules_.delimiter = layout_.dialect.delimiter;

@@ -5,6 +5,7 @@
 namespace tailrace {
 namespace {
 
+constexpr size_t kMostTitleLines = 20;
 constexpr std::string_view kNamesOrData = "these cells are either names or data; set `header` to true or false";
 
 bool has_even_steps(std::span<const int64_t> numbers) {
@@ -26,12 +27,18 @@ void HeaderFinder::refuse(const SampleRecord& record, std::string_view doubt) co
   fail(ErrorCode::kInvalidArgument, "line {}: {}", reader_.line_of(record.begin), doubt);
 }
 
-HeaderFinder::Look HeaderFinder::look_of(const SampleRecord& record) const {
+HeaderFinder::Look HeaderFinder::look_of(const SampleRecord& record, std::span<const CellProfile> columns) const {
   Look look;
+  bool is_in_corner = true;
   for (size_t i = 0; i < std::min(sample_.width(), record.cells.size()); ++i) {
     const std::string_view text = sample_.trimmed(record.cells[i]);
-    if (!sample_.columns()[i].has_typed_values() || sample_.rules().is_null_as_value(text)) continue;
-    CellProfile with_record = sample_.columns()[i];
+    is_in_corner &= text.empty();
+    if (!columns[i].has_typed_values()) continue;
+    if (sample_.rules().is_null_as_value(text)) {
+      look.nulls += !is_in_corner;
+      continue;
+    }
+    CellProfile with_record = columns[i];
     with_record.add_value(text, 0, sample_.rules());
     if (!with_record.has_typed_values()) {
       ++look.names;
@@ -78,6 +85,37 @@ bool HeaderFinder::is_one_column() const {
 }
 
 const SampleRecord& HeaderFinder::first_record() const {
+  const SampleRecord& first = first_by_shape();
+  const SampleRecord* header = find_header_below_labels(first);
+  if (header == nullptr) return first;
+  check_is_title({&first, header}, *header);
+  return *header;
+}
+
+/// Labels with their values may be as wide as the table. Then a blank line and a row of names show where it starts.
+const SampleRecord* HeaderFinder::find_header_below_labels(const SampleRecord& first) const {
+  const std::span<const SampleRecord> later(&first + 1, &sample_.records().back() + 1);
+  for (size_t i = 0; i < std::min(later.size(), kMostTitleLines); ++i) {
+    if (!later[i].follows_blank || !sample_.spans_table(later[i])) continue;
+    std::vector<CellProfile> columns(sample_.width(), CellProfile(sample_.rules()));
+    for (const SampleRecord& row : later.subspan(i + 1)) {
+      if (!sample_.spans_table(row)) continue;
+      for (size_t k = 0; k < columns.size(); ++k) columns[k].add(sample_.source(), row.cells[k], sample_.rules());
+    }
+    const Look look = look_of(later[i], columns);
+    if (!look.is_names() || !look.values.empty()) continue;
+    if (look.names > 1) return &later[i];
+    // One word may stand for a missing number, but hardly if no line above has a number there either.
+    const auto is_names = [&](const SampleRecord& record) { return look_of(record, columns).is_names(); };
+    if (std::ranges::any_of(later.first(i), is_names)) {
+      refuse(later[i], "this is either a row or the header; set `skip_rows` to the lines above the names");
+    }
+  }
+  return nullptr;
+}
+
+/// The first record after any lines that are narrower or emptier than the table.
+const SampleRecord& HeaderFinder::first_by_shape() const {
   const SampleRecord& first = sample_.records().front();
   const SampleRecord* header = find_table();
   if (header == nullptr || header == &first) return first;
@@ -85,7 +123,10 @@ const SampleRecord& HeaderFinder::first_record() const {
   const Look look = look_of(*header);
 
   // Over rows of data, the nearest line that is as wide is their header, however few names it has.
-  if (look.is_data()) {
+  const bool may_name_years = header->follows_blank && header != &sample_.records().back() &&
+                              !sample_.spans_table(above.back()) && look.is_data() &&
+                              look.numbers.size() == look.values.size() && may_be_numbered_names(*header, look);
+  if (look.is_data() && !may_name_years) {
     const bool are_notes = std::ranges::all_of(above, &SampleRecord::is_note);
     return !are_notes ? first : sample_.spans_table(above.back()) ? above.back() : *header;
   }
@@ -114,7 +155,6 @@ const SampleRecord& HeaderFinder::first_record() const {
 
 /// Lines with one cell, and notes, are never part of a table. Others may be, and then are not to be dropped on a guess.
 void HeaderFinder::check_is_title(std::span<const SampleRecord> above, const SampleRecord& header) const {
-  constexpr size_t kMostLines = 20;
   std::vector<const SampleRecord*> lines;
   for (const SampleRecord& record : above) {
     if (record.filled > 1 && !record.is_note) lines.push_back(&record);
@@ -127,7 +167,7 @@ void HeaderFinder::check_is_title(std::span<const SampleRecord> above, const Sam
     const std::string_view name = sample_.trimmed(top.cells[i]);
     shared_names += !name.empty() && name == sample_.trimmed(header.cells[i]);
   }
-  if (lines.size() > kMostLines || shared_names > 1 || have_column_of_values(lines)) {
+  if (lines.size() > kMostTitleLines || shared_names > 1 || have_column_of_values(lines)) {
     refuse(top,
            format("these lines may be rows, though line {} starts a table of {} fields; `skip_rows` passes over them",
                   reader_.line_of(header.begin), sample_.width()));
@@ -158,6 +198,7 @@ bool HeaderFinder::have_column_of_values(std::span<const SampleRecord* const> li
 bool HeaderFinder::is_header(const SampleRecord& first) const {
   if (&first == &sample_.records().back()) return is_header_of_no_rows(first);
   const Look look = look_of(first);
+  if (look.values.empty() && look.names == 0 && look.nulls > 0) refuse(first, kNamesOrData);
   if (look.values.empty()) return true;
   const bool are_integers = look.numbers.size() == look.values.size();
   const bool may_be_names = are_integers && may_be_numbered_names(first, look);

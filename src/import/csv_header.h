@@ -23,6 +23,7 @@ class HeaderFinder {
   /// How a record's cells compare with the values in the typed columns below them.
   struct Look {
     size_t names = 0;              // Cells that are no such values.
+    size_t nulls = 0;              // But for empty cells at the start, which lie above the index of a data frame.
     std::vector<size_t> values;    // The columns of those that are.
     std::vector<int64_t> numbers;  // Those of them that are integers.
 
@@ -30,7 +31,10 @@ class HeaderFinder {
     bool is_data() const { return names == 0 && !values.empty(); }
   };
 
-  Look look_of(const SampleRecord& record) const;
+  Look look_of(const SampleRecord& record) const { return look_of(record, sample_.columns()); }
+  Look look_of(const SampleRecord& record, std::span<const CellProfile> columns) const;
+  const SampleRecord& first_by_shape() const;
+  const SampleRecord* find_header_below_labels(const SampleRecord& first) const;
   bool is_value(Cell cell) const;
   const SampleRecord* find_table() const;
   void check_is_title(std::span<const SampleRecord> above, const SampleRecord& header) const;

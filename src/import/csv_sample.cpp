@@ -83,8 +83,13 @@ const std::vector<CellProfile>& CsvSample::columns() const {
   columns_.resize(width_, CellProfile(rules_));
   // The first record that spans the table may be its header.
   const auto first = std::ranges::find_if(records_, [&](const SampleRecord& record) { return spans_table(record); });
+  // So may the next, if the first is a title that has been padded.
+  const auto has_digits = [&](const SampleRecord& record) {
+    return std::ranges::any_of(text_.substr(record.begin, record.end - record.begin), ascii::is_digit);
+  };
+  const bool has_title = records_.end() - first > 2 && first->filled <= width_ / 2 && !has_digits(first[1]);
   for (const SampleRecord& record : later_half()) {
-    if (!spans_table(record) || &record == &*first) continue;
+    if (!spans_table(record) || &record == &*first || (has_title && &record == &first[1])) continue;
     for (size_t i = 0; i < width_; ++i) columns_[i].add(source(), record.cells[i], rules_);
   }
   return columns_;

@@ -84,6 +84,7 @@ class CsvSettlement {
     Group& group = groups_[file.rules().delimiter];
     SpellingVotes& own = votes_of_file_[&file];
     for (const CsvFile::FieldSurvey& field : file.fields()) {
+      has_hints_of_commas_ |= field.profile.hints_at_decimal_commas();
       const Spelling evidence = field.profile.evidence(file.rules());
       if (!evidence.decimal_mark && !evidence.date_order) continue;
       for (SpellingVotes* votes : {&own, &group.all, &group.by_column[field.name]}) votes->add(evidence);
@@ -106,7 +107,8 @@ class CsvSettlement {
     // Where cells are not separated by semicolons, "1.234" has a decimal point unless the table shows otherwise.
     const bool has_point = field.profile.doubt() && field.profile.doubt()->text.find('.') != std::string::npos;
     const bool others_have_commas = files_with_decimal_commas_ > votes_of_file_.at(&file).has_decimal_commas();
-    if (!spelling.decimal_mark && has_point && file.rules().delimiter != ';' && !others_have_commas) {
+    if (!spelling.decimal_mark && has_point && file.rules().delimiter != ';' && !others_have_commas &&
+        !has_hints_of_commas_) {
       spelling.decimal_mark = '.';
     }
     return spelling;
@@ -134,11 +136,16 @@ class CsvSettlement {
         !spelling_around(file, field).decimal_mark) {
       refuse("is either a number or a list; set `decimal` to \",\" for a number");
     }
+    if (is_numeric(type) && !field.given && spelling.decimal_mark == '.' && !file.rules().decimal &&
+        profiles_.at(field.name).may_be_id_lists()) {
+      refuse("is either a number or a list; set `decimal` to \".\" for a number");
+    }
     if (is_dated(type) && profile.may_be_dates() && !spelling.date_order) {
       refuse("has either its day or its month first; set `date_format` to \"%d/%m/%Y\" or \"%m/%d/%Y\"");
     }
     if ((!field.given || is_dated(type)) && profile.may_have_short_years()) {
-      refuse("looks like a date with a short year; set `date_format`, such as \"%m/%d/%y\"");
+      refuse(format("looks like a date with a short year; set `date_format`, such as \"{}\"",
+                    short_year_format(profile.doubt()->text)));
     }
   }
 
@@ -146,6 +153,7 @@ class CsvSettlement {
   std::map<char, Group> groups_;
   std::unordered_map<const CsvFile*, SpellingVotes> votes_of_file_;
   size_t files_with_decimal_commas_ = 0;
+  bool has_hints_of_commas_ = false;
   std::unordered_map<std::string_view, CellProfile> profiles_;  // Of all the files, settled.
 };
 

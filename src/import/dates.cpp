@@ -201,10 +201,23 @@ bool is_packed_date(std::string_view text) {
   return (text.starts_with("19") || text.starts_with("20")) && read_as_any(text, kPacked);
 }
 
-bool is_date_without_century(std::string_view text) {
-  constexpr std::string_view kDotted[] = {"%d.%m.%y"};
+std::string_view short_year_format(std::string_view text) {
+  constexpr std::string_view kDotted = "%d.%m.%y";
   const bool is_padded = text.size() >= 8 && text[2] == '.' && text[5] == '.';  // Unlike a version, such as 1.2.10.
-  return read_as_any(text, kShortYearFormats) || (is_padded && read_as_any(text, kDotted));
+  if (is_padded && read_as_any(text, {&kDotted, 1})) return kDotted;
+  for (const std::string_view& format : kShortYearFormats) {
+    if (read_as_any(text, {&format, 1})) return format;
+  }
+  return {};
+}
+
+bool loses_offset(std::string_view text, const ParsedTimestamp& moment, const Type& type) {
+  if (!moment.has_offset || !type.zone.empty()) return false;
+  // The offset is the first sign after the time of day.
+  const size_t sign = text.find_first_of("+-", std::min(text.find(':'), text.size()));
+  if (sign == text.npos) return false;
+  const std::string_view offset = text.substr(sign + 1, text.find(' ', sign) - sign - 1);
+  return offset.find_first_not_of("0:") != offset.npos;
 }
 
 void check_date_format(std::string_view date_format) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "types/type.h"
 #include "values/parse.h"
 
 namespace tailrace {
@@ -24,8 +25,16 @@ std::optional<ParsedTimestamp> read_epoch(std::string_view text);
 /// Whether the text is a date like 20260325, perhaps with a time like 183005 right after it.
 bool is_packed_date(std::string_view text);
 
-/// Whether the text looks like a date but has only two digits of its year, so that only a format can settle it.
-bool is_date_without_century(std::string_view text);
+/// A format that suits a date with only two digits of its year, which is never guessed. Empty for any other text.
+std::string_view short_year_format(std::string_view text);
+
+/// Whether a timestamp is like "2026-03-25 09:00-10:00", which is more often a booking than a time with an offset.
+inline bool may_be_span_of_hours(std::string_view text) {
+  return text.size() == 22 && text[10] == ' ' && text[16] == '-';
+}
+
+/// Whether `type` has no zone, so that it would show another time than the text of this `moment` does.
+bool loses_offset(std::string_view text, const ParsedTimestamp& moment, const Type& type);
 
 /// Throws kInvalidArgument for a format that read_date() cannot use.
 void check_date_format(std::string_view date_format);

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "arrow/ipc_input.h"
 #include "base/error.h"
+#include "base/file_bytes.h"
 #include "run/scheduler.h"
 #include "scan/input.h"
 
@@ -29,6 +29,8 @@ struct TextOptions {
   std::string date_format;
   /// Leaves out, and tells of, rows that are malformed or have a value that its given type cannot hold.
   bool skips_bad_rows = false;
+  /// A name that iconv knows; empty means UTF-8.
+  std::string encoding;
 
   // The rest are for CSV alone.
   std::optional<char> delimiter;
@@ -44,8 +46,6 @@ struct TextOptions {
   std::optional<std::vector<std::string>> null_values;
   /// '.' or ','.
   std::optional<char> decimal;
-  /// A name that iconv knows; empty means UTF-8.
-  std::string encoding;
 };
 
 /// Either kind of JSON is read as one array of objects or as objects one after another, whichever it is.
@@ -66,7 +66,11 @@ class TextFiles {
   /// text takes its type from `other_schemas`, those of the table's other files.
   void settle(Run& run, std::span<const Field> other_schemas);
 
-  /// A surveyed file's own columns, in the settled types. It reads nothing, and any thread may call it.
+  bool is_settled() const;
+
+  /// A surveyed file's own columns, in the settled types. These read nothing, and any thread may call them.
+  const Field& schema(size_t place) const;
+  uint64_t rows(size_t place) const;
   InputPtr open(const FileBytes& bytes, size_t place) const;
 
  private:

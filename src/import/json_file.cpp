@@ -36,11 +36,11 @@ class JsonFile::Split final : public SplitBlock {
 };
 
 JsonFile::JsonFile(const FileBytes& bytes, const SurveyPlan& plan)
-    : TextFile(bytes, {}, plan),
+    : TextFile(bytes, plan.options.encoding, plan),
       layout_{.skips_bad_rows = plan.options.skips_bad_rows,
               .given = plan.given,
               .rules = json_rules(plan.options.date_format, !plan.given->has_dates())} {
-  TextReader reader(bytes, {}, plan.scheduler.run());
+  TextReader reader(bytes, plan.options.encoding, plan.scheduler.run());
   while (ascii::trim(reader.text()).empty() && !reader.is_last()) reader.skip(reader.text().size());
   layout_.is_array = ascii::trim(reader.text()).starts_with('[');
   const size_t first_row_end = kernels::find_json_object_ends(reader.text()).first;
@@ -81,7 +81,6 @@ std::function<SurveyedBlock()> JsonFile::survey_block(const TextBlock& block, bo
     }
     key_count_ += shape_.field_count() - known;
     if (key_count_ > limits::kTextFields) fail(ErrorCode::kLimit, "there are more than {} keys", limits::kTextFields);
-    rows_ += surveyed.rows;
     longest_row_ = std::max(longest_row_, longest);
     note_passed().bad_rows.add(bad_rows);
     return std::move(surveyed);
@@ -114,7 +113,7 @@ void JsonFile::settle(std::span<JsonFile* const> files, const TypeHints& hints) 
 void JsonFile::check_sparseness() const {
   JsonShape::Filled filled;
   for (const TextColumn& column : columns()) {
-    const JsonShape::Filled values = shape_.field(column.source).count_filled(*column.reading.type, {rows_, 1});
+    const JsonShape::Filled values = shape_.field(column.source).count_filled(*column.reading.type, {rows(), 1});
     filled = {filled.in_all + values.in_all, filled.in_one_row + values.in_one_row};
   }
   const bool is_table_vast = filled.in_all > std::max(kFreeValues, kMostValuesPerByte * text_bytes());

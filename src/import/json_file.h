@@ -30,7 +30,6 @@ class JsonFile final : public TextFile {
   JsonLayout layout_;
   JsonShape shape_;  // Its fields are the columns.
   size_t key_count_ = 0;
-  uint64_t rows_ = 0;
   uint64_t longest_row_ = 0;
 };
 

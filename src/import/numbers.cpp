@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <ranges>
 
 #include "base/ascii.h"
 #include "values/parse.h"
@@ -20,7 +21,7 @@ std::string_view without_sign(std::string_view text) {
 size_t count_digits(std::string_view text) { return std::ranges::find_if_not(text, ascii::is_digit) - text.begin(); }
 
 size_t separator_bytes(std::string_view text, char mark) {
-  if (text.starts_with(mark == '.' ? ',' : '.') || text.starts_with('\'')) return 1;
+  if (text.starts_with(mark == '.' ? ',' : '.') || text.starts_with('\'') || text.starts_with(' ')) return 1;
   if (text.starts_with("\u00A0")) return 2;   // A no-break space,
   return text.starts_with("\u202F") ? 3 : 0;  // and a narrow one.
 }
@@ -94,6 +95,29 @@ std::optional<std::string_view> respell_number(std::string_view text, char mark,
   }
   scratch += rest;
   return scratch;
+}
+
+bool may_be_hash(std::string_view text) {
+  const size_t leading = count_digits(text);
+  return leading >= 3 && leading + 1 < text.size() && ascii::to_lower(text[leading]) == 'e' &&
+         ascii::is_digit(text[leading + 1]);
+}
+
+bool may_be_address(std::string_view text) {
+  size_t parts = 0;
+  for (const auto part : std::views::split(text, '.')) {
+    const std::string_view digits(part.begin(), part.end());
+    if (parse_uint64(digits).value_or(256) > 255 || is_code(digits)) return false;
+    ++parts;
+  }
+  return parts == 4;
+}
+
+bool may_be_list_of_ids(std::string_view text) {
+  const auto is_id = [](const auto part) {
+    return part.size() == 3 && part.front() != '0' && std::ranges::all_of(part, ascii::is_digit);
+  };
+  return std::ranges::all_of(std::views::split(text, ','), is_id);
 }
 
 bool SeenNumbers::add_small_integer(std::string_view text) {

@@ -16,6 +16,15 @@ constexpr int64_t kDoubleDigits = 15;
 /// "1,234.5" and "1.234,5" become "1234.5", in `scratch`. Gives nothing if the separators are not three digits apart.
 std::optional<std::string_view> respell_number(std::string_view text, char mark, std::string& scratch);
 
+/// Like "2310009E13" or "1234e56". Programs put only one digit before the point of a number with an exponent.
+bool may_be_hash(std::string_view text);
+
+/// Like "192.168.100.200".
+bool may_be_address(std::string_view text);
+
+/// Like "101,102,103": groups of three digits, none of which starts with a zero.
+bool may_be_list_of_ids(std::string_view text);
+
 /// What a column's numbers need of its type.
 class SeenNumbers {
  public:
@@ -24,6 +33,9 @@ class SeenNumbers {
 
   /// The quick way for the commonest case: takes only an integer of at most 15 digits that is plainly spelt.
   bool add_small_integer(std::string_view text);
+
+  /// Rules out every type of number.
+  void add_code() { has_code_ = true; }
 
   void merge(const SeenNumbers& other);
 

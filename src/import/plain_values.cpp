@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <functional>
 
 #include "array/plain.h"
 #include "expr/keys.h"
@@ -163,6 +164,9 @@ class PlainDates {
   std::array<Month, 256> months_{};
 };
 
+template <class T>
+using ReadGroup = std::function<kernels::UnreadCells(kernels::CellGroup group, kernels::SeenShapes& seen, T* out)>;
+
 class PlainParser {
  public:
   PlainParser(const Cells& cells, const TypePtr& type, const CellRules& rules, CellProfile* profile)
@@ -171,7 +175,7 @@ class PlainParser {
   }
 
   ArrayPtr booleans() {
-    return parse<uint8_t>([this](std::string_view text, uint8_t& value) {
+    return parse<uint8_t>({}, [this](std::string_view text, uint8_t& value) {
       constexpr uint64_t kLowerCase = kEachByte * 0x20;
       const uint64_t word = load<uint64_t>(text.data()) | kLowerCase;
       const std::array<uint64_t, 2> words{load<uint32_t>("true"), load<uint64_t>("false\0\0")};
@@ -188,7 +192,11 @@ class PlainParser {
     const KeyRange range = key_range(*type_);
     const std::array<uint64_t, 2> greatest{static_cast<uint64_t>(range.max.low()),
                                            static_cast<uint64_t>(-range.min.low())};
-    return parse<Stored>([this, greatest](std::string_view text, Stored& value) {
+    ReadGroup<Stored> kernel;
+    if constexpr (sizeof(Stored) == sizeof(int64_t)) {
+      if (type_->number == NumberType::kI64) kernel = kernels::read_plain_integers;
+    }
+    return parse<Stored>(kernel, [this, greatest](std::string_view text, Stored& value) {
       PlainNumber number;
       if (!number.read_integer(text) || number.digits > greatest[number.is_negative]) return false;
       value = static_cast<Stored>(number.with_sign(number.digits));
@@ -200,7 +208,13 @@ class PlainParser {
 
   template <class Real>
   ArrayPtr reals(char mark) {
-    return parse<Real>([this, mark](std::string_view text, Real& value) {
+    ReadGroup<Real> kernel;
+    if constexpr (std::is_same_v<Real, double>) {
+      kernel = [mark](auto group, auto& seen, double* out) {
+        return kernels::read_plain_doubles(group, mark, seen, out);
+      };
+    }
+    return parse<Real>(kernel, [this, mark](std::string_view text, Real& value) {
       constexpr uint64_t kExactDigits = std::is_same_v<Real, double> ? 999'999'999'999'999 : 1 << 24;
       PlainNumber number;
       const bool is_plain = number.read(text, mark);
@@ -217,7 +231,7 @@ class PlainParser {
   }
 
   ArrayPtr decimals(char mark) {
-    return parse<Int128>([this, mark](std::string_view text, Int128& value) {
+    return parse<Int128>({}, [this, mark](std::string_view text, Int128& value) {
       PlainNumber number;
       if (!number.read(text, mark)) return false;
       const unsigned added_zeros = type_->scale - number.fraction_digits;
@@ -231,7 +245,7 @@ class PlainParser {
 
   ArrayPtr dates() {
     PlainDates dates;
-    return parse<int32_t>([&](std::string_view text, int32_t& value) {
+    return parse<int32_t>(kernels::read_plain_dates, [&](std::string_view text, int32_t& value) {
       int64_t days = 0;
       if (text.size() != 10 || !dates.read(text.data(), days)) return false;
       value = static_cast<int32_t>(days);
@@ -245,11 +259,13 @@ class PlainParser {
     constexpr int64_t kTick = kNanosPerSecond / TicksPerSecond;
     const bool requires_offset = needs_offset(*type_);
     PlainDates dates;
-    return parse<int64_t>([&](std::string_view text, int64_t& value) {
+    ReadGroup<int64_t> kernel;
+    if (type_->unit == TimeUnit::kMicro && !requires_offset) kernel = kernels::read_plain_timestamps;
+    return parse<int64_t>(kernel, [&](std::string_view text, int64_t& value) {
       ParsedTimestamp moment{};
       if (!dates.read(text, moment)) {
         const std::optional<ParsedTimestamp> other = parse_timestamp(text);
-        if (!other) return false;
+        if (!other || may_be_span_of_hours(text) || loses_offset(text, *other, *type_)) return false;
         moment = *other;
       }
       const bool is_far = exceeds_nanoseconds(moment.seconds);
@@ -262,24 +278,33 @@ class PlainParser {
   }
 
  private:
-  /// `read(text, value)` returns false for a cell that is not plain.
+  /// `read_group` is the kernel for the type, if it has one. `read(text, value)` takes the cells that are left, and
+  /// returns false for one that is not plain.
   template <class T, class Read>
-  [[gnu::flatten]] ArrayPtr parse(const Read& read) {
+  [[gnu::flatten]] ArrayPtr parse(const ReadGroup<T>& read_group, const Read& read) {
     const std::span<const Cell> cells = cells_.cells;
     const char* const block = cells_.text.data();
     const bool lists_nulls = rules_.lists_any();
+    const bool uses_kernel = read_group && !rules_.lists_digits();
+    kernels::SeenShapes seen{};
     Vector<T> values(cells.size());
-    T* const out = values.data();
     NullRows nulls(cells.size());
-    for (size_t row = 0; row < cells.size(); ++row) {
-      const std::string_view text(block + cells[row].begin, cells[row].size);
-      if (!text.empty()) {
-        if (!(lists_nulls && is_null(text)) && read(text, out[row])) [[likely]]
-          continue;
-        if (!is_null(text)) return nullptr;
+    for (size_t first = 0; first < cells.size(); first += kernels::kGroupCells) {
+      const std::span<const Cell> group = cells.subspan(first, std::min(kernels::kGroupCells, cells.size() - first));
+      T* const out = values.data() + first;
+      auto [empty, left] =
+          uses_kernel ? read_group({block, group}, seen, out) : kernels::UnreadCells{.left = low_bits(group.size())};
+      for (; left != 0; left &= left - 1) {
+        const unsigned row = std::countr_zero(left);
+        const std::string_view text(block + group[row].begin, group[row].size);
+        if (!text.empty()) {
+          if (!(lists_nulls && is_null(text)) && read(text, out[row])) continue;
+          if (!is_null(text)) return nullptr;
+        }
+        out[row] = 0;
+        empty |= uint64_t{1} << row;
       }
-      out[row] = 0;
-      nulls.add(row);
+      nulls.add_word(first, empty);
     }
     return finish(values.finish(), nulls);
   }
@@ -352,7 +377,7 @@ ArrayPtr parse_plain(const Cells& cells, const TypePtr& type, char mark, const C
   if (type->kind != Kind::kNumber || type->number == NumberType::kF16) return nullptr;
   if (type->number == NumberType::kF64) return parser.reals<double>(mark);
   if (type->number == NumberType::kF32) return parser.reals<float>(mark);
-  return visit_unsigned(type->width(), [&]<class Stored>() { return parser.integers<Stored>(); });
+  return visit_unsigned(type->width(), [&]<class Stored>() { return parser.integers<std::make_signed_t<Stored>>(); });
 }
 
 ArrayPtr parse_text(const Cells& column, const TypePtr& type, const CellRules& rules) {

@@ -25,6 +25,13 @@ class NullRows {
     valid_.set(row, false);
   }
 
+  /// Adds the rows whose bits are set, among the 64 from `first` on, which is a multiple of that.
+  void add_word(uint64_t first, uint64_t nulls) {
+    if (nulls == 0) return;
+    if (valid_.empty()) valid_.resize(rows_, true);
+    valid_.words()[first / 64] &= ~nulls;
+  }
+
   /// The validity that plain arrays take.
   ArrayPtr finish();
 

@@ -202,6 +202,7 @@ void TextFile::add_block(const BlockPlace& place, SurveyedBlock surveyed, bool i
     plan.kept_bytes += kBytesOfAnyArray + (array ? decoded_bytes(*array, array->all_rows(), Measure::kAtMost) : 0);
   }
   std::ranges::sort(surveyed.columns, {}, &KeptColumn::source);
+  rows_ += surveyed.rows;
   blocks_.push_back({place, surveyed.rows, is_kept, std::move(surveyed.columns)});
 }
 
@@ -227,9 +228,7 @@ void TextFile::set_columns(std::vector<TextColumn> columns) {
 }
 
 InputPtr TextFile::open(const FileBytes& bytes) const {
-  uint64_t rows = 0;
-  for (const Block& block : blocks_) rows += block.rows;
-  return sequential_input(schema_, rows, [file = shared_from_this(), bytes](const std::vector<uint32_t>& columns) {
+  return sequential_input(schema_, rows_, [file = shared_from_this(), bytes](const std::vector<uint32_t>& columns) {
     return std::make_unique<Pass>(file, bytes, columns);
   });
 }

@@ -76,6 +76,8 @@ class TextFile : public std::enable_shared_from_this<TextFile> {
   const std::string& name() const { return name_; }
   const PassedLines& passed_lines() const { return passed_lines_; }
   const std::vector<TextColumn>& columns() const { return columns_; }
+  const Field& schema() const { return schema_; }
+  uint64_t rows() const { return rows_; }
   void set_columns(std::vector<TextColumn> columns);
 
   /// Reads nothing.
@@ -97,8 +99,8 @@ class TextFile : public std::enable_shared_from_this<TextFile> {
     BlockPlace place;
     uint64_t rows;
     bool is_kept;
-    mutable std::vector<KeptColumn>
-        kept;  // By source. A scan takes each array away, so that memory is soon free again.
+    // By source. A scan takes each array away, so that memory is soon free again.
+    mutable std::vector<KeptColumn> kept;
   };
 
   /// Where the last whole record ends in a text that starts with one; 0 if none does.
@@ -120,6 +122,7 @@ class TextFile : public std::enable_shared_from_this<TextFile> {
   size_t head_hash_;
   PassedLines passed_lines_;
   std::vector<Block> blocks_;
+  uint64_t rows_ = 0;
   std::vector<TextColumn> columns_;
   Field schema_;
   mutable std::mutex taking_;

@@ -44,6 +44,8 @@ struct TextFiles::State {
   std::shared_ptr<const GivenTypes> given;
   std::atomic<uint64_t> kept_bytes = 0;
 
+  bool is_settled = false;
+
   std::mutex adding;
   std::map<size_t, std::shared_ptr<TextFile>> files;  // By their places in the table.
 
@@ -100,7 +102,14 @@ void TextFiles::settle(Run& run, std::span<const Field> other_schemas) {
   }
   settle_csv_files(state_->files_of<CsvFile>(), hints);
   for (const PassedOverKind& kind : kPassedOverKinds) state_->tell(kind, run);
+  state_->is_settled = true;
 }
+
+bool TextFiles::is_settled() const { return state_->is_settled; }
+
+const Field& TextFiles::schema(size_t place) const { return state_->files.at(place)->schema(); }
+
+uint64_t TextFiles::rows(size_t place) const { return state_->files.at(place)->rows(); }
 
 InputPtr TextFiles::open(const FileBytes& bytes, size_t place) const { return state_->files.at(place)->open(bytes); }
 

@@ -12,8 +12,7 @@ namespace tailrace {
 namespace {
 
 [[noreturn]] void fail_not_utf8(uint64_t line) {
-  fail_corrupt("line {}: the text is not UTF-8; if it is CSV, name its `encoding`, such as windows-1252 or utf-16",
-               line);
+  fail_corrupt("line {}: the text is not UTF-8; name its `encoding`, such as windows-1252 or utf-16", line);
 }
 
 void check_lines_are_utf8(std::string_view text, uint64_t line) {

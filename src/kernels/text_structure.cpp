@@ -13,6 +13,8 @@
 #include <hwy/foreach_target.h>  // Includes this file again for each target.
 #include <hwy/highway.h>
 
+#include "kernels/lanes-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace tailrace::kernels::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
@@ -22,42 +24,46 @@ constexpr size_t kTextChunkBytes = 64;
 class TextChunk {
  public:
   /// The last chunk of a text is copied, so that nothing past the end is read.
-  HWY_INLINE TextChunk(std::string_view text, size_t position)
-      : bytes_(reinterpret_cast<const uint8_t*>(text.data()) + position) {
-    const size_t left = text.size() - position;
-    if (HWY_LIKELY(left >= kTextChunkBytes)) return;
-    std::memset(copy_, 0, kTextChunkBytes);
-    std::memcpy(copy_, bytes_, left);
-    bytes_ = copy_;
-    in_text_ = low_bits(left);
+  HWY_INLINE TextChunk(std::string_view text, size_t position) {
+    const auto* bytes = reinterpret_cast<const uint8_t*>(text.data()) + position;
+    uint8_t copy[kTextChunkBytes];
+    if (const size_t left = text.size() - position; HWY_UNLIKELY(left < kTextChunkBytes)) {
+      std::memset(copy, 0, kTextChunkBytes);
+      for (size_t i = 0; i < left; ++i) copy[i] = bytes[i];
+      bytes = copy;
+      in_text_ = low_bits(left);
+    }
+    HWY_UNROLL(4)
+    for (size_t i = 0; i < kVectors; ++i) vectors_[i] = hn::LoadU(kBytes, bytes + i * kLanes);
   }
 
   uint64_t in_text() const { return in_text_; }
 
   HWY_INLINE uint64_t equal_to(char wanted) const {
-    const hn::ScalableTag<uint8_t> d;
     uint64_t word = 0;
     HWY_UNROLL(4)
-    for (size_t i = 0; i < kTextChunkBytes; i += hn::Lanes(d)) {
-      word |= hn::BitsFromMask(d, hn::LoadU(d, bytes_ + i) == hn::Set(d, static_cast<uint8_t>(wanted))) << i;
+    for (size_t i = 0; i < kVectors; ++i) {
+      word |= hn::BitsFromMask(kBytes, vectors_[i] == hn::Set(kBytes, static_cast<uint8_t>(wanted))) << (i * kLanes);
     }
     return word & in_text_;
   }
 
   HWY_INLINE uint64_t controls() const {
-    const hn::ScalableTag<uint8_t> d;
     uint64_t word = 0;
     HWY_UNROLL(4)
-    for (size_t i = 0; i < kTextChunkBytes; i += hn::Lanes(d)) {
-      word |= hn::BitsFromMask(d, hn::LoadU(d, bytes_ + i) < hn::Set(d, uint8_t{' '})) << i;
+    for (size_t i = 0; i < kVectors; ++i) {
+      word |= hn::BitsFromMask(kBytes, vectors_[i] < hn::Set(kBytes, uint8_t{' '})) << (i * kLanes);
     }
     return word & in_text_;
   }
 
  private:
-  const uint8_t* bytes_;
+  static constexpr hn::ScalableTag<uint8_t> kBytes{};
+  static constexpr size_t kLanes = hn::MaxLanes(kBytes);
+  static constexpr size_t kVectors = kTextChunkBytes / kLanes;
+
+  hn::Vec<hn::ScalableTag<uint8_t>> vectors_[kVectors];
   uint64_t in_text_ = ~uint64_t{0};
-  uint8_t copy_[kTextChunkBytes];
 };
 
 /// The bytes that follow those in `marked`. `carry` passes the last bit on to the next chunk.
@@ -73,21 +79,39 @@ HWY_INLINE uint64_t following(uint64_t marked, bool& carry) {
 ///     quotes   ..1...1..
 ///     result   ..1111...
 HWY_INLINE uint64_t within_quotes(uint64_t quotes, bool& carry) {
+#if HWY_TARGET <= HWY_AVX2
+  // A product without carries adds each bit to all those above it.
+  const hn::Full128<uint64_t> d;
+  quotes = hn::GetLane(hn::CLMulLower(hn::Set(d, quotes), hn::Set(d, ~uint64_t{0})));
+#else
   HWY_UNROLL(6)
   for (unsigned distance = 1; distance < 64; distance *= 2) quotes ^= quotes << distance;
+#endif
   quotes ^= 0 - uint64_t{carry};
   carry = quotes >> 63 != 0;
   return quotes;
 }
 
-/// Writes eight positions at a time, wanted or not, since a loop over just the set bits would mispredict its end.
+/// Writes several positions at a time, wanted or not, since a loop over just the set bits would mispredict its end.
 HWY_INLINE uint32_t* write_positions(uint64_t marked, uint32_t base, uint32_t* out) {
   uint32_t* const end = out + hwy::PopCount(marked);
+#if HWY_TARGET == HWY_AVX3_DL
+  const hn::Full512<uint32_t> wide;
+  const hn::Full128<uint8_t> narrow;
+  auto offsets = compress_bytes(hn::Iota(hn::Full512<uint8_t>(), 0), marked);
+  do {
+    hn::StoreU(hn::PromoteTo(wide, hn::ResizeBitCast(narrow, offsets)) + hn::Set(wide, base), wide, out);
+    offsets = hn::SlideDownBlocks<1>(hn::Full512<uint8_t>(), offsets);
+    out += hn::Lanes(wide);
+  } while (out < end);
+#else
+  constexpr uint64_t kLastBit = uint64_t{1} << 63;  // Spares the count a branch for zero.
   do {
     HWY_UNROLL(8)
-    for (int i = 0; i < 8; ++i, marked &= marked - 1) out[i] = base + std::countr_zero(marked);
+    for (int i = 0; i < 8; ++i, marked &= marked - 1) out[i] = base + std::countr_zero(marked | kLastBit);
     out += 8;
   } while (out < end);
+#endif
   return end;
 }
 

@@ -1,10 +1,12 @@
 """CSV and JSON as people save them give the clean file's table, or an error that says what to do."""
 
+import bz2
 import csv
 import datetime as dt
 import gzip
 import io
 import json
+import lzma
 import random
 import re
 import struct
@@ -54,6 +56,7 @@ SAVED = {
     "note as wide as the table": "# Till 2, Oslo, March, checked\n" + CLEAN,
     "labels above": "Account,4711\nFrom,2026-03-01\nTo,2026-11-30\n\n" + CLEAN,
     "padded labels above": "Exported,2026-12-01,,\n" + CLEAN,
+    "labels as wide as the table": "Account,4711,Bank,Nord\nOwner,Ann,Currency,EUR\n\n" + CLEAN,
     "title with a lone quote": '"Sales\n' + CLEAN,
     "title over trailing delimiters": "Sales\n" + CLEAN.replace("\n", ",\n").replace("day,", "day"),
     "sep line": "sep=;\n" + GERMAN,
@@ -68,6 +71,7 @@ SAVED = {
     "day first": CLEAN.replace("2026-03-04", "04/03/2026").replace("2026-03-25", "25/03/2026"),
     "month names": CLEAN.replace("2026-03-04", "4 Mar 2026").replace("2026-03-25", '"March 25, 2026"'),
     "thousands": CLEAN.replace("1234.5", '"1,234.5"'),
+    "spaces between thousands": GERMAN.replace("1.234", "1 234"),
     "gzip members": gzip.compress(CLEAN.encode()[:30]) + gzip.compress(CLEAN.encode()[30:]),
     "gzip and zeros": gzip.compress(CLEAN.encode()) + bytes(300_000),
     "zstd": pa.compress(CLEAN.encode(), "zstd", asbytes=True),
@@ -88,6 +92,10 @@ MORNING = dt.datetime(2026, 3, 25, 0, 30)
         (["00501", "10001"], pa.string(), None),
         (["+4712345678", "0"], pa.string(), None),
         (["0x1F", "12"], pa.string(), None),
+        (["2310009E13", "1E5"], pa.string(), None),
+        (["912 345 678", "22"], pa.string(), None),
+        (["2026-03-25 09:00:00Z", "2026-03-25 09:00-10:00"], pa.string(), None),
+        (['"120,000,500"', '"101,102"'], pa.int64(), [120_000_500, 101_102]),
         (["1.2.10", "1.10.11"], pa.string(), None),
         (["1e999", "1"], pa.string(), None),
         (["2026-02-30", "2026-02-03"], pa.string(), None),
@@ -157,6 +165,17 @@ def test_a_column_takes_the_type_that_changes_no_value(cells, data_type, values)
         ('{"d": "3/4/26", "s": "x"}', {"date_format": "%d/%m/%y"}, {"d": [dt.date(2026, 4, 3)], "s": ["x"]}),
         ("a\nt\nF\nyes\n0\n", {"types": {"a": "bool"}}, {"a": [True, False, True, False]}),
         ("n\nHue".encode("cp1258"), {"encoding": "cp1258"}, {"n": ["Hue"]}),
+        ("ip;x\n192.168.100.200;0,5\n", {}, {"ip": ["192.168.100.200"], "x": [0.5]}),
+        ('n\n"101,102"\n', {"decimal": "."}, {"n": [101_102]}),
+        (",name\n0,Ann\n1,Bob\n", {}, {"column0": [0, 1], "name": ["Ann", "Bob"]}),
+        ("name,age\nAnn,5\n\nBob,?\nCy,7\n", {}, {"name": ["Ann", "Bob", "Cy"], "age": ["5", "?", "7"]}),
+        (
+            "Source,Census,\n\nland,code,1960,1961,\nAruba,ABW,546,558,\nChad,TCD,30,31,\n",
+            {"header": True},
+            {"land": ["Aruba", "Chad"], "code": ["ABW", "TCD"], "1960": [546, 30], "1961": [558, 31]},
+        ),
+        ("t\n2026-03-25T00:30+00:00\n", {"types": {"t": "timestamp[s]"}}, {"t": [MORNING]}),
+        ('{"s": "Zoë"}'.encode("utf-16"), {"format": "json", "encoding": "utf-16"}, {"s": ["Zoë"]}),
         ("a;b\n", {}, {"a": [], "b": []}),
         ('a\tb\n"Up" and away\t1\n', {}, {"a": ['"Up" and away'], "b": [1]}),
         ('ids,x\n"1,2",0.5\n', {}, {"ids": ["1,2"], "x": [0.5]}),
@@ -183,6 +202,17 @@ def test_shapes_and_options(text, options, columns):
         ("a,d\n1,01/01/2026\n2,03/04/2026\n", {}, 'line 3: "03/04/2026" in column "d".*date_format'),
         ("a,d\n1,3/25/26\n", {}, "line 2.*date_format"),
         ("a;n\nx;1\ny;1.234\n", {}, "line 3.*decimal"),
+        ("d\n25.03.26\n", {}, 'line 2.*"%d.%m.%y"'),
+        ("a\tb\n3.645.000\t1.200\n", {}, 'line 2: "1.200".*decimal'),
+        ("a\tb\n25.03.2026\t3.645\n", {}, 'line 2: "3.645".*decimal'),
+        ('id,members\n1,"101,102,103"\n2,300\n', {}, "line 2.*list.*decimal"),
+        ("Ann\t\\N\nBob\t34\nCy\t51\n", {}, "line 1.*header"),
+        ("Ann,,Leeds\nBob,34,Paris\nCy,51,Rome\n", {}, "line 1.*header"),
+        ("Account;4711\nCurrency;EUR\n\nPayee;Amount\nAnn;1,5\nBob;2,5\n", {}, "line 4.*skip_rows"),
+        ("t\n2026-03-25T10:00:00+02:00\n", {"types": {"t": "timestamp[us]"}}, "line 2.*has an offset"),
+        ("\n<!doctype html>\n<title>Not found</title>\n", {}, "HTML"),
+        (bz2.compress(CLEAN.encode()), {}, "bzip2"),
+        (lzma.compress(CLEAN.encode()), {}, "xz"),
         ("land,2020,2021\nNO,1,2\n", {}, "line 1.*header"),
         ("land,2020\nNO,1\n", {}, "line 1.*header"),
         ("People,\nname,city\nAnn,Oslo\n", {}, "line 1.*skip_rows"),
@@ -283,6 +313,12 @@ def folder_of(path, files):
 )
 def test_the_files_of_a_table_are_understood_together(tmp_path, files, values):
     assert read(folder_of(tmp_path, files))["x"].to_pylist() == values
+
+
+def test_with_a_schema_text_is_read_as_its_types(tmp_path):
+    folder_of(tmp_path, {"a.csv": "x,n,day\n1.50,007,3/4/26\n", "b.jsonl": '{"x": 2.50, "n": "8"}'})
+    schema = pa.schema({"n": pa.int8(), "x": pa.string()})
+    assert read(tmp_path, schema=schema).to_pydict() == {"n": [7, 8], "x": ["1.50", "2.50"]}
 
 
 def test_a_file_with_another_delimiter_settles_no_mark(tmp_path):
