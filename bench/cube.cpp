@@ -60,7 +60,7 @@ class Fixture {
   Buffer ipc() const {
     MemorySink sink;
     Scheduler scheduler({});
-    const auto output = make_ipc_output(make_schema(fields_), IpcFormat::kStream, sink, scheduler);
+    const auto output = make_ipc_output(make_schema(fields_), {.format = IpcFormat::kStream}, sink, scheduler);
     output->write(batch_);
     output->finish();
     return sink.finish();

@@ -1,10 +1,11 @@
 #include "cli/arguments.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <functional>
+#include <optional>
 
 #include "api/environment.h"
 #include "api/formats.h"
@@ -16,8 +17,12 @@
 namespace tailrace::cli {
 namespace {
 
+/// The groups of flags that only some commands have.
+enum Flags : uint8_t { kSelection = 1, kOutput = 2, kDisplay = 4, kJson = 8 };
+
 struct Command {
   Action action;
+  unsigned flags;
   const char* name;
   const char* operands;
   const char* summary;
@@ -25,30 +30,42 @@ struct Command {
 };
 
 constexpr Command kCommands[] = {
-    {Action::kConvert, "convert", "INPUT... OUTPUT", "Write a table in another format",
+    {Action::kConvert, kSelection | kOutput, "convert", "INPUT... OUTPUT", "Write a table in another format",
      R"(  tailrace convert trips.vortex trips.parquet
   tailrace convert trips.csv.gz trips.vortex --compact --type zip=string
   tailrace convert drops/ table/ --to vortex --partition-by year,month
   tailrace convert data/ - --to ndjson --columns id,fare --where "fare > 10" --limit 100
   tailrace convert result.arrows - --to cube-compact --request request.json
 )"},
-    {Action::kCat, "cat", "INPUT...", "Show rows: a table on a terminal, NDJSON into a pipe",
+    {Action::kCat, kSelection | kDisplay, "cat", "INPUT...", "Show rows: a table on a terminal, NDJSON into a pipe",
      R"(  tailrace cat trips.vortex --columns id,trip.fare --where "city IN ('Oslo', 'Bern') AND fare > 10"
   tailrace cat trips.vortex --where "city = ?" --param "$CITY" | jq .fare
   tailrace cat trips.vortex --rows 0,500,123456
+  tailrace cat trips.vortex --tail 5 --vertical
 )"},
-    {Action::kInspect, "inspect", "INPUT...", "Show the schema, and where the bytes go",
+    {Action::kCount, kSelection, "count", "INPUT...", "Print the number of rows",
+     R"(  tailrace count trips.vortex
+  tailrace count lake/ --where "status >= 500"
+)"},
+    {Action::kSchema, kJson, "schema", "INPUT...", "Show the columns' names and types",
+     R"(  tailrace schema trips.vortex
+  tailrace schema lake/ --json | jq -r '.columns[].name'
+)"},
+    {Action::kStats, kSelection | kJson, "stats", "INPUT...", "Show each column's extremes and nulls",
+     R"(  tailrace stats trips.vortex
+  tailrace stats lake/ --columns fare,tip --where "city = 'Oslo'" --json
+)"},
+    {Action::kInspect, kJson, "inspect", "INPUT...", "Show the schema, and where the bytes go",
      R"(  tailrace inspect trips.vortex
   tailrace inspect trips.vortex --json | jq '.columns[].name'
 )"},
-    {Action::kVerify, "verify", "INPUT...", "Decode everything, and test statistics and checksums",
+    {Action::kVerify, 0, "verify", "INPUT...", "Decode everything, and test statistics and checksums",
      R"(  tailrace verify trips.vortex
   tailrace verify archive/ --quiet && echo sound
 )"},
 };
 
-constexpr const char* kOverview = R"(
-Examples:
+constexpr const char* kOverview = R"(Examples:
   tailrace convert trips.csv trips.vortex
   tailrace cat trips.vortex --where "fare > 10"
   tailrace convert --help
@@ -74,6 +91,7 @@ const char* placeholder_for(ScanValue value) {
     case ScanValue::kRows: return "N,N";
     case ScanValue::kRowRange: return "BEGIN:END";
     case ScanValue::kColumnValues: return "COLUMN=VALUE";
+    case ScanValue::kNewNames: return "OLD=NEW";
     case ScanValue::kStringLayout: break;
   }
   return "LAYOUT";
@@ -96,11 +114,11 @@ std::string placeholder_for(const Option& option) {
 /// Lets the help say which formats an option is for, unless that is every kind of file.
 std::string help_for(const Option& option) {
   if (option.applies_to(FormatId::kArrow)) return std::string(option.help);
-  std::string formats;
+  std::vector<std::string_view> formats;
   for (const Format& candidate : all_formats()) {
-    if (option.applies_to(candidate.id)) formats += fmt::format("{}{}", formats.empty() ? "" : ", ", candidate.name);
+    if (option.applies_to(candidate.id)) formats.push_back(candidate.name);
   }
-  return fmt::format("{} ({})", option.help, formats);
+  return fmt::format("{} ({})", option.help, fmt::join(formats, ", "));
 }
 
 /// CLI11 takes a switch's value only after "=", but `--header false` is how people type it.
@@ -121,41 +139,29 @@ std::vector<std::string> with_switch_values_joined(std::span<const std::string> 
   return joined;
 }
 
-/// The flags of one command.
+/// The flags and operands of one command, as a subcommand takes them.
 class Parser {
  public:
-  explicit Parser(const Command& command)
-      : command_(command), app_(command.summary, fmt::format("tailrace {}", command.name)) {
+  Parser(const Command& command, CLI::App& subcommand) : command_(command), app_(subcommand) {
     result_.action = command.action;
     result_.context = default_context();
     app_.usage(fmt::format("Usage: tailrace {} {} [OPTIONS]", command.name, command.operands));
-    app_.get_formatter()->column_width(36);
-    app_.allow_extras();
+    app_.footer(fmt::format("Examples:\n{}", command.examples));
 
     add_general_flags();
-    if (command.action == Action::kConvert || command.action == Action::kCat) add_selection_flags();
+    if (has(kSelection)) add_selection_flags();
+    if (has(kDisplay)) add_display_flags();
     add_library_options("Input", Direction::kInput, result_.input_options);
-    if (command.action == Action::kConvert) add_output_flags();
+    if (has(kOutput)) add_output_flags();
   }
 
-  Arguments parse(std::span<const std::string> words) {
-    // All that follows "--" is an operand, even if it looks like a flag.
-    const auto mark = std::ranges::find(words, "--");
-    std::vector<std::string> flagged = with_switch_values_joined({words.begin(), mark});
-    std::ranges::reverse(flagged);  // As CLI11 wants them.
-    try {
-      app_.parse(flagged);
-    } catch (const CLI::CallForHelp&) {
-      return {.help = fmt::format("{}\nA switch is turned off by --no-, as in --no-header.\n\nExamples:\n{}",
-                                  app_.help(), command_.examples)};
-    } catch (const CLI::ParseError& error) {
-      fail_usage("{}", error.what());
-    }
+  /// Once the subcommand has been parsed. `last_operands` are those that may look like flags.
+  Arguments finish(std::span<const std::string> last_operands) {
     std::vector<std::string> operands = app_.remaining();
     for (const std::string& operand : operands) {
       if (operand.starts_with('-') && operand != kStandardStream) fail_unknown_flag(operand);
     }
-    if (mark != words.end()) operands.insert(operands.end(), mark + 1, words.end());
+    operands.insert(operands.end(), last_operands.begin(), last_operands.end());
     take_operands(std::move(operands));
 
     read_scan_options(scan_options_, params_, result_.selection, flag_named);
@@ -165,6 +171,8 @@ class Parser {
 
  private:
   using Take = std::function<void(const std::string& text, const std::string& flag)>;
+
+  bool has(Flags flags) const { return (command_.flags & flags) != 0; }
 
   /// A flag with one value, which `take` gets each time that it is used.
   CLI::Option* add(const std::string& names, const std::string& placeholder, const std::string& help,
@@ -178,7 +186,7 @@ class Parser {
   }
 
   void add_general_flags() {
-    if (command_.action == Action::kInspect) app_.add_flag("--json", result_.json, "Prints one JSON object");
+    if (has(kJson)) app_.add_flag("--json", result_.json, "Prints one JSON object");
     add("--threads", "N", "By default, the cores that the process may use", [this](auto& text, auto& flag) {
       result_.context.threads = static_cast<unsigned>(parse_count(text, flag, 1, kMostThreads));
     });
@@ -199,6 +207,13 @@ class Parser {
     add_scan_options(ScanAudience::kEveryone, "");
     add("--param,--params", "VALUE", "The value of the next ? in the condition, which is never read as SQL",
         [this](auto& text, auto&) { params_.emplace_back(text); });
+  }
+
+  void add_display_flags() {
+    group_ = "Display";
+    add("--tail", "N", "Only the last N of the selected rows",
+        [this](auto& text, auto& flag) { result_.tail = parse_count(text, flag); });
+    app_.add_flag("--vertical", result_.vertical, "A line for each value, uncut, also into a pipe")->group(group_);
   }
 
   void add_output_flags() {
@@ -233,13 +248,12 @@ class Parser {
 
   void add_switch(const std::string& flag, const Option& option, Options& options) {
     const auto set = [&](int64_t count) { options.emplace_back(option.name, count > 0 ? "true" : "false"); };
-    app_.add_flag_function(flag, set, help_for(option))->group(group_);
-    // The help says once that every switch has its opposite.
-    app_.add_flag_callback("--no-" + flag.substr(2), [&] { options.emplace_back(option.name, "false"); })->group("");
+    const std::string names = fmt::format("{},!--no-{}", flag, flag.substr(2));
+    app_.add_flag_function(names, set, help_for(option))->take_last()->group(group_);
   }
 
   void take_operands(std::vector<std::string> operands) {
-    const bool has_output = command_.action == Action::kConvert;
+    const bool has_output = has(kOutput);
     if (operands.size() < (has_output ? 2 : 1)) {
       fail_usage("{} needs {}, as in:\n{}", command_.name, has_output ? "an input and an output" : "an input",
                  std::string_view(command_.examples, std::strcspn(command_.examples, "\n")));
@@ -264,36 +278,63 @@ class Parser {
   }
 
   const Command& command_;
-  CLI::App app_;
+  CLI::App& app_;
   std::string group_ = "OPTIONS";
   Arguments result_;
   Options scan_options_;  // They are read last, once every --param is known.
   std::vector<Literal> params_;
 };
 
-std::string overview() {
-  std::string text = "Vortex to Arrow, Parquet and JSON, with nothing in between.\n\n";
-  text += "Usage: tailrace COMMAND INPUT... [OPTIONS]\n       tailrace --version\n\nCommands:\n";
-  for (const Command& command : kCommands) text += fmt::format("  {:<9} {}\n", command.name, command.summary);
-  return text + kOverview;
+/// Only the subcommand that is named gets its flags, and `parser` with them. Making all would slow every start.
+void add_subcommands(CLI::App& app, std::optional<Parser>& parser) {
+  app.usage("Usage: tailrace COMMAND INPUT... [OPTIONS]");
+  app.set_version_flag("--version", fmt::format("tailrace {} ({})", about().version, about().simd_level));
+  app.get_formatter()->column_width(36);
+  app.get_formatter()->enable_footer_formatting(false);
+  app.get_formatter()->enable_default_flag_values(false);
+  // What CLI11 does not know is left for our own messages, which name the nearest.
+  app.allow_extras()->require_subcommand(0, 1);
+  for (const Command& command : kCommands) {
+    CLI::App* subcommand = app.add_subcommand(command.name, command.summary)->group("Commands");
+    subcommand->preparse_callback([&, subcommand](size_t) { parser.emplace(command, *subcommand); });
+  }
+  app.footer(kOverview);
+}
+
+[[noreturn]] void fail_unknown_command(const std::string& word) {
+  std::vector<std::string> names;
+  for (const Command& command : kCommands) names.emplace_back(command.name);
+  const std::string all = fmt::format("; the first word is one of {}", fmt::join(names, ", "));
+  names.insert(names.end(), {"--help", "--version"});
+  const std::string nearest = did_you_mean(word, names);
+  fail_usage("\"{}\" is not a command{}", word, nearest.empty() ? all : nearest);
 }
 
 }  // namespace
 
 Arguments parse_arguments(std::span<const std::string> words) {
-  if (words.empty()) fail_usage("no command is given\n\n{}", overview());
-  const std::string& first = words.front();
-  if (first == "--help" || first == "-h" || first == "help") return {.help = overview()};
-  if (first == "--version") return {.help = fmt::format("tailrace {} ({})\n", about().version, about().simd_level)};
+  CLI::App app("Vortex to Arrow, Parquet and JSON, with nothing in between.", "tailrace");
+  std::optional<Parser> parser;
+  add_subcommands(app, parser);
+  if (words.empty()) fail_usage("no command is given\n\n{}", app.help());
+  if (words.front() == "help") return {.help = app.help()};
 
-  std::vector<std::string> known = {"--help", "--version"};
-  for (const Command& command : kCommands) {
-    if (first == command.name) return Parser(command).parse(words.subspan(1));
-    known.emplace_back(command.name);
+  // All that follows "--" is an operand, even if it looks like a flag.
+  const auto mark = std::ranges::find(words, "--");
+  std::vector<std::string> flagged = with_switch_values_joined({words.begin(), mark});
+  std::ranges::reverse(flagged);  // As CLI11 wants them.
+  try {
+    app.parse(flagged);
+  } catch (const CLI::CallForHelp&) {
+    return {.help = app.help()};
+  } catch (const CLI::CallForVersion& version) {
+    return {.help = fmt::format("{}\n", version.what())};
+  } catch (const CLI::ParseError& error) {
+    fail_usage("{}", error.what());
   }
-  const std::string nearest = did_you_mean(first, known);
-  fail_usage("\"{}\" is not a command{}", first,
-             nearest.empty() ? "; the first word is convert, cat, inspect or verify" : nearest);
+  if (!app.remaining().empty()) fail_unknown_command(app.remaining().front());
+  if (!parser) fail_unknown_command(words.front());
+  return parser->finish({mark == words.end() ? mark : mark + 1, words.end()});
 }
 
 }  // namespace tailrace::cli

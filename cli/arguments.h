@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,7 +13,7 @@
 
 namespace tailrace::cli {
 
-enum class Action : uint8_t { kPrintHelp, kConvert, kCat, kInspect, kVerify };
+enum class Action : uint8_t { kPrintHelp, kConvert, kCat, kCount, kSchema, kStats, kInspect, kVerify };
 
 /// Stands for standard input or standard output.
 constexpr std::string_view kStandardStream = "-";
@@ -25,6 +26,8 @@ struct Arguments {
   std::vector<std::string> inputs;
   Options input_options;
   ScanOptions selection;
+  /// Only this many of the selection's last rows.
+  std::optional<uint64_t> tail;
 
   std::string output;
   /// Empty if the output's extension is to tell.
@@ -37,6 +40,7 @@ struct Arguments {
   Context context;
   bool quiet = false;
   bool json = false;
+  bool vertical = false;
 };
 
 /// Throws kInvalidArgument for bad usage.

@@ -13,6 +13,7 @@
 #include "api/formats.h"
 #include "api/open.h"
 #include "api/report.h"
+#include "api/tail.h"
 #include "api/write.h"
 #include "cli/arguments.h"
 #include "cli/forgotten_output.h"
@@ -30,7 +31,7 @@ constexpr int kSuccess = 0;
 constexpr int kBadData = 1;
 constexpr int kBadUsage = 2;
 
-/// Unless --limit or --rows says otherwise, `cat` shows this many rows on a terminal.
+/// Unless --limit, --rows or --tail says otherwise, `cat` shows this many rows on a terminal.
 constexpr uint64_t kTerminalRows = 40;
 
 bool output_is_terminal() { return isatty(STDOUT_FILENO) != 0; }
@@ -60,10 +61,10 @@ Destination destination_at(const std::string& location, const Stores& stores) {
   return {.path = stored.paths.front(), .file_system = stored.file_system};
 }
 
-void check_standard_output(const std::string& format_name) {
+void check_standard_output(const std::string& format_name, const Options& options) {
   if (format_name.empty()) fail_usage("standard output needs a format, as in --to ndjson");
-  if (!format_named(format_name).is_text && output_is_terminal()) {
-    fail_usage("{} is binary, so it goes to a file or a pipe and not to a terminal", format_name);
+  if (output_is_terminal() && !is_plain_text(format_name, options)) {
+    fail_usage("this output is binary, so it goes to a file or a pipe and not to a terminal");
   }
 }
 
@@ -73,7 +74,7 @@ int convert(const Arguments& arguments, const Stores& stores) {
   if (to_path) {
     check_output_is_no_input(arguments);
   } else {
-    check_standard_output(arguments.output_format);
+    check_standard_output(arguments.output_format, arguments.output_options);
     end_quietly_on_closed_pipe();
   }
   const Destination destination =
@@ -120,32 +121,67 @@ int cat(const Arguments& arguments, const Stores& stores) {
   Reporter reporter(!arguments.quiet);
   const Context context = reporter.watch(arguments.context);
   const File file = open_input(arguments, context, stores);
-  reporter.end_progress();
   const ScanOptions& selection = arguments.selection;
-  const Scan scan = file.scan(selection, context);
-  if (!output_is_terminal()) {
+  const Scan scan =
+      arguments.tail ? scan_tail(file, selection, *arguments.tail, context) : file.scan(selection, context);
+  reporter.end_progress();
+  const bool is_terminal = output_is_terminal();
+  if (!is_terminal && !arguments.vertical) {
     write_scan(scan, {.sink = standard_output()}, "ndjson", {}, context);
     return kSuccess;
   }
 
   const size_t width = terminal_width(STDOUT_FILENO);
-  const TableExtent shown = print_table(scan, selection.limit || selection.rows ? UINT64_MAX : kTerminalRows, width);
-  if (!arguments.quiet) {
-    const std::optional<uint64_t> rows = selection.where || selection.row_range ? std::nullopt : file.num_rows();
-    print(clipped(extent_text(shown, rows, column_labels(scan).size()), width) + '\n');
+  const bool shows_all = !is_terminal || selection.limit || selection.rows || arguments.tail;
+  const uint64_t max_rows = shows_all ? UINT64_MAX : kTerminalRows;
+  const TableExtent shown = arguments.vertical ? print_vertically(scan, max_rows) : print_table(scan, max_rows, width);
+  if (is_terminal && !arguments.quiet) {
+    const bool is_whole = !selection.where && !selection.row_range && selection.offset == 0;
+    const std::string extent =
+        extent_text(shown, is_whole ? file.num_rows() : std::nullopt, column_labels(scan).size());
+    print((arguments.vertical && shown.rows != 0 ? "\n" : "") + clipped(extent, width) + '\n');
   }
   return kSuccess;
 }
 
-int inspect(const Arguments& arguments, const Stores& stores) {
+/// Runs a command that works out one answer about its input, and prints that once the progress bar is gone.
+template <class Answer>
+int print_answer(const Arguments& arguments, const Stores& stores, const Answer& answer) {
   end_quietly_on_closed_pipe();
   Reporter reporter(!arguments.quiet);
-  const File file = open_input(arguments, reporter.watch(arguments.context), stores);
+  const Context context = reporter.watch(arguments.context);
+  const std::string text = answer(open_input(arguments, context, stores), context);
   reporter.end_progress();
-  const Inspection inspection = tailrace::inspect(file);
-  const size_t width = output_is_terminal() ? terminal_width(STDOUT_FILENO) : SIZE_MAX;
-  print(arguments.json ? to_json(inspection) + '\n' : inspection_text(label_of(file).name, inspection, width));
+  print(text);
   return kSuccess;
+}
+
+int count(const Arguments& arguments, const Stores& stores) {
+  return print_answer(arguments, stores, [&](const File& file, const Context& context) {
+    return fmt::format("{}\n", file.scan(arguments.selection, context).count());
+  });
+}
+
+int schema(const Arguments& arguments, const Stores& stores) {
+  return print_answer(arguments, stores, [&](const File& file, const Context&) {
+    return arguments.json ? schema_json(column_labels(file)) + '\n' : schema_text(column_labels(file));
+  });
+}
+
+int stats(const Arguments& arguments, const Stores& stores) {
+  return print_answer(arguments, stores, [&](const File& file, const Context& context) {
+    const TableStats found = table_stats(file, arguments.selection, context);
+    if (arguments.json) return to_json(found) + '\n';
+    return stats_text(found, output_is_terminal() ? LongText::kCut : LongText::kWhole);
+  });
+}
+
+int inspect(const Arguments& arguments, const Stores& stores) {
+  return print_answer(arguments, stores, [&](const File& file, const Context&) {
+    const Inspection inspection = tailrace::inspect(file);
+    const size_t width = output_is_terminal() ? terminal_width(STDOUT_FILENO) : SIZE_MAX;
+    return arguments.json ? to_json(inspection) + '\n' : inspection_text(label_of(file).name, inspection, width);
+  });
 }
 
 int verify(const Arguments& arguments, const Stores& stores) {
@@ -174,6 +210,9 @@ int run(const Arguments& arguments, const Stores& stores) {
   switch (arguments.action) {
     case Action::kConvert: return convert(arguments, stores);
     case Action::kCat: return cat(arguments, stores);
+    case Action::kCount: return count(arguments, stores);
+    case Action::kSchema: return schema(arguments, stores);
+    case Action::kStats: return stats(arguments, stores);
     case Action::kInspect: return inspect(arguments, stores);
     case Action::kVerify: return verify(arguments, stores);
     case Action::kPrintHelp: break;

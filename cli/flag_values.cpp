@@ -59,6 +59,8 @@ void add_option(const ScanOption& option, const std::string& text, std::string_v
   const ScanValue takes = option.takes();
   if (takes == ScanValue::kNames || takes == ScanValue::kRows) {
     for (std::string& item : split_list(text, flag)) options.emplace_back(option.name, std::move(item));
+  } else if (takes == ScanValue::kNewNames) {
+    for (const std::string& item : split_list(text, flag)) add_for_column(option.name, item, flag, options);
   } else if (takes == ScanValue::kColumnValues) {
     add_for_column(option.name, text, flag, options);  // It is no list, so that a value may hold commas.
   } else {

@@ -9,7 +9,7 @@
 namespace tailrace::cli {
 namespace {
 
-constexpr size_t kWidestName = 32;
+constexpr size_t kWidestValue = 24;
 constexpr size_t kBarWidth = 12;
 constexpr size_t kSplitsShown = 6;
 /// Half from either end. --json has them all.
@@ -26,6 +26,23 @@ class Page {
     text_ += clipped(line.substr(0, line.find_last_not_of(' ') + 1), width_);
     text_ += '\n';
   }
+
+  /// Lines of cells, each under the one before. `aligns` has an entry for each cell of a line.
+  void add_aligned(const std::vector<std::vector<std::string>>& lines, const std::vector<Align>& aligns) {
+    std::vector<size_t> widths;
+    for (size_t i = 0; i < aligns.size(); ++i) {
+      std::vector<std::string> cells;
+      cells.reserve(lines.size());
+      for (const std::vector<std::string>& line : lines) cells.push_back(line[i]);
+      widths.push_back(common_width(cells));
+    }
+    for (const std::vector<std::string>& line : lines) {
+      std::string text;
+      for (size_t i = 0; i < aligns.size(); ++i) text += padded(line[i], widths[i], aligns[i]) + "  ";
+      add(text);
+    }
+  }
+
   const std::string& text() const { return text_; }
 
  private:
@@ -52,9 +69,7 @@ std::string heading(std::string_view name, const Inspection& inspection) {
   return text;
 }
 
-std::string type_text(const ColumnInspection& column) {
-  return printable(column.type) + (column.nullable ? "" : " not null");
-}
+std::string type_text(std::string_view type, bool nullable) { return printable(type) + (nullable ? "" : " not null"); }
 
 std::string storage_text(const StorageInspection& storage, uint64_t largest, uint64_t total) {
   const auto share_of = [&](uint64_t whole) {
@@ -67,32 +82,20 @@ std::string storage_text(const StorageInspection& storage, uint64_t largest, uin
 }
 
 void add_columns(const Inspection& inspection, Page& page) {
-  size_t name_width = std::string_view("column").size();
-  size_t type_width = std::string_view("type").size();
   uint64_t largest = 0;
   uint64_t total = 0;
   for (const ColumnInspection& column : inspection.columns) {
-    name_width = std::max(name_width, display_width(printable(column.name)));
-    type_width = std::max(type_width, display_width(type_text(column)));
     const uint64_t bytes = column.storage ? column.storage->bytes : 0;
     largest = std::max(largest, bytes);
     total += bytes;
   }
-  const bool has_storage = inspection.layout.has_value();
-  if (has_storage) {
-    name_width = std::min(name_width, kWidestName);
-    type_width = std::min(type_width, kWidestName);
-  }
-
-  const auto add_row = [&](std::string_view name, std::string_view type, std::string_view storage) {
-    page.add(fmt::format("{}  {}  {}", fitted(name, name_width), fitted(type, type_width), storage));
-  };
-  add_row("column", "type",
-          has_storage ? fmt::format("{:>10}  {:{}}  encodings", "bytes", "share", kBarWidth + 5) : "");
+  const std::string storage_heading = fmt::format("{:>10}  {:{}}  encodings", "bytes", "share", kBarWidth + 5);
+  std::vector<std::vector<std::string>> lines = {{"column", "type", inspection.layout ? storage_heading : ""}};
   for (const ColumnInspection& column : inspection.columns) {
-    add_row(printable(column.name), type_text(column),
-            column.storage ? storage_text(*column.storage, largest, total) : "");
+    lines.push_back({printable(column.name), type_text(column.type, column.nullable),
+                     column.storage ? storage_text(*column.storage, largest, total) : ""});
   }
+  page.add_aligned(lines, {Align::kLeft, Align::kLeft, Align::kLeft});
 }
 
 /// `branch` leads to this node's line, and `indent` to those of its children.
@@ -173,6 +176,34 @@ std::string inspection_text(std::string_view name, const Inspection& inspection,
   // The columns come last, so that they are what stays on the screen.
   page.add("");
   add_columns(inspection, page);
+  return page.text();
+}
+
+std::string schema_text(const std::vector<ColumnLabel>& columns) {
+  std::vector<std::vector<std::string>> lines;
+  lines.reserve(columns.size());
+  for (const ColumnLabel& column : columns)
+    lines.push_back({printable(column.name), type_text(column.type, column.nullable)});
+  Page page(SIZE_MAX);
+  page.add_aligned(lines, {Align::kLeft, Align::kLeft});
+  return page.text();
+}
+
+std::string stats_text(const TableStats& stats, LongText long_text) {
+  const auto value_text = [&](const ColumnLabel& label, const std::optional<ExtremeValue>& value) {
+    if (!value) return std::string();
+    // An empty string must not look like no value at all.
+    const std::string text = value->text.empty() ? "\"\"" : printable(value->text);
+    return label.can_be_cut && long_text == LongText::kCut ? clipped(text, kWidestValue) : text;
+  };
+  std::vector<std::vector<std::string>> lines = {{"column", "type", "nulls", "min", "max"}};
+  for (const auto& [label, min, max, null_count] : stats.columns) {
+    lines.push_back({printable(label.name), printable(label.type), with_commas(null_count), value_text(label, min),
+                     value_text(label, max)});
+  }
+  Page page(SIZE_MAX);  // A number that is cut says something else, so a long line wraps instead.
+  page.add_aligned(lines, {Align::kLeft, Align::kLeft, Align::kRight, Align::kLeft, Align::kLeft});
+  page.add(counted(stats.rows, "row"));
   return page.text();
 }
 

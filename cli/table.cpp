@@ -143,4 +143,30 @@ TableExtent print_table(const Scan& scan, uint64_t max_rows, size_t width) {
   return extent;
 }
 
+TableExtent print_vertically(const Scan& scan, uint64_t max_rows) {
+  std::vector<std::string> names;
+  for (const ColumnLabel& label : column_labels(scan)) names.push_back(printable(label.name));
+  const size_t name_width = common_width(names);
+  for (std::string& name : names) name = padded(name, name_width).append(kGap);
+
+  RowTexts texts(scan);
+  TableExtent extent{.columns = names.size()};
+  while (extent.rows < max_rows) {
+    const uint64_t rows = texts.advance(std::min(max_rows - extent.rows, kPageRows));
+    if (rows == 0) break;
+    std::vector<std::string> records(rows);
+    for (size_t column = 0; column < names.size(); ++column) {
+      const std::vector<std::optional<std::string>> values = texts.values(column);
+      for (uint64_t row = 0; row < rows; ++row) {
+        records[row] += names[column] + (values[row] ? printable(*values[row]) : "null") + '\n';
+      }
+    }
+    std::string page;
+    for (const std::string& record : records) page.append(extent.rows++ == 0 ? "" : "\n").append(record);
+    print(page);
+  }
+  extent.has_more_rows = extent.rows == max_rows && texts.advance(1) != 0;
+  return extent;
+}
+
 }  // namespace tailrace::cli

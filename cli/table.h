@@ -1,4 +1,4 @@
-// Rows as a table on a terminal.
+// Rows as text for people.
 #pragma once
 
 #include <cstddef>
@@ -18,5 +18,8 @@ struct TableExtent {
 /// Prints at most `max_rows` of the scan, aligned, in lines of at most `width` columns. Long values are cut, and the
 /// columns for which there is no room are left out. Returns what was printed.
 TableExtent print_table(const Scan& scan, uint64_t max_rows, size_t width);
+
+/// Prints at most `max_rows` of the scan with a line for each value, and an empty one between rows. Nothing is cut.
+TableExtent print_vertically(const Scan& scan, uint64_t max_rows);
 
 }  // namespace tailrace::cli

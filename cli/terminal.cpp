@@ -111,9 +111,21 @@ std::string clipped(std::string_view text, size_t width) {
 }
 
 std::string fitted(std::string_view text, size_t width, Align align) {
-  const std::string shown = clipped(text, width);
-  const std::string padding(width - display_width(shown), ' ');
-  return align == Align::kLeft ? shown + padding : padding + shown;
+  return padded(clipped(text, width), width, align);
+}
+
+size_t common_width(const std::vector<std::string>& texts) {
+  constexpr size_t kWidestThatCounts = 40;
+  size_t widest = 0;
+  for (const std::string& text : texts) {
+    if (const size_t width = display_width(text); width <= kWidestThatCounts) widest = std::max(widest, width);
+  }
+  return widest;
+}
+
+std::string padded(std::string_view text, size_t width, Align align) {
+  const std::string padding(width - std::min(width, display_width(text)), ' ');
+  return align == Align::kLeft ? std::string(text) + padding : padding + std::string(text);
 }
 
 std::string bar(double share, size_t width) {

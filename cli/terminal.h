@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tailrace::cli {
 
@@ -30,6 +31,12 @@ enum class Align : uint8_t { kLeft, kRight };
 
 /// Printable text in exactly `width` columns.
 std::string fitted(std::string_view text, size_t width, Align align = Align::kLeft);
+
+/// The width for a list of names or values. One that is very long does not count, lest all the others be padded to it.
+size_t common_width(const std::vector<std::string>& texts);
+
+/// Printable text in at least `width` columns.
+std::string padded(std::string_view text, size_t width, Align align = Align::kLeft);
 
 /// `width` columns, of which `share` (from 0 to 1) is filled.
 std::string bar(double share, size_t width);

@@ -91,7 +91,11 @@ void raise_error(ErrorCode code, std::string_view message, const nb::object& cau
   // Of what a stream's generator raised, pyarrow passes on only the text of the traceback.
   if (message.ends_with("\nKeyboardInterrupt\n")) return PyErr_SetNone(PyExc_KeyboardInterrupt);
 
-  const nb::object error = nb::module_::import_("tailrace._error").attr("Error")(code_name(code), to_str(message));
+  // One of our own errors, as from an item of an iterable, keeps its code.
+  const nb::object error_type = nb::module_::import_("tailrace._error").attr("Error");
+  const bool is_ours = cause && nb::isinstance(cause, error_type);
+  const nb::object error =
+      error_type(is_ours ? nb::getattr(cause, "code") : nb::cast(code_name(code)), to_str(message));
   if (cause) error.attr("__cause__") = cause;
   raise_exception(error);
 }

@@ -75,6 +75,7 @@ const char* name_for_python(ScanValue value) {
     case ScanValue::kRows: return "rows";
     case ScanValue::kRowRange: return "row range";
     case ScanValue::kColumnValues: return "column values";
+    case ScanValue::kNewNames: return "new names";
     case ScanValue::kName:
     case ScanValue::kCondition:
     case ScanValue::kStringLayout: break;
@@ -105,6 +106,24 @@ std::vector<Range> list_splits(const PlannedScan& planned) {
   return ranges;
 }
 
+/// For each of the first `columns`, all its values as text or None.
+nb::list column_texts(const PlannedScan& planned, size_t columns) {
+  const Call call;
+  std::vector<std::vector<std::optional<std::string>>> texts(std::min(columns, column_labels(planned.scan).size()));
+  call.run([&] {
+    for (RowTexts rows(planned.for_call(call)); rows.advance(UINT64_MAX) != 0;) {
+      for (size_t i = 0; i < texts.size(); ++i) std::ranges::move(rows.values(i), std::back_inserter(texts[i]));
+    }
+  });
+  nb::list all;
+  for (const auto& column : texts) {
+    nb::list values;
+    for (const std::optional<std::string>& text : column) values.append(text ? nb::object(to_str(*text)) : nb::none());
+    all.append(values);
+  }
+  return all;
+}
+
 std::optional<nb::capsule> next_batch(Batches& batches) {
   Owned<ArrowArray> batch = make_owned<ArrowArray>();
   if (!batches.next(batch.get())) return std::nullopt;
@@ -126,6 +145,7 @@ void bind_scans(nb::module_& module) {
              return PlannedScan{planned.scan.with_layouts(*from_capsule<ArrowSchema>(requested)), planned.context};
            })
       .def("stream", stream_capsule)
+      .def("texts", column_texts)
       .def("count", count_rows)
       .def("splits", list_splits);
   nb::class_<Batches>(module, "Batches").def(nb::init<const PlannedScan&>()).def("next", next_batch);

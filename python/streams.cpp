@@ -1,8 +1,5 @@
 #include "python/streams.h"
 
-#include <unistd.h>
-
-#include <tuple>
 #include <utility>
 
 namespace tailrace::python {
@@ -36,39 +33,12 @@ struct ForeignStream {
 }  // namespace
 
 Batches::Batches(const PlannedScan& planned)
-    : scan_(planned.for_call(call_)), reader_(std::make_unique<Reader>(scan_.read())) {}
-
-Batches::~Batches() {
-  call_.cancel();
-  // Destroying a reader waits for its threads. A forked child does not have them, and at the interpreter's exit they
-  // may have been halted in a call to Python. Either process gets the memory back when it ends.
-  if (belongs_to_parent() || !Py_IsInitialized()) {
-    std::ignore = reader_.release();
-    return;
-  }
-  const NativeWork work;
-  reader_.reset();
-}
-
-bool Batches::belongs_to_parent() const {
-  const pid_t process = process_;
-  return process != kNotStarted && process != kEnded && process != getpid();
-}
+    : scan_(planned.scan), run_([&](const Call& call) { return planned.for_call(call).read(); }) {}
 
 bool Batches::next(ArrowArray* out) {
   *out = {};
-  pid_t process = kNotStarted;
-  process_.compare_exchange_strong(process, getpid());
-  if (process == kEnded) return false;
-  if (belongs_to_parent()) {
-    throw Error(ErrorCode::kInvalidArgument,
-                "these batches were being read when the process forked; in the child, read the scan from its start");
-  }
   const Owned<ArrowArray> batch = make_owned<ArrowArray>();
-  call_.run([&] {
-    const std::lock_guard lock(mutex_);
-    if (!reader_->next(batch.get())) process_ = kEnded;
-  });
+  run_.pull([&](Reader& reader) { return reader.next(batch.get()); });
   *out = std::exchange(*batch, {});
   return out->release != nullptr;
 }

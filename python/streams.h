@@ -1,15 +1,10 @@
-// Streams of batches, to Python and from it. They must survive threads that share them, forks and the exit.
+// Streams of batches, to Python and from it.
 #pragma once
-
-#include <unistd.h>
-
-#include <atomic>
-#include <memory>
-#include <mutex>
 
 #include "api/stream_export.h"
 #include "python/call.h"
 #include "python/capsules.h"
+#include "python/pulled_run.h"
 #include "tailrace/scan.h"
 
 namespace tailrace::python {
@@ -26,9 +21,6 @@ struct PlannedScan {
 class Batches final : public BatchProducer {
  public:
   explicit Batches(const PlannedScan& planned);
-  Batches(const Batches&) = delete;
-  Batches& operator=(const Batches&) = delete;
-  ~Batches() override;
 
   void export_schema(ArrowSchema* out) const override { scan_.export_schema(out); }
 
@@ -36,17 +28,8 @@ class Batches final : public BatchProducer {
   bool next(ArrowArray* out) override;
 
  private:
-  /// What `process_` holds besides the id of the process whose threads do the work.
-  static constexpr pid_t kNotStarted = 0;
-  static constexpr pid_t kEnded = -1;
-
-  bool belongs_to_parent() const;
-
-  Call call_;
   Scan scan_;
-  std::unique_ptr<Reader> reader_;
-  std::atomic<pid_t> process_ = kNotStarted;
-  std::mutex mutex_;
+  PulledRun<Reader> run_;
 };
 
 /// One run of a scan for any consumer of Arrow.

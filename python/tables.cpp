@@ -111,6 +111,7 @@ void bind_tables(nb::module_& module) {
              for (const Part& part : file.parts()) rows.emplace_back(to_bytes(part.path), part.file.num_rows());
              return rows;
            })
+      .def("can_be_read_again", [](const File& file) { return label_of(file).can_be_read_again; })
       .def("schema", schema_capsule<File>)
       .def("columns", [](const File& file) { return column_types(column_labels(file)); })
       .def("format", [](const File& file) { return label_of(file).format; });

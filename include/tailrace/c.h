@@ -265,7 +265,8 @@ typedef struct tailrace_scan_options {
   const struct ArrowSchema* requested_schema;
   uint64_t strings;
   uint64_t batch_rows;
-  /* Any of a scan's options as text, such as {"limit", "10"}. They add to the members above. */
+  /* Any of a scan's options as text, such as {"offset", "10"}, {"exclude", "id"} or {"rename.OLD", "NEW"}. They add to
+   * the members above. */
   const tailrace_option* options;
 } tailrace_scan_options;
 

@@ -22,11 +22,15 @@ enum class StringLayout {
   kViews,        ///< Utf8View and BinaryView.
 };
 
-/// `rows`, `row_range` and `deleted_rows` apply first, then `where`, then `limit`, then `fill_null`.
+/// `rows`, `row_range` and `deleted_rows` apply first, then `where`, `offset`, `limit`, `fill_null` and `rename`.
 /// Rows are numbered from 0 within the file, and come in the file's order.
 struct ScanOptions {
   /// Names, which may reach into structs, as in "trip.fare". Absent means every column.
   std::optional<std::vector<std::string>> columns;
+  /// Columns to leave out of those.
+  std::vector<std::string> exclude;
+  /// Pairs of a column of the result and its new name. All other options use the old names.
+  std::vector<std::pair<std::string, std::string>> rename;
 
   std::optional<Expr> where;
   /// Skips the rows that statistics rule out, but tests none of the others. For engines that filter again.
@@ -38,6 +42,8 @@ struct ScanOptions {
   std::optional<std::pair<std::uint64_t, std::uint64_t>> row_range;
   /// None of these rows, in strictly ascending order.
   std::vector<std::uint64_t> deleted_rows;
+  /// How many rows to pass over. Without `where` or `prune`, they are not read.
+  std::uint64_t offset = 0;
   std::optional<std::uint64_t> limit;
 
   /// If not empty, the name of a last column, of uint64, that holds each row's number.
@@ -105,7 +111,8 @@ class TAILRACE_API ScanRun {
     Reader reader;
   };
 
-  /// Takes the next split that selection and pruning leave, or nothing at the end. A scan with a limit has one.
+  /// Takes the next split that selection and pruning leave, or nothing at the end. There is only one if the scan
+  /// has a limit, or both a filter and an offset.
   std::optional<Claim> claim() const;
 
   /// From now on, also skips the rows that statistics rule out for `condition`, which replaces any that was given here
@@ -143,7 +150,7 @@ class TAILRACE_API Scan {
   [[nodiscard]] ScanRun start() const;
 
   /// The parts of the file that selection and pruning leave, in order. Reading each gives the rows of read().
-  /// A scan with a limit, or of an input of unknown length, has at most one.
+  /// There is at most one with a limit, with both a filter and an offset, or for an input of unknown length.
   [[nodiscard]] std::vector<Split> splits() const;
 
   /// Runs one split, on the thread that calls next() alone. Any number of threads may each read one at once, and

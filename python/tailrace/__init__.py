@@ -9,7 +9,7 @@ tailrace.write(scan, "dear.parquet")
 from . import _core
 from ._error import Error, InputWarning
 from ._file import File, Scan, open
-from ._write import Summary, dumps, write
+from ._write import Summary, dumps, iter_bytes, write
 
-__all__ = ["Error", "File", "InputWarning", "Scan", "Summary", "dumps", "open", "write"]
+__all__ = ["Error", "File", "InputWarning", "Scan", "Summary", "dumps", "iter_bytes", "open", "write"]
 __version__: str = _core.VERSION

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import io
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import IO, TYPE_CHECKING, Any, Literal, Never, Protocol, final
 from weakref import WeakKeyDictionary
 
 from . import _core
+from ._display import SHOWN_COLUMNS, SHOWN_ROWS, as_html, as_text, counted
 from ._error import Error, io_errors, wrong_type
-from ._options import Options, to_options, unknown_option
+from ._options import Options, check_count, to_options, unknown_option
 from ._origin import Location, Origin, check_location, name_of_locations, open_locations, reopen
 from ._parts import Parts
 from ._producers import ExportedBatch, export_stream, is_producer, is_reader
@@ -18,11 +20,10 @@ from ._query import Query
 from ._readers import reader_of, waiting_read
 
 if TYPE_CHECKING:
+    import pandas
     import polars
     import pyarrow
     import pyarrow.dataset
-
-REPR_COLUMNS = 20
 
 
 class ArrowStream(Protocol):
@@ -129,26 +130,65 @@ def _open_new_stream(data: ArrowStream, reorders_rows: bool) -> _core.File:
     return _core.open_stream(stream)
 
 
-def _describe(heading: str, columns: list[tuple[str, str]]) -> str:
-    shown = [(_printable(name), _printable(kind)) for name, kind in columns[:REPR_COLUMNS]]
-    width = max((len(name) for name, _ in shown), default=0)
-    lines = [f"<tailrace.{heading}, {_counted(len(columns), 'column')}>"]
-    lines += [f"  {name:{width}}  {kind}" for name, kind in shown]
-    if len(columns) > len(shown):
-        lines.append(f"  ... and {len(columns) - len(shown):,} more")
-    return "\n".join(lines)
+class _Table(ABC):
+    """What a file and a scan can both do."""
 
+    __slots__ = ()
 
-def _printable(text: str) -> str:
-    return text if text.isprintable() else repr(text)
+    @property
+    def schema(self) -> pyarrow.Schema:
+        """The columns, with the types that `to_arrow()` gives them."""
+        import pyarrow
 
+        return pyarrow.schema(self)
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    def to_arrow(self) -> pyarrow.Table:
+        """Reads all the rows into a pyarrow table."""
+        import pyarrow
+
+        scan = self._as_scan()
+        return pyarrow.Table.from_batches(scan, scan.schema)
+
+    def to_pandas(self, **options: Any) -> pandas.DataFrame:
+        """Reads all the rows into a pandas frame. `options` are those of `pyarrow.Table.to_pandas`.
+
+        pandas makes floats of integers that have nulls. Where that would round one, they become Python's integers.
+        """
+        from ._pandas import to_frame
+
+        return to_frame(self.to_arrow(), options)
+
+    def head(self, rows: int = 5) -> pyarrow.Table:
+        """The first rows, as a pyarrow table. The others are not read."""
+        return self._as_scan()._first(check_count("rows", rows)).to_arrow()
+
+    def __repr__(self) -> str:
+        return as_text(self._heading(), self._native.columns())
+
+    def _repr_html_(self) -> str:
+        """What a notebook shows. A stream has only its columns there, since its rows can be read just once."""
+        values, note = None, ""
+        try:
+            scan = self._as_scan()
+            if scan._file._native.can_be_read_again():
+                values = scan._first(SHOWN_ROWS + 1)._native.texts(SHOWN_COLUMNS)
+        except Error as error:
+            note = f"The rows cannot be shown: {error}"
+        return as_html(self._heading(), self._native.columns(), values, note)
+
+    @property
+    @abstractmethod
+    def _native(self) -> _core.File | _core.Scan: ...
+
+    @abstractmethod
+    def _as_scan(self) -> Scan: ...
+
+    @abstractmethod
+    def _heading(self) -> str: ...
 
 
 @final
-class File:
+class File(_Table):
     """An open table, made by `tailrace.open`. It is immutable, and any number of threads may scan it.
 
     It is also an Arrow stream of all its rows, as in `pyarrow.table(file)`. One that was opened by path can be pickled.
@@ -180,11 +220,15 @@ class File:
         self,
         columns: str | Iterable[str] | None = None,
         *,
+        exclude: str | Iterable[str] | None = None,
         where: str | None = None,
         params: Iterable[Any] | None = None,
         rows: Iterable[int] | None = None,
         row_range: tuple[int, int] | range | None = None,
+        offset: int | None = None,
         limit: int | None = None,
+        row_index_column: str | None = None,
+        rename: Mapping[str, str] | None = None,
         strings: Literal["offsets", "large", "views"] = "offsets",
         fill_null: Mapping[str, Any] | None = None,
         dictionaries: str | Iterable[str] = (),
@@ -193,15 +237,19 @@ class File:
         memory_limit: int | str | None = None,
         **unknown: Never,
     ) -> Scan:
-        """Plans a scan, and reads nothing yet. `rows` and `row_range` apply first, then `where`, then `limit`.
+        """Plans a scan, and reads nothing yet. `rows` and `row_range` apply first, then `where`, `offset`, `limit`.
 
         Args:
             columns: The columns wanted, by default all. A name may reach into a struct, as in `trip.fare`.
+            exclude: Columns to leave out of those.
             where: An SQL condition, such as `fare > ? AND city IN ?`.
             params: A value for each `?`, which is never read as SQL. `IN ?` takes a list.
             rows: Only these row numbers, in ascending order.
             row_range: Only the rows from the first number up to, but not including, the second.
+            offset: How many rows to pass over. Without `where`, they are not read.
             limit: At most this many rows.
+            row_index_column: The name of a last column that holds each row's number in the table.
+            rename: A dict from columns of the result to their new names. All other arguments use the old ones.
             strings: How text and binary values are laid out: with 32-bit `offsets`, `large` ones, or as `views`.
             fill_null: For a column of the result, the value that replaces its nulls, after the filter.
             dictionaries: Columns to give as Arrow dictionaries, besides those that were written as such.
@@ -242,15 +290,18 @@ class File:
             raise Error("invalid_argument", f"cannot pickle {self._name}: only tables in files opened by path can be")
         return File, (None, self._name, self._origin)
 
-    def __repr__(self) -> str:
+    def _as_scan(self) -> Scan:
+        return self.scan()
+
+    def _heading(self) -> str:
         many = self._origin is not None and not self._origin.is_one_file
-        kind = _counted(len(self._origin.entries), "file") if self._origin and many else self._native.format()
-        rows = "" if self.num_rows is None else _counted(self.num_rows, "row")
-        return _describe(", ".join(filter(None, [f"File {self._name!r}", kind, rows])), self._native.columns())
+        kind = counted(len(self._origin.entries), "file") if self._origin and many else self._native.format()
+        rows = "" if self.num_rows is None else counted(self.num_rows, "row")
+        return ", ".join(filter(None, [f"File {self._name!r}", kind, rows]))
 
 
 @final
-class Scan:
+class Scan(_Table):
     """A plan to read part of a table, made by `File.scan`. It is immutable, and each use runs it from its start.
 
     It is an Arrow stream, as in `pyarrow.table(scan)` or `polars.DataFrame(scan)`, and it iterates over pyarrow record
@@ -282,9 +333,10 @@ class Scan:
     def splits(self) -> list[Scan]:
         """Scans that together give this one's rows, in order, for other threads, processes or machines to run.
 
-        What statistics rule out is left out. A scan with a limit, or of a stream, has at most one split.
+        What statistics rule out is left out. There is at most one split with a limit, with both a filter and an
+        offset, or of a stream.
         """
-        return [Scan(self._file, self._query.within(begin, end)) for begin, end in self._native.splits()]
+        return [Scan(self._file, self._query.split(begin, end)) for begin, end in self._native.splits()]
 
     def __iter__(self) -> Iterator[pyarrow.RecordBatch]:
         """Runs the scan. Leaving the loop early stops the work. Several threads may share the iterator."""
@@ -300,23 +352,33 @@ class Scan:
 
     def __reduce__(self) -> tuple[Any, ...]:
         file, row_range = self._file, self._query.options.get("row_range")
-        if row_range and file._origin and file._opened is not None:
+        # One file by itself would number its rows from 0.
+        shows_numbers = "row_index_column" in self._query.options
+        if row_range and not shows_numbers and file._origin and file._opened is not None:
             file._parts = file._parts or Parts(file._opened, file._origin)
             if part := file._parts.holding(*row_range):
                 origin, first_row = part
                 return Scan, (File(None, os.fsdecode(origin.locations[0]), origin), self._query.counted_from(first_row))
         return Scan, (file, self._query)
 
-    def __repr__(self) -> str:
-        row_range, rows, where, limit = map(self._query.options.get, ["row_range", "rows", "where", "limit"])
+    def _as_scan(self) -> Scan:
+        return self
+
+    def _first(self, rows: int) -> Scan:
+        return Scan(self._file, self._query.first(rows))
+
+    def _heading(self) -> str:
+        names = ["row_range", "rows", "where", "offset", "limit"]
+        row_range, rows, where, offset, limit = map(self._query.options.get, names)
         parts = [
             f"Scan of {self._file._name!r}",
             row_range and f"rows {row_range[0]:,} to {row_range[1]:,}",
-            rows is not None and _counted(len(rows), "chosen row"),
+            rows is not None and counted(len(rows), "chosen row"),
             where and f"where {where if len(where) <= 200 else where[:200] + '...'}",
+            offset and f"offset {offset:,}",
             limit is not None and f"limit {limit:,}",
         ]
-        return _describe(", ".join(part for part in parts if part), self._native.columns())
+        return ", ".join(part for part in parts if part)
 
 
 def batches_in_layouts(scan: Scan, requested: pyarrow.Schema) -> Iterator[pyarrow.RecordBatch]:

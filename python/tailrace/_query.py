@@ -48,6 +48,17 @@ class Query(NamedTuple):
             options["rows"] = rows[bisect_left(rows, begin) : bisect_left(rows, end)]
         return self._replace(options=options)
 
+    def split(self, begin: int, end: int) -> Query:
+        """One of the ranges that the plan has as its splits. Without a filter, they already start after the offset."""
+        options = dict(self.within(begin, end).options)
+        if "where" not in options:
+            options.pop("offset", None)
+        return self._replace(options=options)
+
+    def first(self, rows: int) -> Query:
+        """At most this many of this query's rows."""
+        return self._replace(options={**self.options, "limit": min(rows, self.options.get("limit", rows))})
+
     def counted_from(self, first_row: int) -> Query:
         """The same rows, which have a range, in a table that starts with what was `first_row`."""
         begin, end = self.options["row_range"]
@@ -73,6 +84,8 @@ def _check_option(name: str, takes: str, least: int, value: Any) -> Any:
             return _check_rows(name, value)
         case "row range":
             return _check_row_range(name, value)
+        case "new names":
+            return _check_new_names(name, value)
         case "column values":
             return _check_column_values(name, value)
     return check_text(name, value)
@@ -99,6 +112,13 @@ def _check_column_values(name: str, values: Mapping[str, Any]) -> tuple[tuple[st
     if not isinstance(values, Mapping):
         raise wrong_type(name, "a dict from columns to values", values)
     return tuple((check_text(f"a column of {name}", column), _snapshot(value)) for column, value in values.items())
+
+
+def _check_new_names(name: str, names: Mapping[str, str]) -> list[tuple[str, str]]:
+    if not isinstance(names, Mapping):
+        raise wrong_type(name, "a dict from old names to new", names)
+    each = f"each name in {name}"
+    return [(check_text(each, old), check_text(each, new)) for old, new in names.items()]
 
 
 def _snapshot(value: Any) -> Any:

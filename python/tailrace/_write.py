@@ -4,21 +4,26 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Callable, Mapping, Sequence
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Generator, Iterable, Mapping
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from . import _core
 from ._error import Error, wrong_type
-from ._file import ArrowStream, File, Scan, name_of, open_stream
-from ._options import check_memory_limit, check_text, check_threads, to_options
+from ._file import ArrowStream, name_of
+from ._options import Options, check_memory_limit, check_text, check_threads, to_options
 from ._origin import Location, check_location
-from ._producers import is_producer
-from ._query import Query
 from ._readers import waiting_write
 from ._stores import resolve
+from ._write_data import plan_data
 
 if TYPE_CHECKING:
+    import polars
+    import pyarrow.dataset
+
     from ._store import Store
+
+    Table: TypeAlias = ArrowStream | polars.LazyFrame | pyarrow.dataset.Dataset | pyarrow.dataset.Scanner
+    Data: TypeAlias = Table | Iterable[Table]
 
 # These spread the rows over the files of a folder.
 FOLDER_OPTIONS = ("partition_by", "file_rows", "file_bytes")
@@ -35,7 +40,7 @@ Summary.__module__ = "tailrace"
 
 
 def write(
-    data: ArrowStream | Sequence[ArrowStream],
+    data: Data,
     destination: Location | IO[bytes],
     *,
     format: str | None = None,
@@ -48,8 +53,9 @@ def write(
     """Writes a table. A file that exists is replaced, and only by a complete one.
 
     Args:
-        data: A `File` or `Scan`, which stays compressed on the way; any Arrow stream; or a pandas frame. For Cube's
-            multi form, a list of them.
+        data: A `File` or `Scan`, which stays compressed on the way; any Arrow stream or batch; a frame of pandas
+            or Polars, lazy or not; or a dataset of pyarrow. An iterable of them, with the same columns in each, is one
+            table, but for Cube's formats a list is the multi form.
         destination: A path, a URL, or a binary file, which is left open.
         format: `vortex`, `parquet`, `arrow`, `arrows`, `json`, `ndjson`, `csv`, `cube-default`, `cube-compact` or
             `cube-columnar`. By default the destination's extension tells.
@@ -59,9 +65,10 @@ def write(
         memory_limit: Bounds the work in flight, in bytes or as in `"256MiB"`. By default the scan's own.
         **output_options: For a folder, `partition_by`, `file_rows`, `file_bytes` and `mode`, which is `append`,
             `overwrite` or `overwrite_partitions`; without it, a write may only add partitions.
-            For Vortex, `compact` and `edition`. For Parquet,
-            `compression`, `compression_level`, `dictionary`, `column_encoding`, `page_bytes`, `row_group_rows` and
-            `timestamp_unit`. For CSV, `spreadsheet`. For JSON, `big_numbers`. For Cube, `request` and `envelope`.
+            For Vortex, `compact` and `edition`. For all others, `compression` and `compression_level`.
+            For Parquet, `dictionary`, `column_encoding`, `page_bytes`, `row_group_rows` and `timestamp_unit`.
+            For CSV, `spreadsheet`, `output_delimiter` and `output_header`. For JSON, `big_numbers`.
+            For Cube, `request` and `envelope`.
 
     Raises:
         Error: If the data cannot be read, the format cannot hold it, or an option is wrong.
@@ -72,7 +79,7 @@ def write(
     threads, memory_limit = check_threads(threads), check_memory_limit(memory_limit)
 
     def run(store: Store | None, path: str, write_bytes: Callable[[bytes], object] | None) -> Summary:
-        scans = _to_scans(data, threads, reorders_rows=any(name in FOLDER_OPTIONS for name, _ in options))
+        scans = plan_data(data, format, threads, reorders_rows=any(name in FOLDER_OPTIONS for name, _ in options))
         written = _core.write(scans, store, os.fsencode(path), write_bytes, format, options, threads, memory_limit)
         return Summary(*written)
 
@@ -87,11 +94,11 @@ def write(
         raise wrong_type("destination", "a path" if needs_path else "a path or a binary file", destination)
     if isinstance(destination, io.TextIOBase):
         raise Error("invalid_argument", 'the file is open as text; open it with "wb"')
-    return run(None, name_of(destination), waiting_write(destination))
+    return run(None, _name_as_output(destination), waiting_write(destination))
 
 
 def dumps(
-    data: ArrowStream | Sequence[ArrowStream],
+    data: Data,
     format: str,
     *,
     threads: int | None = None,
@@ -99,20 +106,43 @@ def dumps(
     **output_options: Any,
 ) -> bytes:
     """The bytes that `write` would write, with the same arguments."""
+    return _core.dumps(*_check_arguments(data, format, threads, memory_limit, output_options))
+
+
+def iter_bytes(
+    data: Data,
+    format: str,
+    *,
+    threads: int | None = None,
+    memory_limit: int | str | None = None,
+    **output_options: Any,
+) -> Generator[bytes, None, None]:
+    """The bytes of `dumps`, in chunks of at most 1 MiB, such as a web framework streams.
+
+    Rows are read only as the chunks are taken, and closing or dropping the iterator stops the work.
+
+    Raises:
+        Error: At once for a wrong format, option or type, and from the iterator for data that cannot be read.
+    """
+    return _pull(_core.Chunks(*_check_arguments(data, format, threads, memory_limit, output_options)))
+
+
+def _pull(chunks: _core.Chunks) -> Generator[bytes, None, None]:
+    while (chunk := chunks.next()) is not None:
+        yield chunk
+
+
+def _check_arguments(
+    data: Data, format: str, threads: int | None, memory_limit: int | str | None, output_options: Mapping[str, Any]
+) -> tuple[_core._Data, str, Options, int | None, int | None]:
     options = to_options(output_options, _core.OUTPUT_OPTIONS, ["threads", "memory_limit"])
+    format = check_text("format", format)
     threads, memory_limit = check_threads(threads), check_memory_limit(memory_limit)
-    return _core.dumps(_to_scans(data, threads), check_text("format", format), options, threads, memory_limit)
+    return plan_data(data, format, threads), format, options, threads, memory_limit
 
 
-def _to_scans(data: Any, threads: int | None, reorders_rows: bool = False) -> _core.Scan | list[_core.Scan]:
-    if isinstance(data, list | tuple):
-        return [_to_scan(item, threads, reorders_rows) for item in data]
-    return _to_scan(data, threads, reorders_rows)
-
-
-def _to_scan(data: Any, threads: int | None, reorders_rows: bool) -> _core.Scan:
-    if isinstance(data, Scan):
-        return data._native
-    if not is_producer(data):
-        raise wrong_type("data", "a File, a Scan, an Arrow stream or a data frame", data)
-    return Query(threads=threads).plan(data._native if isinstance(data, File) else open_stream(data, reorders_rows))
+def _name_as_output(file: IO[bytes]) -> str:
+    """A file such as `gzip.open` gives compresses by itself, so its `.gz` must not ask us to."""
+    name = name_of(file)
+    is_plain = isinstance(getattr(file, "raw", file), io.FileIO)
+    return name if is_plain else os.fsdecode(_core.without_compressor_extension(os.fsencode(name)))

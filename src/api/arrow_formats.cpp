@@ -16,8 +16,13 @@ Likeness detect_arrow(const FileHead& head) {
 InputPtr open_arrow(const FileBytes& bytes, const InputOptions&, Scheduler&) { return open_ipc(bytes); }
 
 template <IpcFormat kForm>
-MakeOutput arrow_output(const OptionValues&) {
-  return with_options(make_ipc_output, kForm);
+MakeOutput arrow_output(const OptionValues& values) {
+  IpcOptions options{.format = kForm};
+  const Compression compression = read_compression(values, "Arrow", {"lz4", "zstd"});
+  if (compression.codec == "lz4") options.codec = IpcOptions::Codec::kLz4;
+  if (compression.codec == "zstd") options.codec = IpcOptions::Codec::kZstd;
+  options.zstd_level = compression.level.value_or(options.zstd_level);
+  return with_options(make_ipc_output, options);
 }
 
 }  // namespace

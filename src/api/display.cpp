@@ -15,6 +15,7 @@ std::vector<ColumnLabel> labels_of_fields(const Field& schema) {
     const Type& type = *field.type;
     labels.push_back({.name = field.name,
                       .type = type.to_string(),
+                      .nullable = type.nullable,
                       .is_number = type.kind == Kind::kNumber || type.kind == Kind::kDecimal,
                       .can_be_cut = type.shape() != Shape::kFixed});
   }
@@ -27,7 +28,8 @@ TableLabel label_of(const File& file) {
   const File::State& state = Access::state(file);
   return {.name = state.name,
           .format = state.format != nullptr ? state.format->name : std::string_view(),
-          .bytes = state.bytes ? std::optional(state.bytes->size()) : std::nullopt};
+          .bytes = state.bytes ? std::optional(state.bytes->size()) : std::nullopt,
+          .can_be_read_again = state.bytes || state.many};
 }
 
 std::vector<ColumnLabel> column_labels(const File& file) {

@@ -19,6 +19,8 @@ struct TableLabel {
   std::string_view format;
   /// Of a single file that can be read at any offset.
   std::optional<uint64_t> bytes;
+  /// False for a stream, whose rows are gone once they have been looked at.
+  bool can_be_read_again = false;
 };
 
 TableLabel label_of(const File& file);
@@ -27,6 +29,7 @@ struct ColumnLabel {
   std::string name;
   /// As pyarrow prints it.
   std::string type;
+  bool nullable = true;
   bool is_number = false;
   /// Whether the start of a value is still true of it, as with text and nested values but not with numbers or times.
   bool can_be_cut = false;

@@ -1,5 +1,7 @@
 #include "tailrace/file.h"
 
+#include <unordered_set>
+
 #include "api/access.h"
 #include "api/open.h"
 #include "api/table_files.h"
@@ -60,11 +62,40 @@ Field with_dictionaries(const Field& schema, const std::vector<std::string>& nam
   return with_dictionaries(schema, paths, 0);
 }
 
+/// The name of each column once `renames` have been applied, all at once.
+std::vector<std::string> new_names(const Field& schema, const decltype(ScanOptions::rename)& renames) {
+  const ColumnFinder finder(schema);
+  std::vector<std::string> names;
+  for (const Field& column : schema.type->fields) names.push_back(column.name);
+  std::vector<bool> is_renamed(names.size());
+  for (const auto& rename : renames) {
+    const auto& [old_name, new_name] = rename;
+    const ColumnPath path =
+        at_place([] { return "rename, among the result's columns"; }, [&] { return finder.find(rename.first); });
+    if (path.size() > 1) {
+      fail(ErrorCode::kInvalidArgument, "rename cannot reach into a struct; add \"{}\" to columns, and rename that",
+           old_name);
+    }
+    if (is_renamed[path[0]]) fail(ErrorCode::kInvalidArgument, "rename has \"{}\" twice", old_name);
+    is_renamed[path[0]] = true;
+    names[path[0]] = new_name;
+  }
+  const std::unordered_multiset<std::string_view> taken(names.begin(), names.end());
+  for (const auto& [old_name, new_name] : renames) {
+    if (taken.count(new_name) > 1) {
+      fail(ErrorCode::kInvalidArgument, "rename would give two columns the name \"{}\"", new_name);
+    }
+  }
+  return names;
+}
+
 ScanSpec bind_spec(ScanOptions& options, const Field& schema) {
   const auto share = [](std::vector<uint64_t>& rows) {
     return std::make_shared<const std::vector<uint64_t>>(std::move(rows));
   };
   ScanSpec spec{.columns = std::move(options.columns),
+                .exclude = std::move(options.exclude),
+                .offset = options.offset,
                 .limit = options.limit,
                 .row_index_column = std::move(options.row_index_column),
                 .batch_rows = options.batch_rows};
@@ -189,8 +220,9 @@ Scan File::scan(ScanOptions options, Context context) const {
   const ResourceScope scope(std::make_shared<Resources>(context.allocator, counters));
   ScanPlan plan(state_->table, bind_spec(options, state_->table->schema()));
   const SameRows same_rows = plan.spec().may_leave_rows_out() ? SameRows::kNo : SameRows::kYes;
-  const Field declared =
+  Field declared =
       with_true_metadata(with_dictionaries(plan.schema(), options.dictionaries), state_->table->schema(), same_rows);
+  if (!options.rename.empty()) declared = with_names(declared, new_names(declared, options.rename));
   const Field schema = with_strings(declared, options.strings);
   return Access::make(Scan::State{.plan = std::move(plan),
                                   .schema = schema,

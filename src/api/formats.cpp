@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "api/file_names.h"
 #include "api/format_rows.h"
 #include "base/ascii.h"
 #include "base/error.h"
@@ -49,7 +50,7 @@ const Format* format_by_extension(std::string_view path) {
 
 const Format& output_format(std::string_view name, std::string_view path) {
   if (!name.empty()) return format_named(name);
-  if (const Format* found = format_by_extension(path)) return *found;
+  if (const Format* found = format_by_extension(without_compressor_extension(path))) return *found;
   if (path.empty()) fail(ErrorCode::kInvalidArgument, "this output needs a format: one of {}", list_of_formats());
   fail(ErrorCode::kInvalidArgument, "the extension of {} does not tell its format; name one of {}", path,
        list_of_formats());

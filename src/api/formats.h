@@ -87,7 +87,8 @@ const Format& format_named(std::string_view name);
 /// The format that the extension of `path` stands for, in any letter case, or null.
 const Format* format_by_extension(std::string_view path);
 
-/// The format called `name` or, if that is empty, the one for the extension of `path`. Throws kInvalidArgument.
+/// The format called `name` or, if that is empty, the one for the extension of `path`, before any such as `.gz`.
+/// Throws kInvalidArgument.
 const Format& output_format(std::string_view name, std::string_view path);
 
 }  // namespace tailrace

@@ -19,6 +19,7 @@ constexpr uint32_t kCsv = bit(FormatId::kCsv);
 constexpr uint32_t kPlainJson = bit(FormatId::kJson) | bit(FormatId::kNdjson);
 constexpr uint32_t kCube = bit(FormatId::kCubeDefault) | bit(FormatId::kCubeCompact) | bit(FormatId::kCubeColumnar);
 constexpr uint32_t kAnyFile = ~kCube;
+constexpr uint32_t kCompressible = ~kVortex;
 constexpr Direction kIn = Direction::kInput;
 constexpr Direction kOut = Direction::kOutput;
 
@@ -50,14 +51,17 @@ constexpr Option kOptions[] = {
     {"file_bytes", kOut, kBytes, kAnyFile, "Writes a folder, and starts another file past about this size"},
     {"compact", kOut, kSwitch, kVortex, "Makes a smaller file that is slower to read"},
     {"edition", kOut, kText, kVortex, "Uses only what readers of this edition know"},
-    {"compression", kOut, kText, kParquet, "The codec of pages: zstd (the default), snappy or none"},
-    {"compression_level", kOut, kInteger, kParquet, "The level of zstd, 1 by default"},
+    {"compression", kOut, kText, kCompressible,
+     "Parquet: zstd (the default) or snappy. Text: gzip or zstd, as .gz or .zst implies. Arrow: lz4 or zstd. Or none"},
+    {"compression_level", kOut, kInteger, kCompressible, "The level of zstd or gzip"},
     {"dictionary", kOut, kSwitch, kParquet, "Whether columns try a dictionary, as they do by default"},
     {"column_encoding", kOut, kPerColumn, kParquet,
      "An encoding such as delta_byte_array, for one column or for all that it suits"},
     {"page_bytes", kOut, kBytes, kParquet, "The size of a page before compression"},
     {"row_group_rows", kOut, kInteger, kParquet, "The most rows in a row group"},
     {"timestamp_unit", kOut, kText, kParquet, "The unit that timestamps are stored in: ms, us or ns"},
+    {"output_delimiter", kOut, kText, kCsv, "The character between cells: a comma, or \"tab\" as .tsv implies"},
+    {"output_header", kOut, kSwitch, kCsv, "Whether a first row names the columns, as it does by default"},
     {"spreadsheet", kOut, kSwitch, kCsv,
      "Guards formulas with a ' and adds a byte order mark; false writes them exactly. Unset, they are an error"},
     {"big_numbers", kOut, kText, kPlainJson, "How 64-bit integers and decimals are written; JavaScript rounds a number",

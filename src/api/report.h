@@ -1,4 +1,4 @@
-// `inspect` and `verify`, for a File of any format.
+// `inspect`, `stats` and `verify`, for a File of any format.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "api/display.h"
 #include "tailrace/file.h"
 
 namespace tailrace {
@@ -79,8 +80,33 @@ struct Inspection {
 /// Decodes no values. A column that cannot be read is still listed.
 Inspection inspect(const File& file);
 
-/// One JSON object, without a line end. Its keys are only ever added to.
+/// A value that occurs in a column.
+struct ExtremeValue {
+  /// As CSV spells it, but never quoted.
+  std::string text;
+  std::string json;
+};
+
+struct ColumnStats {
+  ColumnLabel label;
+  /// Of the values that are neither null nor NaN. Nothing if there is none, or if the type has no order.
+  std::optional<ExtremeValue> min;
+  std::optional<ExtremeValue> max;
+  uint64_t null_count = 0;
+};
+
+struct TableStats {
+  uint64_t rows = 0;
+  std::vector<ColumnStats> columns;
+};
+
+/// Exact figures for the rows and columns that `options` select. Only the columns for which footers have none are read.
+TableStats table_stats(const File& file, const ScanOptions& options, const Context& context);
+
+// Each is one JSON object, without a line end. Their keys are only ever added to.
 std::string to_json(const Inspection& inspection);
+std::string to_json(const TableStats& stats);
+std::string schema_json(const std::vector<ColumnLabel>& columns);
 
 struct Verification {
   uint64_t rows = 0;

@@ -78,8 +78,7 @@ std::vector<Split> Scan::splits() const {
   const ResourceScope scope(scheduler.resources());
   std::vector<Split> splits;
   for (const RowRange rows : state_->plan.splits(scheduler)) splits.push_back({rows.begin, rows.end});
-  // Splits are read apart, so none could know how much of a limit the others have used.
-  if (state_->plan.spec().limit && splits.size() > 1) return {{splits.front().begin, splits.back().end}};
+  if (state_->plan.spec().counts_rows() && splits.size() > 1) return {{splits.front().begin, splits.back().end}};
   return splits;
 }
 

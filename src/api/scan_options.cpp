@@ -10,11 +10,15 @@ namespace {
 
 constexpr ScanOption kScanOptions[] = {
     {"columns", &ScanOptions::columns, "The columns wanted; a dot reaches into a struct"},
+    {"exclude", &ScanOptions::exclude, "Columns to leave out"},
     {"where", &ScanOptions::where, "Keeps the rows that meet a condition"},
     {"rows", &ScanOptions::rows, "Only these rows, counted from 0 and in ascending order"},
     {"row_range", &ScanOptions::row_range, "Only the rows from BEGIN up to, but not including, END"},
+    {"offset", &ScanOptions::offset, "Passes over this many rows, after the filter"},
     {"limit", &ScanOptions::limit, "At most this many rows"},
     {"fill_null", &ScanOptions::fill_null, "Replaces a column's nulls, after the filter"},
+    {"row_index_column", &ScanOptions::row_index_column, "Adds a last column of this name, with each row's number"},
+    {"rename", &ScanOptions::rename, "Gives a column another name, after all else"},
 
     {"strings", &ScanOptions::strings, "How text is laid out: offsets, large or views", ScanAudience::kArrowConsumers},
     {"dictionaries", &ScanOptions::dictionaries, "Columns to give as dictionaries", ScanAudience::kArrowConsumers},
@@ -22,10 +26,10 @@ constexpr ScanOption kScanOptions[] = {
 
     {"prune", &ScanOptions::prune, "Skips the rows that statistics rule out", ScanAudience::kEngines},
     {"deleted_rows", &ScanOptions::deleted_rows, "None of these rows", ScanAudience::kEngines},
-    {"row_index_column", &ScanOptions::row_index_column, "Adds a column of row numbers", ScanAudience::kEngines},
 };
 
 using ColumnValues = std::vector<std::pair<std::string, Literal>>;
+using NewNames = std::vector<std::pair<std::string, std::string>>;
 
 constexpr ScanValue value_taken(const std::string*) { return ScanValue::kName; }
 constexpr ScanValue value_taken(const std::vector<std::string>*) { return ScanValue::kNames; }
@@ -34,6 +38,7 @@ constexpr ScanValue value_taken(const uint64_t*) { return ScanValue::kCount; }
 constexpr ScanValue value_taken(const std::vector<uint64_t>*) { return ScanValue::kRows; }
 constexpr ScanValue value_taken(const std::pair<uint64_t, uint64_t>*) { return ScanValue::kRowRange; }
 constexpr ScanValue value_taken(const ColumnValues*) { return ScanValue::kColumnValues; }
+constexpr ScanValue value_taken(const NewNames*) { return ScanValue::kNewNames; }
 constexpr ScanValue value_taken(const StringLayout*) { return ScanValue::kStringLayout; }
 template <class T>
 constexpr ScanValue value_taken(const std::optional<T>*) {
@@ -67,7 +72,8 @@ struct SpeltValue {
     range = {begin.empty() ? 0 : parse_count(begin, label), end.empty() ? UINT64_MAX : parse_count(end, label)};
   }
 
-  void add_to(ColumnValues& values) const {
+  template <class Value>
+  void add_to(std::vector<std::pair<std::string, Value>>& values) const {
     if (!column) fail(ErrorCode::kInvalidArgument, "{} needs a column for the value \"{}\"", label, text);
     values.emplace_back(*column, text);
   }
@@ -101,7 +107,7 @@ void read_scan_options(const Options& spelt, const std::vector<Literal>& params,
     const ScanOption& option = scan_option_named(std::string_view(key).substr(0, dot));
     SpeltValue value{option, label ? label(option.name) : std::string(option.name), std::nullopt, text, params};
     if (dot != std::string::npos) {
-      if (option.takes() != ScanValue::kColumnValues) {
+      if (option.takes() != ScanValue::kColumnValues && option.takes() != ScanValue::kNewNames) {
         fail(ErrorCode::kInvalidArgument, "{} cannot be given for one column, as in \"{}\"", value.label, key);
       }
       value.column = key.substr(dot + 1);

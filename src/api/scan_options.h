@@ -24,6 +24,7 @@ enum class ScanValue : uint8_t {
   kRows,          ///< Row numbers.
   kRowRange,      ///< As text, "BEGIN:END", of which either may be left out.
   kColumnValues,  ///< A value for each of some columns.
+  kNewNames,      ///< A name for each of some columns.
   kStringLayout,  ///< As text, "offsets", "large" or "views".
 };
 
@@ -38,10 +39,11 @@ struct ScanOption {
   template <class... Types>
   using MemberOf = std::variant<Types ScanOptions::*...>;
   /// Where the value goes. Its type tells what the option takes.
-  using Member = MemberOf<std::string, std::vector<std::string>, std::optional<std::vector<std::string>>,
-                          std::optional<Expr>, uint64_t, std::optional<uint64_t>, std::vector<uint64_t>,
-                          std::optional<std::vector<uint64_t>>, std::optional<std::pair<uint64_t, uint64_t>>,
-                          std::vector<std::pair<std::string, Literal>>, StringLayout>;
+  using Member =
+      MemberOf<std::string, std::vector<std::string>, std::optional<std::vector<std::string>>, std::optional<Expr>,
+               uint64_t, std::optional<uint64_t>, std::vector<uint64_t>, std::optional<std::vector<uint64_t>>,
+               std::optional<std::pair<uint64_t, uint64_t>>, std::vector<std::pair<std::string, Literal>>,
+               std::vector<std::pair<std::string, std::string>>, StringLayout>;
 
   std::string_view name;
   Member member;

@@ -17,8 +17,7 @@ struct ScanRun::State {
 
   /// What a claim's reader is to read, or nothing at the end. Needs the lock.
   ArrowReader::StartStream next_stream() {
-    // Splits are read apart, so none could know how much of a limit the others have used.
-    if (plan.spec().limit) {
+    if (plan.spec().counts_rows()) {
       if (claims != 0) return nullptr;
       return [all = source](Scheduler& scheduler) { return batches_of(all, scheduler); };
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "api/detect.h"
+#include "api/file_names.h"
 #include "base/ascii.h"
 #include "dataset/files_ahead.h"
 #include "dataset/stored_files.h"
@@ -14,9 +15,7 @@ namespace tailrace {
 namespace {
 
 /// Besides those of our formats. A file of rows that we cannot read must be an error, and not be passed over.
-constexpr std::string_view kOtherTableExtensions[] = {"tsv", "tab", "psv", "jsonlines", "orc", "avro"};
-constexpr std::string_view kCompressedExtensions[] = {"gz",  "zst", "bz2",    "xz",     "zip",
-                                                      "lz4", "br",  "snappy", "deflate"};
+constexpr std::string_view kOtherTableExtensions[] = {"tab", "psv", "jsonlines", "orc", "avro"};
 
 bool has_extension_among(std::string_view name, std::span<const std::string_view> extensions) {
   const size_t dot = name.rfind('.');
@@ -25,7 +24,7 @@ bool has_extension_among(std::string_view name, std::span<const std::string_view
 }
 
 bool has_table_extension(std::string_view path) {
-  if (has_extension_among(path, kCompressedExtensions)) path = path.substr(0, path.rfind('.'));
+  path = without_compressor_extension(path);
   return format_by_extension(path) != nullptr || has_extension_among(path, kOtherTableExtensions);
 }
 

@@ -26,7 +26,9 @@ JsonOptions json_options(const OptionValues& options, bool lines) {
 }
 
 CsvOutputOptions csv_output_options(const OptionValues& options) {
-  return {.spreadsheet = options.boolean("spreadsheet")};
+  return {.spreadsheet = options.boolean("spreadsheet"),
+          .delimiter = character_option(options, "output_delimiter").value_or(','),
+          .has_header = options.boolean("output_header").value_or(true)};
 }
 
 }  // namespace
@@ -57,7 +59,7 @@ Format csv_format() {
   return {
       .id = FormatId::kCsv,
       .name = "csv",
-      .extensions = {"csv"},
+      .extensions = {"csv", "tsv"},
       .is_text = true,
       .detect = detect_csv,
       .open = open_text_file<TextFormat::kCsv>,

@@ -1,17 +1,15 @@
 #include "api/text_options.h"
 
 namespace tailrace {
-namespace {
 
 std::optional<char> character_option(const OptionValues& options, std::string_view name) {
   const std::optional<std::string> value = options.text(name);
   if (!value) return std::nullopt;
   if (*value == "tab" || *value == "\\t") return '\t';
-  if (value->size() != 1) fail(ErrorCode::kInvalidArgument, "{} must be one ASCII character, not \"{}\"", name, *value);
+  const bool is_one_ascii = value->size() == 1 && static_cast<unsigned char>(value->front()) < 0x80;
+  if (!is_one_ascii) fail(ErrorCode::kInvalidArgument, "{} must be one ASCII character, not \"{}\"", name, *value);
   return value->front();
 }
-
-}  // namespace
 
 TextOptions text_input_options(const InputOptions& options) {
   const OptionValues& values = options.values;

@@ -4,9 +4,10 @@
 #include <memory>
 #include <string_view>
 
-#include "api/formats.h"
+#include "api/options.h"
 #include "api/write.h"
 #include "publish/folder_publisher.h"
+#include "scan/scan_plan.h"
 
 namespace tailrace {
 
@@ -18,11 +19,14 @@ class WritePlan {
 
   const Format& format() const { return *format_; }
 
+  /// With those that the destination's name implies.
+  const OptionValues& options() const { return options_; }
+
   /// The publisher for a sink, a file or a folder, whichever the destination is. `scheduler` must outlive it.
   std::unique_ptr<Publisher> start(const Field& schema, Scheduler& scheduler) const;
 
-  /// The destination as one file.
-  std::unique_ptr<NewFile> create_file() const;
+  /// The same for one file, whose output the caller makes.
+  std::unique_ptr<Publisher> start_file(const Field& schema, const MakeOutput& make_output, Scheduler& scheduler) const;
 
   /// The destination as a folder.
   const FolderWrite& folder() const { return folder_; }
@@ -32,6 +36,7 @@ class WritePlan {
 
   Destination destination_;
   const Format* format_;
+  OptionValues options_;
   FolderWrite folder_;
   bool is_folder_ = false;
 };
@@ -39,7 +44,27 @@ class WritePlan {
 /// The files that `scan` reads. They live as long as it does.
 InputFiles input_files_of(const Scan& scan);
 
-/// Runs `scan` on `scheduler`, gives its batches to `output`, and reports the progress. Returns how many rows it had.
+/// Throws kInvalidArgument unless the scan's columns have the schema's names and types, in any layout. The message
+/// calls the two `scan_name` and `schema_name`.
+void check_columns_fit(const Scan& scan, std::string_view scan_name, const Field& schema, std::string_view schema_name);
+
+/// One run of a scan for an output. The schema and the scheduler must outlive it.
+class BatchFeed {
+ public:
+  BatchFeed(const Scan& scan, const Field& output_schema, Scheduler& scheduler);
+
+  /// Gives `output` the next batch and reports the progress. Returns the batch's rows, which are 0 only at the end.
+  uint64_t write_next(Output& output);
+
+ private:
+  ScanPlan plan_;
+  const Field& output_schema_;
+  Scheduler& scheduler_;
+  uint64_t scanned_before_;
+  std::unique_ptr<BatchStream> batches_;
+};
+
+/// Gives `output` all the batches of `scan`, and returns how many rows they had.
 uint64_t write_rows(const Scan& scan, const Field& output_schema, Output& output, Scheduler& scheduler);
 
 }  // namespace tailrace

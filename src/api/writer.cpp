@@ -1,46 +1,10 @@
 #include "tailrace/writer.h"
 
-#include <algorithm>
-
-#include "api/access.h"
 #include "api/write_plan.h"
 #include "arrow/c_array.h"
 #include "base/error.h"
 
 namespace tailrace {
-namespace {
-
-TypePtr nullable_throughout(const Field& field) {
-  return transform_fields(field, [](Field& part) { part.type = with_nullable(part.type, true); }).type;
-}
-
-/// For fields of one shape.
-bool allows_nulls_of(const Field& given, const Field& wanted) {
-  return (wanted.type->nullable || !given.type->nullable) &&
-         std::ranges::equal(given.type->fields, wanted.type->fields, allows_nulls_of);
-}
-
-bool fits(const Field& given, const Field& wanted) {
-  return given.name == wanted.name && same_type(*nullable_throughout(given), *nullable_throughout(wanted)) &&
-         allows_nulls_of(given, wanted);
-}
-
-std::string describe(const Field& column) {
-  return format("\"{}\" of {}{}", column.name, column.type->to_string(), column.type->nullable ? "" : " not null");
-}
-
-void check_columns(const std::vector<Field>& scanned, const std::vector<Field>& written) {
-  if (scanned.size() != written.size()) {
-    fail(ErrorCode::kInvalidArgument, "the scan has {} columns, but the writer has {}", scanned.size(), written.size());
-  }
-  for (size_t i = 0; i < scanned.size(); ++i) {
-    if (fits(scanned[i], written[i])) continue;
-    fail(ErrorCode::kInvalidArgument, "column {} of the scan is {}, but the writer expects {}", i, describe(scanned[i]),
-         describe(written[i]));
-  }
-}
-
-}  // namespace
 
 struct Writer::State {
   State(const WritePlan& plan, const ArrowSchema& schema, Context context)
@@ -105,7 +69,7 @@ void Writer::append(ArrowArray* batch) {
 
 void Writer::append(const Scan& scan) {
   const Field& schema = state_->importer.schema();
-  check_columns(Access::state(scan).plan.schema().type->fields, schema.type->fields);
+  check_columns_fit(scan, "the scan", schema, "the writer");
   state_->run([&](Publisher& publisher) {
     publisher.read_from(input_files_of(scan));
     state_->written.rows += write_rows(scan, schema, publisher, state_->scheduler);

@@ -11,6 +11,8 @@
 #include "arrow/ipc_flatbuffers.h"
 #include "arrow/ipc_schema.h"
 #include "base/sinks.h"
+#include "codecs/lz4.h"
+#include "codecs/zstd.h"
 #include "kernels/integers.h"
 
 namespace tailrace {
@@ -35,15 +37,33 @@ class Body {
   void add(const Column& column, const Field& field) {
     const ArrowLayout layout = layout_of(field);
     nodes_.emplace_back(column.size, layout == ArrowLayout::kNull ? column.size : column.null_count);
-    for (Buffer& buffer : arrow_buffers(column, field)) {
-      extents_.emplace_back(length_, buffer.size());
-      length_ += round_up(buffer.size(), ipc::kAlignment);
-      buffers_.push_back(std::move(buffer));
-    }
+    for (Buffer& buffer : arrow_buffers(column, field)) add_buffer(std::move(buffer));
     if (layout == ArrowLayout::kStringViews) data_buffer_counts_.push_back(static_cast<int64_t>(column.data.size()));
     if (layout == ArrowLayout::kDictionary) return;
     const std::span<const Field> children = arrow_children(field);
     for (size_t i = 0; i < children.size(); ++i) add(column.children[i], children[i]);
+  }
+
+  uint64_t length() const { return length_; }
+
+  /// Each buffer becomes its size and then one frame, unless it is empty.
+  void compress(const IpcOptions& options) {
+    if (options.codec == IpcOptions::Codec::kNone) return;
+    codec_ = options.codec == IpcOptions::Codec::kZstd ? fb::Codec::Zstd : fb::Codec::Lz4Frame;
+    extents_.clear();
+    length_ = 0;
+    for (const Buffer& plain : std::exchange(buffers_, {})) {
+      Vector<std::byte> stored;
+      if (const uint64_t size = plain.size(); size != 0) {
+        stored.append(std::as_bytes(std::span(&size, 1)));
+        if (codec_ == fb::Codec::Zstd) {
+          zstd_compress(plain.span(), options.zstd_level, stored);
+        } else {
+          lz4_compress(plain.span(), stored);
+        }
+      }
+      add_buffer(stored.finish());
+    }
   }
 
   fb::Block write_records(uint64_t rows, SinkWriter& out) const {
@@ -60,9 +80,16 @@ class Body {
   }
 
  private:
+  void add_buffer(Buffer buffer) {
+    extents_.emplace_back(length_, buffer.size());
+    length_ += round_up(buffer.size(), ipc::kAlignment);
+    buffers_.push_back(std::move(buffer));
+  }
+
   flatbuffers::Offset<fb::RecordBatch> describe(uint64_t rows, flatbuffers::FlatBufferBuilder& builder) const {
     const auto* counts = data_buffer_counts_.empty() ? nullptr : &data_buffer_counts_;
-    return fb::CreateRecordBatchDirect(builder, static_cast<int64_t>(rows), &nodes_, &extents_, 0, counts);
+    const auto compression = codec_ ? fb::CreateCompression(builder, *codec_) : flatbuffers::Offset<fb::Compression>();
+    return fb::CreateRecordBatchDirect(builder, static_cast<int64_t>(rows), &nodes_, &extents_, compression, counts);
   }
 
   fb::Block write(const std::string& header, SinkWriter& out) const {
@@ -80,6 +107,7 @@ class Body {
   std::vector<int64_t> data_buffer_counts_;
   std::vector<Buffer> buffers_;
   uint64_t length_ = 0;
+  std::optional<fb::Codec> codec_;
 };
 
 /// A stream replaces a dictionary whenever a batch brings another. A file may not, so it merges those of each field.
@@ -89,8 +117,13 @@ class Body {
 /// whole, and the footer lists only that.
 class IpcOutput final : public Output {
  public:
-  IpcOutput(const Field& schema, IpcFormat container, Sink& sink, Scheduler& scheduler)
-      : schema_(written_form(schema)), is_file_(container == IpcFormat::kFile), out_(sink), queue_(scheduler) {
+  IpcOutput(const Field& schema, const IpcOptions& options, Sink& sink, Scheduler& scheduler)
+      : schema_(written_form(schema)),
+        options_(options),
+        is_file_(options.format == IpcFormat::kFile),
+        out_(sink),
+        compressing_(scheduler),
+        queue_(scheduler) {
     number_dictionaries(schema_);
   }
 
@@ -109,12 +142,14 @@ class IpcOutput final : public Output {
 
   void flush() override {
     queue_.commit_all();
+    compressing_.commit_all();
     begin();
     out_.flush();
   }
 
   void finish() override {
     queue_.commit_all();
+    compressing_.commit_all();
     begin();
     if (is_file_) list_dictionaries(schema_);
     const uint32_t end_marker[] = {ipc::kContinuation, 0};
@@ -153,7 +188,22 @@ class IpcOutput final : public Output {
     prepare_children(table, schema_);
     Body body;
     for (size_t i = 0; i < table.children.size(); ++i) body.add(table.children[i], schema_.type->fields[i]);
-    const fb::Block block = body.write_records(table.size, out_);
+    if (options_.codec == IpcOptions::Codec::kNone) return write_records(body, table.size);
+
+    // A file's codes are final only now, so this cannot be part of the task that decodes.
+    const uint64_t bytes = body.length();
+    pending_bytes_ += bytes;
+    compressing_.submit(bytes, [this, bytes, rows = table.size, shared = share_result(std::move(body))] {
+      shared->compress(options_);
+      return TaskQueue::Commit([this, bytes, rows, shared] {
+        write_records(*shared, rows);
+        pending_bytes_ -= bytes;
+      });
+    });
+  }
+
+  void write_records(const Body& body, uint64_t rows) {
+    const fb::Block block = body.write_records(rows, out_);
     if (is_file_) batch_blocks_.push_back(block);
   }
 
@@ -247,6 +297,8 @@ class IpcOutput final : public Output {
   fb::Block write_entries(const Column& entries, const Field& field, DictionaryPart part) {
     Body body;
     body.add(entries, entries_field(field));
+    body.compress(options_);
+    compressing_.commit_all();  // Earlier batches may refer to the entries that these replace.
     return body.write_entries(entries.size, slots_.at(&field).id, part, out_);
   }
 
@@ -261,19 +313,22 @@ class IpcOutput final : public Output {
   }
 
   const Field schema_;
+  const IpcOptions options_;
   const bool is_file_;
   SinkWriter out_;
   std::unordered_map<const Field*, Slot> slots_;  // By address: exported_form() copies every level of a type.
   std::vector<fb::Block> dictionary_blocks_;
   std::vector<fb::Block> batch_blocks_;
   uint64_t pending_bytes_ = 0;
+  TaskQueue compressing_;
   TaskQueue queue_;
 };
 
 }  // namespace
 
-std::unique_ptr<Output> make_ipc_output(const Field& schema, IpcFormat format, Sink& sink, Scheduler& scheduler) {
-  return std::make_unique<IpcOutput>(schema, format, sink, scheduler);
+std::unique_ptr<Output> make_ipc_output(const Field& schema, const IpcOptions& options, Sink& sink,
+                                        Scheduler& scheduler) {
+  return std::make_unique<IpcOutput>(schema, options, sink, scheduler);
 }
 
 }  // namespace tailrace

@@ -10,8 +10,18 @@
 
 namespace tailrace {
 
-/// Writes uncompressed Arrow IPC, with each field in the form that export_schema() gives it.
+struct IpcOptions {
+  enum class Codec : uint8_t { kNone, kLz4, kZstd };
+
+  IpcFormat format = IpcFormat::kStream;
+  /// Of each buffer.
+  Codec codec = Codec::kNone;
+  int zstd_level = 1;
+};
+
+/// Writes Arrow IPC, with each field in the form that export_schema() gives it.
 /// `sink` and `scheduler` must outlive the output.
-std::unique_ptr<Output> make_ipc_output(const Field& schema, IpcFormat format, Sink& sink, Scheduler& scheduler);
+std::unique_ptr<Output> make_ipc_output(const Field& schema, const IpcOptions& options, Sink& sink,
+                                        Scheduler& scheduler);
 
 }  // namespace tailrace

@@ -28,4 +28,11 @@ Vector<std::byte> lz4_decompress(ByteSpan frame, uint64_t size) {
   return bytes;
 }
 
+void lz4_compress(ByteSpan bytes, Vector<std::byte>& out) {
+  const size_t bound = LZ4F_compressFrameBound(bytes.size(), nullptr);
+  const size_t size = LZ4F_compressFrame(out.room_for(bound), bound, bytes.data(), bytes.size(), nullptr);
+  if (LZ4F_isError(size)) fail(ErrorCode::kLimit, "LZ4 could not compress: {}", LZ4F_getErrorName(size));
+  out.resize(out.size() + size);
+}
+
 }  // namespace tailrace

@@ -66,23 +66,39 @@ class StatisticsMerger {
 }  // namespace
 
 Statistics table_statistics(const Table& table, const ColumnPath& column, Scheduler& scheduler) {
-  if (table.fragment_count() == 1) return table.open(0, scheduler)->statistics(column);
-  const auto is_known_unopened = [&](size_t i) { return table.known_rows(i) && table.constant(i, column); };
+  return table_statistics(table, std::span(&column, 1), scheduler).front();
+}
+
+std::vector<Statistics> table_statistics(const Table& table, std::span<const ColumnPath> columns,
+                                         Scheduler& scheduler) {
+  std::vector<Statistics> results;
+  results.reserve(columns.size());
+  if (table.fragment_count() == 1) {
+    const InputPtr input = table.open(0, scheduler);
+    for (const ColumnPath& column : columns) results.push_back(input->statistics(column));
+    return results;
+  }
+
+  const auto is_known_unopened = [&](size_t i) {
+    const auto is_constant = [&](const ColumnPath& column) { return table.constant(i, column).has_value(); };
+    return table.known_rows(i) && std::ranges::all_of(columns, is_constant);
+  };
   Fetcher& fetcher = scheduler.run().fetcher();
   FilesAhead ahead(table.fragment_count(), fetcher,
                    [&](size_t i) { return is_known_unopened(i) ? nullptr : table.fetch_footer(i, fetcher); });
-  StatisticsMerger merger;
+  std::vector<StatisticsMerger> mergers(columns.size());
   for (size_t i = 0; i < table.fragment_count(); ++i) {
     scheduler.check_cancelled();
     const Lease footer = ahead.next();
-    if (is_known_unopened(i)) {
-      merger.add(repeated(*table.constant(i, column), *table.known_rows(i)), table.known_rows(i));
-    } else {
-      const InputPtr input = table.open(i, scheduler);
-      merger.add(input->statistics(column), input->num_rows());
+    const InputPtr input = is_known_unopened(i) ? nullptr : table.open(i, scheduler);
+    const std::optional<uint64_t> rows = input ? input->num_rows() : table.known_rows(i);
+    for (size_t column = 0; column < columns.size(); ++column) {
+      const ColumnPath& path = columns[column];
+      mergers[column].add(input ? input->statistics(path) : repeated(*table.constant(i, path), *rows), rows);
     }
   }
-  return merger.result();
+  for (const StatisticsMerger& merger : mergers) results.push_back(merger.result());
+  return results;
 }
 
 Statistics repeated(Statistics one_row, uint64_t rows) {

@@ -102,6 +102,30 @@ std::string true_pandas_description(const std::string& stored, const Field& sche
   return description.to_string();
 }
 
+using NewNames = std::unordered_map<std::string_view, std::string_view>;
+
+std::string renamed_pandas_description(const std::string& stored, const NewNames& new_names) {
+  Json description = Json::parse(stored, "pandas' metadata");
+  Json columns = description["columns"];
+  for (Json& entry : columns.items) {
+    const auto found = new_names.find(described_name(entry));
+    if (found == new_names.end()) continue;
+    for (const char* key : {"name", "field_name"}) entry.set(key, Json::string(std::string(found->second)));
+  }
+  Json index = description["index_columns"];
+  for (Json& level : index.items) {
+    const auto found = new_names.find(level.text);
+    if (level.kind == Json::Kind::kString && found != new_names.end()) level.text = found->second;
+  }
+  description.set("columns", std::move(columns));
+  description.set("index_columns", std::move(index));
+  // It says that the names stand for numbers or tuples, which the new ones need not.
+  description.set("column_indexes", Json::array());
+  return description.to_string();
+}
+
+bool is_schema_copy(std::string_view key) { return std::ranges::count(kSchemaCopyKeys, key) != 0; }
+
 }  // namespace
 
 Field with_true_metadata(Field schema, const Field& original, SameRows same_rows) {
@@ -115,11 +139,32 @@ Field with_true_metadata(Field schema, const Field& original, SameRows same_rows
         // What cannot be parsed, such as a NaN among a frame's attrs, cannot be corrected either.
         if (same_columns && same_rows == SameRows::kYes) schema.metadata.emplace_back(key, value);
       }
-    } else if (same_columns || std::ranges::find(kSchemaCopyKeys, key) == std::end(kSchemaCopyKeys)) {
+    } else if (same_columns || !is_schema_copy(key)) {
       schema.metadata.emplace_back(key, value);
     }
   }
   return schema;
+}
+
+Field with_names(const Field& schema, const std::vector<std::string>& names) {
+  std::vector<Field> columns = schema.type->fields;
+  NewNames new_names;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (names[i] != columns[i].name) new_names.emplace(schema.type->fields[i].name, names[i]);
+    columns[i].name = names[i];
+  }
+  if (new_names.empty()) return schema;
+
+  Metadata metadata;
+  for (const auto& [key, value] : schema.metadata) {
+    try {
+      if (is_schema_copy(key)) continue;
+      metadata.emplace_back(key, key == kPandasKey ? renamed_pandas_description(value, new_names) : value);
+    } catch (const Error&) {
+      continue;  // What cannot be parsed cannot be corrected, and is no longer true.
+    }
+  }
+  return make_schema(std::move(columns), std::move(metadata));
 }
 
 }  // namespace tailrace

@@ -14,4 +14,7 @@ enum class SameRows : bool { kNo, kYes };
 /// is a range. Copies of the whole schema, such as Spark's, go if any column has changed. All else is kept.
 Field with_true_metadata(Field schema, const Field& original, SameRows same_rows);
 
+/// `schema` with one of `names` for each column. pandas' description follows, and copies of the whole schema go.
+Field with_names(const Field& schema, const std::vector<std::string>& names);
+
 }  // namespace tailrace

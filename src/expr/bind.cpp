@@ -118,6 +118,12 @@ bool compare_literals(const Literal& left, Comparison comparison, const Literal&
   return comparison.accepts(float_key(round_literal(left, field)) <=> float_key(round_literal(right, field)));
 }
 
+std::string text_literal(std::string_view text) {
+  std::string literal = "'";
+  for (const char c : text) literal.append(c == '\'' ? 2 : 1, c);
+  return literal + "'";
+}
+
 }  // namespace
 
 /// Turns syntax into conditions, carrying NOT down to the leaves by De Morgan's laws.
@@ -154,7 +160,7 @@ class Binder {
       case Syntax::Kind::kCompare: {
         const Term left = resolve(syntax.operands[0]);
         const Comparison comparison = negated ? syntax.comparison.negated() : syntax.comparison;
-        return add_comparison(left, comparison, resolve(syntax.operands[1]), out);
+        return add_comparison(left, comparison, resolve_value(syntax.operands[1]), out);
       }
     }
   }
@@ -171,7 +177,7 @@ class Binder {
     if (syntax.kind != Syntax::Kind::kIn) return;
     const Term subject = resolve(syntax.operands.front());
     for (const Operand& item : std::span(syntax.operands).subspan(1)) {
-      add_comparison(subject, negated ? kEqual.negated() : kEqual, resolve(item), out);
+      add_comparison(subject, negated ? kEqual.negated() : kEqual, resolve_value(item), out);
     }
   }
 
@@ -206,7 +212,8 @@ class Binder {
 
   void add_like(const std::vector<Operand>& operands, bool negated, JunctionBuilder& out) {
     const Term subject = resolve(operands[0]);
-    if (subject.is_always_null() || resolve(operands[1]).is_always_null()) return out.add(constant_condition(false));
+    if (subject.is_always_null() || resolve_value(operands[1]).is_always_null())
+      return out.add(constant_condition(false));
     const std::string& text = text_of(operands[1], "the pattern must be text");
     const std::optional<char> escape = operands.size() > 2 ? std::optional(escape_of(operands[2])) : std::nullopt;
     LikePattern pattern = pointing_at(operands[1].position, [&] { return LikePattern(text, escape); });
@@ -242,6 +249,23 @@ class Binder {
       paths_.push_back(path);
     }
     return {operand.position, &columns_[entry->second], operand.literal};
+  }
+
+  /// For the place where a value usually stands. An unknown name there, as in `dest = "SEA"`, is likely meant as text.
+  Term resolve_value(const Operand& operand) {
+    try {
+      return resolve(operand);
+    } catch (const Error&) {
+      const std::string& name = operand.name.front();
+      std::vector<std::string> columns;
+      for (const Field& column : schema_.type->fields) columns.push_back(column.name);
+      if (operand.name.size() > 1 || std::ranges::count(columns, name) != 0) throw;
+      // A bare word may as well be a misspelt column.
+      const bool is_quoted = operand.position < tree_.sql.size() && tree_.sql[operand.position] == '"';
+      fail_in_filter(tree_.sql, operand.position,
+                     format("there is no column \"{}\" (text goes in single quotes, as in {}){}", name,
+                            text_literal(name), is_quoted ? "" : suggest_nearest(name, columns)));
+    }
   }
 
   template <class Action>

@@ -85,8 +85,11 @@ struct JsonSpecials {
 };
 
 struct CsvSpecials {
-  static auto find(Chars chars) {
-    return hn::Or(hn::Or(equals(chars, '"'), equals(chars, ',')), hn::Or(equals(chars, '\n'), equals(chars, '\r')));
+  char delimiter;
+
+  auto find(Chars chars) const {
+    return hn::Or(hn::Or(equals(chars, '"'), equals(chars, delimiter)),
+                  hn::Or(equals(chars, '\n'), equals(chars, '\r')));
   }
 };
 
@@ -97,11 +100,11 @@ struct CsvQuotes {
 };
 
 template <class Specials>
-HWY_INLINE uint64_t count_in(Cell text) {
+HWY_INLINE uint64_t count_in(Cell text, Specials specials) {
   uint64_t count = 0;
   size_t i = 0;
-  for (; i + kLanes < text.size; i += kLanes) count += hn::CountTrue(kBytes, Specials::find(load_chars(text.data + i)));
-  const auto last = hn::And(Specials::find(load_chars(text.data + i)), hn::FirstN(kBytes, text.size - i));
+  for (; i + kLanes < text.size; i += kLanes) count += hn::CountTrue(kBytes, specials.find(load_chars(text.data + i)));
+  const auto last = hn::And(specials.find(load_chars(text.data + i)), hn::FirstN(kBytes, text.size - i));
   return count + hn::CountTrue(kBytes, last);
 }
 
@@ -129,17 +132,17 @@ HWY_INLINE char* quote(Cell& cell, char* out) {
   return out;
 }
 
-uint64_t count_json_escapes(Cell text) { return count_in<JsonSpecials>(text); }
-uint64_t count_csv_specials(Cell text) { return count_in<CsvSpecials>(text); }
+uint64_t count_json_escapes(Cell text) { return count_in(text, JsonSpecials{}); }
+uint64_t count_csv_specials(Cell text, char delimiter) { return count_in(text, CsvSpecials{delimiter}); }
 
 char* quote_as_json(std::span<Cell> cells, char* out) {
   for (Cell& cell : cells) out = quote<JsonSpecials>(cell, out);
   return out;
 }
 
-char* quote_as_csv(std::span<Cell> cells, char* out) {
+char* quote_as_csv(std::span<Cell> cells, char delimiter, char* out) {
   for (Cell& cell : cells) {
-    if (cell.size == 0 || count_in<CsvSpecials>(cell) != 0) out = quote<CsvQuotes>(cell, out);
+    if (cell.size == 0 || count_in(cell, CsvSpecials{delimiter}) != 0) out = quote<CsvQuotes>(cell, out);
   }
   return out;
 }
@@ -158,8 +161,10 @@ char* weave(std::span<const Strand> strands, Cell after, size_t count, char* out
 
 uint64_t count_json_escapes(Cell text) { return TAILRACE_CALL(count_json_escapes, text); }
 char* quote_as_json(std::span<Cell> cells, char* out) { return TAILRACE_CALL(quote_as_json, cells, out); }
-uint64_t count_csv_specials(Cell text) { return TAILRACE_CALL(count_csv_specials, text); }
-char* quote_as_csv(std::span<Cell> cells, char* out) { return TAILRACE_CALL(quote_as_csv, cells, out); }
+uint64_t count_csv_specials(Cell text, char delimiter) { return TAILRACE_CALL(count_csv_specials, text, delimiter); }
+char* quote_as_csv(std::span<Cell> cells, char delimiter, char* out) {
+  return TAILRACE_CALL(quote_as_csv, cells, delimiter, out);
+}
 
 }  // namespace tailrace::kernels
 #endif

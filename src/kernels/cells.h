@@ -45,10 +45,10 @@ uint64_t count_json_escapes(Cell text);
 /// Writes each cell as a JSON string, in quotes, and points it there. Returns the end.
 char* quote_as_json(std::span<Cell> cells, char* out);
 
-/// How many bytes a CSV field cannot hold outside quotes: commas, quotes and line breaks.
-uint64_t count_csv_specials(Cell text);
+/// How many bytes a CSV field cannot hold outside quotes: delimiters, quotes and line breaks.
+uint64_t count_csv_specials(Cell text, char delimiter);
 
 /// Writes the cells that are empty or have such bytes as CSV fields in quotes, and points them there. Returns the end.
-char* quote_as_csv(std::span<Cell> cells, char* out);
+char* quote_as_csv(std::span<Cell> cells, char delimiter, char* out);
 
 }  // namespace tailrace::kernels

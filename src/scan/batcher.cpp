@@ -33,6 +33,7 @@ class Batcher final : public BatchStream {
         is_live_(source->plan().table->fragment_count() == 1 && !source->plan().table->known_rows(0)),
         scheduler_(scheduler),
         target_bytes_(target_batch_bytes(schema_, scheduler.budget())),
+        rows_to_skip_(source->plan().spec.offset),
         rows_left_(source->plan().spec.limit.value_or(UINT64_MAX)),
         splits_(std::in_place, source, std::move(next_split), scheduler, target_bytes_) {}
 
@@ -80,18 +81,25 @@ class Batcher final : public BatchStream {
     return batch_rows_ != 0 ? bytes <= kMostBatchBytes : current_.is_sparse && bytes <= target_bytes_;
   }
 
+  /// Takes at most `most_rows` off the first of the current cuts.
+  BatchCut take_cut(uint64_t most_rows) {
+    BatchCut& first = current_.cuts.front();
+    const uint64_t rows = std::min(first.rows.size(), most_rows);
+    const BatchCut taken{{first.rows.begin, first.rows.begin + rows},
+                         static_cast<uint64_t>(Uint128{first.bytes} * rows / first.rows.size())};
+    first.rows.begin += rows;
+    first.bytes -= taken.bytes;
+    if (first.rows.empty()) current_.cuts.pop_front();
+    return taken;
+  }
+
   Batch take_part(Gathered& gathered) {
-    BatchCut& cut = current_.cuts.front();
-    uint64_t rows = std::min(cut.rows.size(), rows_left_);
-    if (batch_rows_ != 0) rows = std::min(rows, batch_rows_ - gathered.rows);
-    Batch part = current_.rows.slice({cut.rows.begin, cut.rows.begin + rows});
-    part.bytes = static_cast<uint64_t>(Uint128{cut.bytes} * rows / cut.rows.size());
-    cut.rows.begin += rows;
-    cut.bytes -= part.bytes;
-    rows_left_ -= rows;
-    gathered = {gathered.parts + 1, gathered.rows + rows, gathered.bytes + part.bytes,
+    const BatchCut cut = take_cut(batch_rows_ != 0 ? std::min(rows_left_, batch_rows_ - gathered.rows) : rows_left_);
+    Batch part = current_.rows.slice(cut.rows);
+    part.bytes = cut.bytes;
+    rows_left_ -= part.rows;
+    gathered = {gathered.parts + 1, gathered.rows + part.rows, gathered.bytes + part.bytes,
                 gathered.stored_bytes + current_.stored_bytes, gathered.is_sparse && current_.is_sparse};
-    if (cut.rows.empty()) current_.cuts.pop_front();
     if (current_.cuts.empty()) current_ = {};
     return part;
   }
@@ -124,13 +132,15 @@ class Batcher final : public BatchStream {
 
   /// Makes current_ a split with rows left, and returns false if there is none.
   bool refill() {
-    if (!current_.cuts.empty()) return true;
-    std::optional<FilteredSplit> split = splits_ ? splits_->next() : std::nullopt;
-    if (!split) {
-      stop();
-      return false;
+    while (current_.cuts.empty()) {
+      std::optional<FilteredSplit> split = splits_ ? splits_->next() : std::nullopt;
+      if (!split) {
+        stop();
+        return false;
+      }
+      current_ = *std::move(split);
+      while (rows_to_skip_ > 0 && !current_.cuts.empty()) rows_to_skip_ -= take_cut(rows_to_skip_).rows.size();
     }
-    current_ = *std::move(split);
     return true;
   }
 
@@ -144,7 +154,8 @@ class Batcher final : public BatchStream {
   bool is_live_;  // The input is a stream, whose next rows may be long in coming.
   Scheduler& scheduler_;
   uint64_t target_bytes_;
-  uint64_t rows_left_;  // Of the limit.
+  uint64_t rows_to_skip_;  // Of the offset.
+  uint64_t rows_left_;     // Of the limit.
   FilteredSplit current_;
   std::optional<FilterStep> splits_;
 };

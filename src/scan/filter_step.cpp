@@ -84,7 +84,7 @@ FilterStep::FilterStep(std::shared_ptr<SplitSource> source, NextSplit next_split
       next_split_(std::move(next_split)),
       scheduler_(scheduler),
       batch_bytes_(batch_bytes),
-      rows_wanted_(plan_.spec.limit.value_or(UINT64_MAX)),
+      rows_wanted_(plan_.spec.most_matches()),
       queue_(scheduler) {}
 
 std::optional<FilteredSplit> FilterStep::next() {
@@ -151,7 +151,7 @@ void FilterStep::submit_splits() {
 FilterStep::Tested FilterStep::test(OpenSplit split) const {
   Selection rows = split.needs_filter ? apply_filter(plan_, split) : split.rows;
   if (split.needs_filter) source_->count_match(!rows.empty());
-  rows = rows.slice(0, std::min(rows.size(), plan_.spec.limit.value_or(UINT64_MAX)));
+  rows = rows.slice(0, std::min(rows.size(), plan_.spec.most_matches()));
 
   Tested tested{std::move(split), std::move(rows)};
   const FragmentScan& fragment = *tested.split.fragment;

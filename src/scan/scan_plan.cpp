@@ -1,7 +1,9 @@
 #include "scan/scan_plan.h"
 
 #include <map>
+#include <set>
 
+#include "base/search.h"
 #include "expr/filter.h"
 #include "scan/batcher.h"
 
@@ -48,6 +50,28 @@ class ColumnRequests {
   std::map<ColumnPath, size_t> indices_;
 };
 
+bool starts_with(const ColumnPath& path, const ColumnPath& start) {
+  return path.size() >= start.size() && std::equal(start.begin(), start.end(), path.begin());
+}
+
+void exclude_paths(const Field& schema, const std::vector<std::string>& names, std::vector<ColumnPath>& paths) {
+  const ColumnFinder finder(schema);
+  std::set<ColumnPath> excluded;
+  for (const std::string& name : names) {
+    const ColumnPath path = at_place([] { return "exclude"; }, [&] { return finder.find(name); });
+    const auto holds_it = [&](const ColumnPath& kept) { return kept != path && starts_with(path, kept); };
+    if (path.size() > 1 && std::ranges::any_of(paths, holds_it)) {
+      fail(ErrorCode::kInvalidArgument,
+           "exclude cannot take \"{}\" out of its struct; name the other fields in columns", name);
+    }
+    excluded.insert(path);
+  }
+  std::erase_if(paths, [&](ColumnPath path) {
+    while (!path.empty() && !excluded.contains(path)) path.pop_back();
+    return !path.empty();
+  });
+}
+
 std::vector<ColumnPath> result_paths(const Field& schema, const ScanSpec& spec) {
   std::vector<ColumnPath> paths;
   if (spec.columns) {
@@ -56,7 +80,39 @@ std::vector<ColumnPath> result_paths(const Field& schema, const ScanSpec& spec) 
   } else {
     for (uint32_t column = 0; column < schema.type->fields.size(); ++column) paths.push_back({column});
   }
+  if (!spec.exclude.empty()) exclude_paths(schema, spec.exclude, paths);
   return paths;
+}
+
+/// The row at which a scan without a filter has passed over its offset. It may lie beyond the range.
+uint64_t row_at_offset(const ScanSpec& spec) {
+  const uint64_t begin = spec.row_range.begin;
+  const auto from_begin = [&](const RowNumbers& numbers) {
+    return numbers ? std::span(*numbers).subspan(count_below<uint64_t>(*numbers, begin)) : std::span<const uint64_t>();
+  };
+  const std::span<const uint64_t> deleted = from_begin(spec.deleted_rows);
+  if (spec.rows) {
+    uint64_t passed = 0;
+    for (const uint64_t row : from_begin(spec.rows)) {
+      if (!std::ranges::binary_search(deleted, row) && passed++ == spec.offset) return row;
+    }
+    return kAllRows.end;
+  }
+  uint64_t row = saturating_add(begin, spec.offset);
+  for (size_t i = 0; i < deleted.size() && deleted[i] <= row; ++i) row = saturating_add(row, 1);
+  return row;
+}
+
+/// Without a filter, an offset is a later start, and so nothing before it is read.
+void fold_offset_into_range(ScanSpec& spec) {
+  if (spec.offset == 0 || spec.where || spec.prune) return;
+  RowRange& range = spec.row_range;
+  range.begin = std::min(row_at_offset(spec), range.end);
+  spec.offset = 0;
+  // Numbering the rows may open every file that the range reaches, so a page also gets an end.
+  if (spec.limit && !spec.rows && !spec.deleted_rows) {
+    range.end = std::min(range.end, saturating_add(range.begin, *spec.limit));
+  }
 }
 
 void plan_fills(State& plan, const std::vector<Field>& fields) {
@@ -90,6 +146,7 @@ ScanPlan::ScanPlan(TablePtr table, ScanSpec spec) {
     fail(ErrorCode::kInvalidArgument, "row_range starts at {}, after its end at {}", wanted.row_range.begin,
          wanted.row_range.end);
   }
+  fold_offset_into_range(plan->spec);
 
   ColumnRequests requests(*plan);
   if (wanted.where) {
@@ -145,6 +202,7 @@ uint64_t ScanPlan::count(Scheduler& scheduler) const {
                                            .rows = wanted.rows,
                                            .deleted_rows = wanted.deleted_rows,
                                            .row_range = wanted.row_range,
+                                           .offset = wanted.offset,
                                            .limit = wanted.limit});
   uint64_t rows = 0;
   for (const auto stream = rows_only.start(scheduler); const auto batch = stream->next();) rows += batch->rows;
@@ -154,7 +212,7 @@ uint64_t ScanPlan::count(Scheduler& scheduler) const {
 std::vector<RowRange> ScanPlan::splits(Scheduler& scheduler) const {
   const ResourceScope scope(scheduler.resources());
   const bool is_single = state_->table->fragment_count() == 1;
-  if (is_single && !state_->open(0, scheduler)->num_rows()) return {kAllRows};
+  if (is_single && !state_->open(0, scheduler)->num_rows()) return {{state_->spec.row_range.begin, kAllRows.end}};
 
   // A part that ends short of the last possible row makes the planner number the rows.
   SplitPlanner planner(*state_, {0, kAllRows.end - 1});

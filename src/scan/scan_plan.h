@@ -17,10 +17,11 @@ class SplitSource;
 /// Row numbers in strictly ascending order.
 using RowNumbers = std::shared_ptr<const std::vector<uint64_t>>;
 
-/// `rows`, `row_range` and `deleted_rows` apply first, then `where`, then `limit`, then `fill_null`.
+/// `rows`, `row_range` and `deleted_rows` apply first, then `where`, `offset`, `limit` and `fill_null`.
 struct ScanSpec {
   /// Names, which may reach into structs with dots. Absent means every column.
   std::optional<std::vector<std::string>> columns;
+  std::vector<std::string> exclude;
 
   /// Bound to the input's schema. `prune` only skips what statistics rule out.
   std::shared_ptr<const Filter> where;
@@ -29,6 +30,8 @@ struct ScanSpec {
   RowNumbers rows;
   RowNumbers deleted_rows;
   RowRange row_range = kAllRows;
+  /// A plan without `where` or `prune` makes this 0, and narrows `row_range` instead.
+  uint64_t offset = 0;
   std::optional<uint64_t> limit;
 
   /// For a column of the result, a function from its field to the array of one row that replaces its nulls.
@@ -42,8 +45,14 @@ struct ScanSpec {
 
   /// Whether the result may lack some of the input's rows.
   bool may_leave_rows_out() const {
-    return where || prune || rows || deleted_rows || limit || row_range.begin != 0 || row_range.end != kAllRows.end;
+    return where || prune || rows || deleted_rows || counts_rows() || row_range != kAllRows;
   }
+
+  /// Whether a row's fate depends on how many came before it, so that splits cannot be read apart.
+  bool counts_rows() const { return limit || offset != 0; }
+
+  /// How many rows must pass the filter before the scan can end.
+  uint64_t most_matches() const { return saturating_add(offset, limit.value_or(UINT64_MAX)); }
 
   /// Only tests and benchmarks change these.
   SplitRules split_rules = {};
@@ -80,7 +89,7 @@ class ScanPlan {
   std::shared_ptr<SplitSource> source(RowRange part = kAllRows) const;
 
   /// Starts the scan from the beginning, over the rows of the input that lie in `part`.
-  /// `scheduler` must outlive the stream. The limit applies to each stream by itself.
+  /// `scheduler` must outlive the stream. The offset and the limit apply to each stream by itself.
   std::unique_ptr<BatchStream> start(Scheduler& scheduler, RowRange part = kAllRows) const;
 
   /// The rows of the result. Reads only what the filter needs.

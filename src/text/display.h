@@ -9,8 +9,14 @@
 
 namespace tailrace {
 
-/// Each row's value as CSV spells it, but never quoted, and nothing for a null. For showing a few rows to people.
+enum class Spelling : uint8_t {
+  kBare,  ///< As in CSV, but never quoted.
+  kJson,
+};
+
+/// Each row's value as text, and nothing for a null. For showing a few rows.
 /// `field` describes the array. Text is exact, so it may hold control characters.
-std::vector<std::optional<std::string>> display_values(const Array& array, const Selection& rows, const Field& field);
+std::vector<std::optional<std::string>> display_values(const Array& array, const Selection& rows, const Field& field,
+                                                       Spelling spelling = Spelling::kBare);
 
 }  // namespace tailrace

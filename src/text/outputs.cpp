@@ -1,5 +1,6 @@
 #include "text/outputs.h"
 
+#include "base/ascii.h"
 #include "text/formulas.h"
 #include "text/quoting.h"
 #include "text/text_writer.h"
@@ -42,30 +43,41 @@ RowLayout json_layout(const Field& schema, const JsonOptions& options) {
 constexpr std::string_view kCsvLineEnd = "\r\n";
 constexpr std::string_view kByteOrderMark = "\ufeff";
 
+/// Numbers, booleans and times are never tested for the delimiter, so it must be one that they cannot hold.
+void check_delimiter(char delimiter) {
+  constexpr std::string_view kTaken = "\"\r\n+-.:";
+  if (ascii::is_letter(delimiter) || ascii::is_digit(delimiter) || kTaken.find(delimiter) != kTaken.npos) {
+    fail(ErrorCode::kInvalidArgument, "output_delimiter cannot be {:?}, which has another meaning in CSV", delimiter);
+  }
+}
+
+Style csv_style(const CsvOutputOptions& options) {
+  return {.dialect = Dialect::kCsv, .delimiter = options.delimiter, .guard_formulas = options.spreadsheet == true};
+}
+
 RowLayout csv_layout(const Field& schema, const CsvOutputOptions& options) {
   RowLayout layout;
+  Style style = csv_style(options);
   for (size_t column = 0; column < schema.type->fields.size(); ++column) {
-    if (column != 0) layout.add_text(",");
-    const bool is_text = schema.type->fields[column].type->kind == Kind::kUtf8;
-    layout.add_value(schema, column,
-                     {.dialect = Dialect::kCsv,
-                      .guard_formulas = options.spreadsheet.value_or(false),
-                      .refuse_formulas = is_text && !options.spreadsheet.has_value()});
+    if (column != 0) layout.add_text({&options.delimiter, 1});
+    style.refuse_formulas = schema.type->fields[column].type->kind == Kind::kUtf8 && !options.spreadsheet.has_value();
+    layout.add_value(schema, column, style);
   }
   layout.add_text(kCsvLineEnd);
   return layout;
 }
 
-std::string csv_header(const Field& schema, const CsvOutputOptions& options) {
-  const bool guard_formulas = options.spreadsheet.value_or(false);
-  std::string header(guard_formulas ? kByteOrderMark : "");
-  const char* separator = "";
+std::string csv_opening(const Field& schema, const CsvOutputOptions& options) {
+  const Style style = csv_style(options);
+  std::string opening(style.guard_formulas ? kByteOrderMark : "");
+  if (!options.has_header) return opening;
   for (const Field& field : schema.type->fields) {
-    const std::string name = csv_field(field.name, guard_formulas);
+    const std::string name = csv_field(field.name, style);
     if (!options.spreadsheet.has_value() && is_formula(field.name)) fail_formula("the name of a column", name);
-    header.append(std::exchange(separator, ",")).append(name);
+    if (&field != schema.type->fields.data()) opening += options.delimiter;
+    opening += name;
   }
-  return header.append(kCsvLineEnd);
+  return opening.append(kCsvLineEnd);
 }
 
 }  // namespace
@@ -78,7 +90,8 @@ std::unique_ptr<Output> json_output(const Field& schema, const JsonOptions& opti
 
 std::unique_ptr<Output> csv_output(const Field& schema, const CsvOutputOptions& options, Sink& sink,
                                    Scheduler& scheduler) {
-  return std::make_unique<text::TableOutput>(text::csv_header(schema, options), text::csv_layout(schema, options), "",
+  text::check_delimiter(options.delimiter);
+  return std::make_unique<text::TableOutput>(text::csv_opening(schema, options), text::csv_layout(schema, options), "",
                                              sink, scheduler);
 }
 

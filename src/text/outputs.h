@@ -21,6 +21,8 @@ struct CsvOutputOptions {
   /// True adds a byte order mark, and a `'` before text that could be taken for a formula. False writes text exactly.
   /// Until one is chosen, text that a spreadsheet would run is an error.
   std::optional<bool> spreadsheet;
+  char delimiter = ',';
+  bool has_header = true;
 };
 
 std::unique_ptr<Output> csv_output(const Field& schema, const CsvOutputOptions& options, Sink& sink,

@@ -29,6 +29,7 @@ enum class Dialect : uint8_t {
 struct Style {
   Dialect dialect = Dialect::kJson;
   bool quote_big_numbers = false;  ///< In JSON.
+  char delimiter = ',';            ///< In CSV.
   bool guard_formulas = false;     ///< In CSV.
   bool refuse_formulas = false;    ///< In CSV. It is done to finished rows, since a dictionary may have unused entries.
   bool time_member = false;        ///< In Cube: text that names a moment is rewritten.

@@ -23,11 +23,11 @@ std::string padded_name(std::string_view text) {
 
 }  // namespace
 
-std::string csv_field(std::string_view text, bool guard_formulas) {
+std::string csv_field(std::string_view text, const Style& style) {
   const std::string padded = padded_name(text);
   Cell cell{padded.data(), text.size()};
   Quoter quoter;
-  return std::string(quoter.to_csv({{&cell, 1}, cell.size}, guard_formulas).cells[0].view());
+  return std::string(quoter.to_csv({{&cell, 1}, cell.size}, style).cells[0].view());
 }
 
 std::string json_string(std::string_view text) {
@@ -54,21 +54,21 @@ Cells Quoter::to_json(std::span<Cell> cells, Cell all) {
   return {cells, static_cast<uint64_t>(kernels::quote_as_json(cells, out) - out)};
 }
 
-Cells Quoter::to_csv(std::span<Cell> cells, Cell all, bool guard_formulas) {
-  if (kernels::count_csv_specials(all) != 0) return to_csv({cells, all.size}, guard_formulas);
+Cells Quoter::to_csv(std::span<Cell> cells, Cell all, const Style& style) {
+  if (kernels::count_csv_specials(all, style.delimiter) != 0) return to_csv({cells, all.size}, style);
   static constexpr ConstantText kEmptyField("\"\"");
   for (Cell& cell : cells) {
     const Cell choices[] = {cell, kEmptyField.cell()};  // Nulls are mostly empty, which would defeat a branch.
     cell = choices[cell.size == 0];
   }
   const Cells fields{cells, all.size + 2 * cells.size()};
-  return guard_formulas ? guard(fields) : fields;
+  return style.guard_formulas ? guard(fields) : fields;
 }
 
-Cells Quoter::to_csv(Cells cells, bool guard_formulas) {
-  if (guard_formulas) cells = guard(cells);
+Cells Quoter::to_csv(Cells cells, const Style& style) {
+  if (style.guard_formulas) cells = guard(cells);
   char* out = reuse(quoted_, 2 * (cells.bytes + cells.cells.size()));
-  cells.bytes += kernels::quote_as_csv(cells.cells, out) - out;
+  cells.bytes += kernels::quote_as_csv(cells.cells, style.delimiter, out) - out;
   return cells;
 }
 

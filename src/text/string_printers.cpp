@@ -23,14 +23,14 @@ class StringPrinter final : public Printer {
   Cells print_values(const Column& column, RowRange rows) override {
     if (column.layout == BytesLayout::kViews && style().dialect == Dialect::kCsv) {
       // Testing each cell where it lies takes less time than gathering them for one test of all.
-      return quoter_.to_csv(viewed_cells(column, rows), style().guard_formulas);
+      return quoter_.to_csv(viewed_cells(column, rows), style());
     }
     const Cells cells = visit_strings(column, [&](const auto& strings) {
       return style().time_member ? rewrite_times(strings, rows) : end_to_end(strings, column, rows);
     });
     const Cell all{cells.cells[0].data, cells.bytes};
     if (style().is_json()) return quoter_.to_json(cells.cells, all);
-    return style().dialect == Dialect::kCsv ? quoter_.to_csv(cells.cells, all, style().guard_formulas) : cells;
+    return style().dialect == Dialect::kCsv ? quoter_.to_csv(cells.cells, all, style()) : cells;
   }
 
   /// The strings stay where they are, except at the end of their buffer, which has no spare bytes for a Cell.
@@ -146,7 +146,7 @@ class CsvFieldPrinter final : public Printer {
 
  private:
   Cells print_values(const Column& column, RowRange rows) override {
-    return quoter_.to_csv(apply_brackets(bare_->print(column, rows), text_), style().guard_formulas);
+    return quoter_.to_csv(apply_brackets(bare_->print(column, rows), text_), style());
   }
 
   PrinterPtr bare_;

@@ -108,6 +108,13 @@ TEST_CASE("options select rows in their stated order") {
       {"deleted rows", {.row_range = {{0, 5}}, .deleted_rows = {0, 3, 200'000}}, {1, 2, 4}},
       {"deleted among rows", {.rows = Rows{1, 2, 250'000}, .deleted_rows = {2}}, {1, 250'000}},
       {"a limit after deletion", {.where = Expr::parse("city = ?", {"Bern"}), .deleted_rows = {4}, .limit = 2}, {1, 7}},
+      {"an offset", {.offset = 299'998}, {299'998, 299'999}},
+      {"an offset past the end", {.row_range = {{5, 9}}, .offset = UINT64_MAX}, {}},
+      {"an offset after deletion",
+       {.row_range = {{1, 9}}, .deleted_rows = {0, 2, 4, 5}, .offset = 2, .limit = 2},
+       {6, 7}},
+      {"an offset among rows", {.rows = Rows{1, 2, 5, 250'000}, .deleted_rows = {2}, .offset = 2}, {250'000}},
+      {"an offset after a filter", {.where = Expr::parse("city = 'Bern'"), .offset = 99'998}, {299'995, 299'998}},
       {"a limit of none", {.limit = 0}, {}},
       {"a filter", {.where = Expr::parse("id > ? AND city IS NULL", {299'993})}, {299'996, 299'999}},
   };
@@ -132,6 +139,8 @@ TEST_CASE("a wrong option is refused before anything is read") {
   const File file = open_string(trips_vortex());
   const ScanOptions cases[] = {
       {.columns = {{"fare"}}},
+      {.exclude = {"fare"}},
+      {.rename = {{"id", "a"}, {"id", "b"}}},
       {.where = Expr::parse("fare > 1")},
       {.prune = Expr::parse("fare > 1")},
       {.rows = std::vector<uint64_t>{2, 1}},

@@ -175,6 +175,25 @@ def test_dictionaries_grow_by_deltas_or_are_replaced(container, deltas):
     assert_same(read(ipc_bytes(table, container, emit_dictionary_deltas=deltas)), table)
 
 
+@pytest.mark.parametrize("container", ["arrow", "arrows"])
+@pytest.mark.parametrize("codec", ["lz4", "zstd"])
+def test_compressed_ipc_opens_elsewhere(codec, container):
+    def read_back(data):
+        return (pa.ipc.open_file if container == "arrow" else pa.ipc.open_stream)(data).read_all()
+
+    packed = tailrace.dumps(SLICED, container, compression=codec, threads=3)
+    assert_same(read_back(packed), read_back(tailrace.dumps(SLICED, container)))
+
+    # Each batch brings another dictionary, which must not overtake the batches that are still being compressed.
+    words = [[f"word {batch}"] * 20_000 for batch in range(8)]
+    table = pa.table({"word": pa.chunked_array(pa.array(part).dictionary_encode() for part in words)})
+    packed = tailrace.dumps(table, container, compression=codec, threads=3)
+    assert len(packed) < len(tailrace.dumps(table, container)) / 10
+    in_polars = (pl.read_ipc if container == "arrow" else pl.read_ipc_stream)(packed)
+    for found in (read_back(packed), read(packed), in_polars.cast(pl.String).to_arrow()):
+        assert found["word"].cast(pa.string()) == table["word"].cast(pa.string())
+
+
 def test_a_dictionary_keeps_its_unused_entries_in_order():
     table = labels(([2, 2], ["z", "unused", "a"]))
     for found in (read(ipc_bytes(table)), through_ipc(table, "arrow"), through_ipc(table, "arrows")):

@@ -15,6 +15,7 @@ import uuid
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from decimal import Decimal
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -214,20 +215,64 @@ def test_repr_shows_the_table(path, monkeypatch):
     assert heading == "<tailrace.Scan of 'numbers.vortex', where n > 1, limit 0, 1 column>"
 
 
+def test_a_file_and_a_scan_give_tables_and_frames(path):
+    file = tailrace.open(path)
+    odd = TABLE[1::2]
+    for source, expected in [(file, TABLE), (file.scan(where="parity = 'odd'"), odd), (file.scan(limit=0), TABLE[:0])]:
+        assert (source.schema, source.to_arrow()) == (expected.schema, expected)
+        assert (source.head(), source.head(2), source.head(0)) == (expected[:5], expected[:2], expected[:0])
+        pd.testing.assert_frame_equal(source.to_pandas(), expected.to_pandas())
+    assert file.scan(offset=7, limit=2).head() == TABLE[7:9]
+    assert file.to_pandas(types_mapper=pd.ArrowDtype)["n"].dtype == "int64[pyarrow]"
+
+
+@pytest.mark.parametrize(
+    "wrap, unwrap",
+    [(lambda n: n, lambda n: n), (lambda n: [n], lambda n: n[0]), (lambda n: {"a": n}, lambda n: n["a"])],
+    ids=["plain", "list", "struct"],
+)
+def test_to_pandas_rounds_no_integer(wrap, unwrap):
+    frame = tailrace.open(pa.table({"id": [wrap(2**53 + 1), wrap(None)]})).to_pandas()
+    assert int(unwrap(frame["id"][0])) == 2**53 + 1
+
+
+def shown_rows(table):
+    page = ElementTree.fromstring(table._repr_html_())
+    assert {element.tag for element in page.iter()} <= {"div", "p", "table", "thead", "tbody", "tr", "th", "td", "i"}
+    return [["".join(cell.itertext()) for cell in row] for row in page.iter("tr")]
+
+
+def test_a_notebook_shows_the_first_rows_and_text_stays_text(path):
+    name, texts = "<b>&amp;", ["<b>bold</b>", "a\x1b\u202e", "x" * 500, None]
+    file = tailrace.open(tailrace.dumps(pa.table({name: texts}), "vortex"))
+    expected = [name, "string", "<b>bold</b>", r"'a\x1b\u202e'", "x" * 79 + "…", "null"]
+    assert shown_rows(file) == [[text] for text in expected]
+    assert shown_rows(file.scan(where=f"\"{name}\" = '<b>bold</b>'"))[2:] == [["<b>bold</b>"]]
+    assert shown_rows(tailrace.open(path).scan("n"))[2:] == [[str(n)] for n in range(10)] + [["…"]]
+
+
+def test_a_notebook_leaves_a_stream_unread():
+    for source in (TABLE, Pipe(tailrace.dumps(TABLE, "arrows"))):
+        file = tailrace.open(source)
+        assert shown_rows(file) == [["n", "parity"], ["int64", "string"]]
+        assert file.to_arrow() == TABLE
+
+
 def test_only_these_names_are_public():
     def public(names):
         return sorted(name for name in names if not name.startswith("_"))
 
-    names = ["Error", "File", "InputWarning", "Scan", "Summary", "dumps", "open", "write"]
+    names = ["Error", "File", "InputWarning", "Scan", "Summary", "dumps", "iter_bytes", "open", "write"]
     assert public(dir(tailrace)) == tailrace.__all__ == names
     assert public(module.name for module in Path(tailrace.__file__).resolve().parent.glob("*.py")) == []
-    assert public(dir(tailrace.File)) == ["num_rows", "scan", "to_dataset", "to_polars"]
-    assert public(dir(tailrace.Scan)) == ["count", "splits"]
+    shared = ["head", "schema", "to_arrow", "to_pandas"]
+    assert public(dir(tailrace.File)) == sorted([*shared, "num_rows", "scan", "to_dataset", "to_polars"])
+    assert public(dir(tailrace.Scan)) == sorted([*shared, "count", "splits"])
 
 
 def test_everything_public_is_documented():
     members = [getattr(tailrace, name) for name in tailrace.__all__]
-    members += [m for kind in (tailrace.File, tailrace.Scan) for name, m in vars(kind).items() if name[0] != "_"]
+    members += [m for kind in (tailrace.File, tailrace.Scan) for name, m in inspect.getmembers(kind) if name[0] != "_"]
     assert all(map(inspect.getdoc, members))
     assert [name for name in tailrace._core.INPUT_OPTIONS if name not in tailrace.open.__doc__] == []
     assert [name for name in tailrace._core.SCAN_OPTIONS if f"{name}: " not in tailrace.File.scan.__doc__] == []

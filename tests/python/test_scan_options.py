@@ -1,11 +1,14 @@
 """Random combinations of a scan's options, over random tables and every kind of source, against a plain model."""
 
 import io
+import pickle
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
+from counting import CountingFile, sorted_table
 from random_tables import assert_same_table, choose, random_table
 from support import logical, write_vortex
 
@@ -74,13 +77,25 @@ def random_scan(rng, columns, length):
         keep &= passes
     if rng.random() < 0.3:
         options["limit"] = int(rng.integers(0, keep.sum() + 2))
-    rows = np.flatnonzero(keep)[: options.get("limit")]
+    if rng.random() < 0.4:
+        options["offset"] = int(rng.integers(0, keep.sum() + 2))
+    rows = np.flatnonzero(keep)[options.get("offset") :][: options.get("limit")]
+    if rng.random() < 0.2 and not any(
+        name.startswith(f"{names[-1]}.") or names[-1].startswith(f"{name}.") for name in names
+    ):
+        options["exclude"], names = names[-1:], names[:-1]
+        options["dictionaries"] = [name for name in options["dictionaries"] if name in names]
 
     expected = {name: columns[name].take(rows) for name in names}
     filled = [name for name in names if is_comparable(columns[name]) and rng.random() < 0.3]
     options["fill_null"] = {name: some_value(rng, columns[name]) for name in filled}
     for name, value in options["fill_null"].items():
         expected[name] = expected[name].fill_null(pa.scalar(value, expected[name].type))
+    if rng.random() < 0.3 or not names:
+        options["row_index_column"], expected["row"] = "row", pa.array(rows, pa.uint64())
+    if rng.random() < 0.3:
+        options["rename"] = dict(zip(expected, [*list(expected)[1:], "last"]))
+        expected = {options["rename"][name]: values for name, values in expected.items()}
     return options, pa.table(expected)
 
 
@@ -150,3 +165,60 @@ def test_fill_null_takes_a_field_only_as_a_column_of_its_own():
     assert pa.table(file.scan(["trip.fare"], fill_null={"trip.fare": 0})).to_pydict() == {"trip.fare": [1, 0, 0]}
     with pytest.raises(tailrace.Error, match='add "trip.fare" to columns'):
         file.scan(fill_null={"trip.fare": 0})
+
+
+@pytest.mark.parametrize("format", ["vortex", "parquet", "arrow"])
+def test_an_offset_without_a_filter_reads_no_more_than_a_range(format):
+    source = CountingFile(tailrace.dumps(sorted_table(300_000), format))
+
+    def page(**options):
+        file = tailrace.open(source)
+        source.bytes_read = 0
+        return file.scan(**options).to_arrow()["id"].to_pylist(), source.bytes_read
+
+    ids, bytes_read = page(offset=299_000, limit=3)
+    assert (ids, bytes_read) == page(row_range=(299_000, 299_003))
+    assert ids == [299_000, 299_001, 299_002]
+
+
+@pytest.mark.parametrize("format", ["vortex", "arrows", "csv"])
+@pytest.mark.parametrize("where", [None, "n <> 3"])
+@pytest.mark.parametrize("file_rows", [None, 10])
+def test_an_offset_and_row_numbers_span_files_and_survive_pickling(format, where, file_rows, tmp_path):
+    path = tmp_path / f"table.{format}"
+    tailrace.write(pa.table({"n": range(35)}), path, file_rows=file_rows)
+    expected = list(range(12 if where is None else 13, 35))
+    for numbers in ({}, {"row_index_column": "row"}):
+        scan = tailrace.open(path).scan(where=where, offset=12, **numbers)
+        parts = [pickle.loads(pickle.dumps(split)).to_arrow() for split in scan.splits()]
+        for table in (scan.to_arrow(), pa.concat_tables(parts)):
+            assert [column.to_pylist() for column in table.columns] == [expected] * (1 + len(numbers))
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ({"exclude": "nn"}, 'exclude: there is no column "nn"'),
+        ({"exclude": "trip.fare"}, "out of its struct"),
+        ({"rename": {"nn": "m"}}, 'there is no column "nn"'),
+        ({"rename": {"n": "m"}, "exclude": "n"}, 'there is no column "n"'),
+        ({"rename": {"trip.fare": "fare"}}, 'add "trip.fare" to columns'),
+        ({"rename": {"n": "trip"}}, 'two columns the name "trip"'),
+        ({"rename": ["n"]}, "a dict from old names to new"),
+        ({"offset": -1}, "at least 0"),
+    ],
+    ids=str,
+)
+def test_a_wrong_name_or_offset_is_refused(options, message):
+    with pytest.raises(tailrace.Error, match=message):
+        tailrace.open(pa.table({"n": [1], "trip": [{"fare": 1}]})).scan(**options)
+
+
+def test_pandas_index_and_types_follow_new_names():
+    frame = pd.DataFrame(
+        {0: pd.array([1, None], "Int32"), 1: np.array([3, 4], "int32")}, pd.Index(["a", "b"], name="key")
+    )
+    file = tailrace.open(tailrace.dumps(frame, "parquet"))
+    expected = frame.set_axis(["1", "first"], axis=1).rename_axis("id")
+    renamed = file.scan(rename={"0": "1", "1": "first", "key": "id"})
+    pd.testing.assert_frame_equal(renamed.to_pandas(), expected, check_column_type=False)

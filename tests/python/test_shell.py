@@ -138,6 +138,15 @@ def test_an_ordinary_conversion_can_be_repeated(words, tmp_path):
 
 def test_binary_is_kept_off_a_terminal(flights):
     assert "binary" in run_on_terminal("convert", flights, "-", "--to", "parquet", status=2)
+    assert "binary" in run_on_terminal("convert", flights, "-", "--to", "csv", "--compression", "gzip", status=2)
+
+
+def test_the_last_use_of_a_switch_counts(flights):
+    def first_line(*flags):
+        return run("convert", flights, "-", "--to", "csv", "--columns", "day", *flags).stdout.split()[0]
+
+    assert first_line("--no-output-header", "--output-header") == b"day"
+    assert first_line("--output-header", "--no-output-header") == first_line("--output-header", "false") == b"1"
 
 
 # Choosing rows
@@ -164,6 +173,36 @@ def test_the_selection_flags_apply_in_order(flights, table):
     assert rows(flights, "--rows", "0,27003", "--columns", "dest") == [
         {"dest": table["dest"][i].as_py()} for i in (0, -1)
     ]
+
+
+def test_columns_are_left_out_numbered_and_renamed(flights, table):
+    flags = ["--columns", "day,dest,flight", "--exclude", "day", "--where", "dest = 'SEA'", "--offset", 251]
+    found = rows(flights, *flags, "--row-index-column", "row", "--rename", "dest=flight,flight=a=b")
+    last = pc.indices_nonzero(pc.equal(table["dest"], "SEA")).to_pylist()[251:]
+    assert found == [{"flight": "SEA", "a=b": table["flight"][row].as_py(), "row": row} for row in last]
+
+
+@pytest.mark.parametrize("format", ["vortex", "arrows", "csv"])
+@pytest.mark.parametrize(
+    "flags, selected",
+    [
+        ([], range(100)),
+        (["--where", "n < 50", "--offset", 10], range(10, 50)),
+        (["--offset", 10, "--limit", 20], range(10, 30)),
+        (["--rows", "1,5,9,70"], [1, 5, 9, 70]),
+    ],
+    ids=str,
+)
+def test_a_tail_is_the_end_of_the_selection(format, flags, selected):
+    data = tailrace.dumps(pa.table({"n": range(100)}).to_batches(7), format)
+    for count in (0, 9, 1000):
+        found = rows("-", *flags, "--rename", "n=m", "--tail", count, input=data)
+        assert [row["m"] for row in found] == list(selected[max(0, len(selected) - count) :])
+
+
+def test_an_input_may_be_named_like_a_command(flights):
+    os.symlink(flights, "count")
+    assert run("count", "count").stdout == b"27004\n"
 
 
 # The terminal
@@ -196,6 +235,24 @@ def test_a_table_is_aligned_and_escapes_control_characters():
 
 def test_a_limit_shows_that_many_rows(flights):
     assert len(run_on_terminal("cat", flights, "--limit", "2500", "--quiet").splitlines()) == 2 + 2500
+
+
+def test_vertical_rows_are_whole_and_escaped(flights):
+    tailrace.write(pa.table({"n": [1, 2], "te\txt": ["long " * 30 + "\x1b", None]}), "in.vortex")
+    expected = f"n       1\nte\\txt  {'long ' * 30}\\x1b\n\nn       2\nte\\txt  null\n"
+    assert run("cat", "in.vortex", "--vertical").stdout.decode() == expected
+    assert run_on_terminal("cat", "in.vortex", "--vertical") == expected + "\n2 rows, 2 columns\n"
+    assert len(run("cat", flights, "--vertical", "--columns", "day").stdout.split(b"\n\n")) == 27_004
+
+
+@pytest.mark.parametrize("command", ["inspect", "schema", "stats"])
+@pytest.mark.parametrize("name", ["in.vortex", "in.parquet"])
+def test_one_long_name_or_type_pads_no_other_line(command, name):
+    wide = {f"field_{i}": i for i in range(30)}
+    tailrace.write(pa.table({"x" * 300: [1], "nested": [wide], "short": [1]}), name)
+    text = run(command, name).stdout.decode()
+    assert "x" * 300 in text
+    assert " " * 40 not in text
 
 
 def test_inspect_shows_where_the_bytes_go(flights, table):
@@ -294,6 +351,12 @@ MISTAKES = [
     (["cat", "FILE", "--colums", "dest"], 2, 'did you mean "--columns"'),
     (["cat", "FILE", "--columns", "dset"], 2, 'did you mean "dest"'),
     (["cat", "FILE", "--columns", '"dest'], 2, "quotes"),
+    (["cat", "FILE", "--where", 'dest = "SEA"'], 2, "single quotes, as in 'SEA'"),
+    (["count", "FILE", "--where", "dest IN ('LAX', SEA)"], 2, "single quotes, as in 'SEA'"),
+    (["cat", "FILE", "--rename", "dest"], 2, "--rename takes"),
+    (["cat", "FILE", "--tail", "few"], 2, "--tail"),
+    (["schema", "FILE", "--limit", "1"], 2, "schema has no option --limit"),
+    (["--quiet", "cat", "FILE"], 2, '"--quiet" is not a command'),
     (["cat", "FILE", "--where", "dest ="], 2, "dest ="),
     (["cat", "FILE", "--where", "day = 1", "--where", "day = 2"], 2, "twice"),
     (["cat", "FILE", "--param", "1"], 2, "no --where"),
@@ -319,7 +382,7 @@ def test_a_mistake_is_named(words, status, message, flights, tmp_path):
 
 @both_commands
 def test_help_has_examples_and_the_version_names_the_vector_code(command):
-    for words in ([], ["convert"], ["cat"], ["inspect"], ["verify"]):
+    for words in ([], ["convert"], ["cat"], ["count"], ["schema"], ["stats"], ["inspect"], ["verify"]):
         assert f"Examples:\n  tailrace {' '.join(words)}".encode() in run(*words, "--help", command=command).stdout
     forced = run("--version", command=command, env=os.environ | {"TAILRACE_SIMD": "baseline"})
     assert forced.stdout.decode() == f"tailrace {tailrace.__version__} (baseline)\n"

@@ -3,12 +3,15 @@
 import csv
 import datetime as dt
 import doctest
+import gzip
 import io
 import json
 import struct
 import uuid
+import zlib
 from decimal import Decimal
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -173,6 +176,93 @@ def test_text_that_is_not_utf8_names_its_column_and_leaves_no_file(format, tmp_p
     halves = pa.array([b"fine"] * 100_000 + [b"\xc3", b"\xa9"]).view(pa.string())
     with pytest.raises(tailrace.Error, match='column "word".*UTF-8'):
         tailrace.write(pa.table({"word": halves}), tmp_path / "out", format=format)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("delimiter", ["\t", ";", "|", " ", "/"])
+@pytest.mark.parametrize("strings", ["offsets", "views"])
+def test_quoting_follows_the_delimiter(delimiter, strings):
+    texts = ["a,b", f"a{delimiter}b", "x" * 70 + delimiter, 'say"hi"', "plain"]
+    table = pa.table({f"te{delimiter}xt": texts, "list": [[text] for text in texts], "n": [-1.5] * 5})
+    expected = io.StringIO()
+    rows = [[text, json.dumps([text]), -1.5] for text in texts]
+    csv.writer(expected, delimiter=delimiter).writerows([table.column_names, *rows])
+    written = tailrace.dumps(tailrace.open(table).scan(strings=strings), "csv", output_delimiter=delimiter)
+    assert written.decode() == expected.getvalue()
+
+
+def test_a_header_can_be_left_out():
+    assert tailrace.dumps(pa.table({"=a": [1], "b": [2]}), "csv", output_header=False) == b"1,2\r\n"
+
+
+def one_gzip_member(data):
+    decoder = zlib.decompressobj(wbits=31)
+    plain = decoder.decompress(data)
+    assert decoder.eof and not decoder.unused_data
+    return plain
+
+
+@pytest.mark.parametrize("format", ["csv", "ndjson", "cube-columnar"])
+@pytest.mark.parametrize("rows", [0, 12_000])
+def test_compressed_text_is_one_stream_whatever_the_batches(format, rows, orders):
+    table = orders[:rows]
+    plain = tailrace.dumps(table, format)
+    for codec in ("gzip", "zstd"):
+        packed = tailrace.dumps(table, format, compression=codec, threads=3)
+        assert packed == tailrace.dumps(tailrace.open(table).scan(batch_rows=999, threads=1), format, compression=codec)
+        assert pa.input_stream(pa.py_buffer(packed), compression=codec).read() == plain
+        if codec == "gzip":
+            assert one_gzip_member(packed) == plain
+        if rows:
+            assert len(packed) < len(plain) / 2
+            assert packed != tailrace.dumps(table, format, compression=codec, compression_level=1)
+
+
+@pytest.mark.parametrize("name", ["a.tsv", "a.csv.gz", "a.tsv.zst", "a.jsonl.gz", "a.json.zst"])
+def test_a_name_says_how_text_is_written(name, orders, tmp_path):
+    table, path = orders.select(["id", "note"]), tmp_path / name
+    tailrace.write(table, path)
+    magic = {".gz": b"\x1f\x8b", ".zst": b"\x28\xb5\x2f\xfd", ".tsv": b"id\tnote\r\n"}[path.suffix]
+    assert path.read_bytes().startswith(magic)
+    assert duckdb.sql(f"FROM '{path}'").fetchall() == list(zip(*table.to_pydict().values()))
+    assert tailrace.open(path).to_arrow() == table
+
+
+def test_the_files_of_a_folder_are_named_for_what_they_hold(orders, tmp_path):
+    table = orders.select(["id", "note"])
+    options = {"format": "csv", "output_delimiter": "tab", "compression": "gzip"}
+    tailrace.write(table[:8000], tmp_path, file_bytes=20_000, **options)
+    tailrace.write(table[8000:], tmp_path, mode="append", **options)
+    assert {"".join(path.suffixes) for path in tmp_path.iterdir()} == {".tsv.gz"}
+    assert all(one_gzip_member(path.read_bytes()).startswith(b"id\tnote") for path in tmp_path.iterdir())
+    assert tailrace.open(tmp_path).to_arrow() == table
+
+
+@pytest.mark.parametrize("open_file", [open, gzip.open])
+def test_a_file_object_is_compressed_exactly_once(open_file, tmp_path):
+    with open_file(tmp_path / "a.csv.gz", "wb") as file:
+        tailrace.write(pa.table({"n": [1]}), file)
+    assert one_gzip_member((tmp_path / "a.csv.gz").read_bytes()) == b"n\r\n1\r\n"
+
+
+@pytest.mark.parametrize(
+    "name, options, message",
+    [
+        ("a.csv.bz2", {}, "not as .bz2"),
+        ("a.parquet.gz", {}, "compressed from within"),
+        ("a.csv", {"compression": "snappy"}, "gzip, zstd or none"),
+        ("a.arrow", {"compression": "gzip"}, "lz4, zstd or none"),
+        ("a.csv", {"compression_level": 3}, "only to zstd and gzip"),
+        ("a.csv.gz", {"compression_level": 10}, "from 0 to 9"),
+        ("a.csv", {"output_delimiter": "."}, "cannot be '.'"),
+        ("a.csv", {"output_delimiter": "é"}, "one ASCII character"),
+        ("a.json", {"output_delimiter": ";"}, "does not apply"),
+    ],
+    ids=str,
+)
+def test_a_name_or_option_that_cannot_be_honoured_is_refused(name, options, message, tmp_path):
+    with pytest.raises(tailrace.Error, match=message):
+        tailrace.write(pa.table({"n": [1]}), tmp_path / name, **options)
     assert list(tmp_path.iterdir()) == []
 
 

@@ -43,9 +43,26 @@ class Result {
     writer.write_rows(rows_, batch);
   }
 
-  void end(TextWriter& writer) {
+  /// One batch of one column.
+  bool write_held_part(TextWriter& writer) {
     if (member_error_) std::rethrow_exception(member_error_);
-    if (format_ == CubeFormat::kColumnar) write_columns(writer);
+    if (format_ != CubeFormat::kColumnar || next_member_ == members_.values.size()) return false;
+    if (next_batch_ == 0) writer.write_text(next_member_ == 0 ? "[" : ",[");
+    if (next_batch_ < held_.size()) {
+      if (next_batch_ == 0) rows_ = std::make_shared<RowSequence>(column_layout(members_.values[next_member_]));
+      writer.write_rows(rows_, held_[next_batch_++]);
+    }
+    if (next_batch_ == held_.size()) {
+      writer.write_text("]");
+      next_batch_ = 0;
+      ++next_member_;
+    }
+    return true;
+  }
+
+  void end(TextWriter& writer) {
+    while (write_held_part(writer)) {
+    }
     writer.write_text(format_ == CubeFormat::kDefault ? "]" : "]}");
     rows_.reset();
     held_.clear();
@@ -70,19 +87,10 @@ class Result {
     return layout;
   }
 
-  void write_columns(TextWriter& writer) const {
-    for (const MemberValues& values : members_.values) {
-      writer.write_text(&values == members_.values.data() ? "[" : ",[");
-      if (!held_.empty()) write_column(values, writer);
-      writer.write_text("]");
-    }
-  }
-
-  void write_column(const MemberValues& values, TextWriter& writer) const {
+  RowLayout column_layout(const MemberValues& values) const {
     RowLayout layout(",");
     add_to(layout, values);
-    const auto cells = std::make_shared<RowSequence>(std::move(layout));
-    for (const BatchPtr& batch : held_) writer.write_rows(cells, batch);
+    return layout;
   }
 
   Field schema_;
@@ -92,6 +100,8 @@ class Result {
   Members members_;
   std::shared_ptr<RowSequence> rows_;
   std::vector<BatchPtr> held_;  // No column can end before the last batch has come. They stay compressed meanwhile.
+  size_t next_member_ = 0;
+  size_t next_batch_ = 0;
 };
 
 std::vector<Json> parse_requests(const CubeOptions& options, size_t results) {
@@ -107,7 +117,7 @@ std::vector<Json> parse_requests(const CubeOptions& options, size_t results) {
 
 enum class Envelope : uint8_t { kSingle, kMulti };
 
-class ResponseOutput final : public CubeMultiOutput {
+class ResponseOutput final : public CubeOutput {
  public:
   ResponseOutput(std::span<const Field> schemas, Envelope form, const CubeOptions& options, Sink& sink,
                  Scheduler& scheduler)
@@ -121,6 +131,8 @@ class ResponseOutput final : public CubeMultiOutput {
   void write(Batch batch) override { results_[current_].write(std::make_shared<Batch>(std::move(batch)), writer_); }
   void flush() override { writer_.flush(); }
   uint64_t buffered_bytes() const override { return writer_.buffered_bytes(); }
+
+  bool write_held_part() override { return results_[current_].write_held_part(writer_); }
 
   void next_result() override {
     results_[current_++].end(writer_);
@@ -147,13 +159,14 @@ class ResponseOutput final : public CubeMultiOutput {
 }  // namespace
 }  // namespace text
 
-std::unique_ptr<Output> cube_output(const Field& schema, const CubeOptions& options, Sink& sink, Scheduler& scheduler) {
+std::unique_ptr<CubeOutput> cube_output(const Field& schema, const CubeOptions& options, Sink& sink,
+                                        Scheduler& scheduler) {
   return std::make_unique<text::ResponseOutput>(std::span(&schema, 1), text::Envelope::kSingle, options, sink,
                                                 scheduler);
 }
 
-std::unique_ptr<CubeMultiOutput> cube_multi_output(std::span<const Field> schemas, const CubeOptions& options,
-                                                   Sink& sink, Scheduler& scheduler) {
+std::unique_ptr<CubeOutput> cube_multi_output(std::span<const Field> schemas, const CubeOptions& options, Sink& sink,
+                                              Scheduler& scheduler) {
   return std::make_unique<text::ResponseOutput>(schemas, text::Envelope::kMulti, options, sink, scheduler);
 }
 

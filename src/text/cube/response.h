@@ -28,15 +28,20 @@ struct CubeOptions {
   std::optional<std::string> envelope = {};
 };
 
-std::unique_ptr<Output> cube_output(const Field& schema, const CubeOptions& options, Sink& sink, Scheduler& scheduler);
-
-/// Takes the batches of several results, one result after another.
-class CubeMultiOutput : public Output {
+/// Takes the batches of each result, one result after another.
+class CubeOutput : public Output {
  public:
+  /// Once a result has all its rows, writes the next part of what had to wait for that, and returns whether there was
+  /// one. It lets the caller take the bytes in between; next_result() and finish() write whatever is left.
+  virtual bool write_held_part() = 0;
+
   virtual void next_result() = 0;
 };
 
-std::unique_ptr<CubeMultiOutput> cube_multi_output(std::span<const Field> schemas, const CubeOptions& options,
-                                                   Sink& sink, Scheduler& scheduler);
+std::unique_ptr<CubeOutput> cube_output(const Field& schema, const CubeOptions& options, Sink& sink,
+                                        Scheduler& scheduler);
+
+std::unique_ptr<CubeOutput> cube_multi_output(std::span<const Field> schemas, const CubeOptions& options, Sink& sink,
+                                              Scheduler& scheduler);
 
 }  // namespace tailrace
