@@ -67,12 +67,19 @@ RowLayout csv_layout(const Field& schema, const CsvOutputOptions& options) {
   return layout;
 }
 
+/// Readers work out the dialect from the header, so a name is also quoted where it could suggest another one.
+std::string csv_name(std::string_view name, const Style& style) {
+  const std::string field = csv_field(name, style);
+  const bool could_mislead = name.find_first_of(",;|\t") != name.npos || name.starts_with(' ') || name.ends_with(' ');
+  return could_mislead && !field.starts_with('"') ? '"' + field + '"' : field;
+}
+
 std::string csv_opening(const Field& schema, const CsvOutputOptions& options) {
   const Style style = csv_style(options);
   std::string opening(style.guard_formulas ? kByteOrderMark : "");
   if (!options.has_header) return opening;
   for (const Field& field : schema.type->fields) {
-    const std::string name = csv_field(field.name, style);
+    const std::string name = csv_name(field.name, style);
     if (!options.spreadsheet.has_value() && is_formula(field.name)) fail_formula("the name of a column", name);
     if (&field != schema.type->fields.data()) opening += options.delimiter;
     opening += name;

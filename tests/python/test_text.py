@@ -191,6 +191,11 @@ def test_quoting_follows_the_delimiter(delimiter, strings):
     assert written.decode() == expected.getvalue()
 
 
+@pytest.mark.parametrize("name", ["a|b", "a;b", "a\tb", " a "])
+def test_a_name_that_could_suggest_another_dialect_is_quoted(name):
+    assert tailrace.dumps(pa.table({name: ["x|y"]}), "csv") == f'"{name}"\r\nx|y\r\n'.encode()
+
+
 def test_a_header_can_be_left_out():
     assert tailrace.dumps(pa.table({"=a": [1], "b": [2]}), "csv", output_header=False) == b"1,2\r\n"
 
