@@ -82,7 +82,8 @@ TEST_CASE("a wrong format or option says what would be right") {
     const char* expected;
   } cases[] = {
       {"a", "parqet", {}, "did you mean \"parquet\"?"},
-      {"a.csv.gz", "", {}, "does not tell its format"},
+      {"a.gz", "", {}, "does not tell its format"},
+      {"a.csv.xz", "", {}, "compressed as .gz or .zst"},
       {"a.parquet", "", {{"compresion", "zstd"}}, "did you mean \"compression\"?"},
       {"a.parquet", "", {{"delimiter", ";"}}, "not an option of an output"},
       {"a.parquet", "", {{"dictionary", "maybe"}}, "dictionary must be true or false"},
