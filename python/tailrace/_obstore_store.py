@@ -18,8 +18,9 @@ from ._readers import changed
 from ._store import Info, Store
 from ._urls import Url, is_url, without_secrets
 
-# Enough for the footer of nearly any file.
-TAIL_BYTES = 64 << 10
+# Enough for the footer of nearly any file, and often for the zone maps or page indexes before it. That saves a filter a
+# request, and costs about a tenth of one.
+TAIL_BYTES = 256 << 10
 
 # A long reply is taken in pieces that stay in the CPU's cache, which saves a third of the time that joining it takes.
 PIECE_BYTES = 256 << 10

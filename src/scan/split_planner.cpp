@@ -158,6 +158,7 @@ bool SplitPlanner::judge(Stretch& stretch, Scheduler& scheduler, Waiting waiting
 std::optional<PlannedSplit> SplitPlanner::cut_split(Stretch& stretch) {
   skipped_before_split_ += std::exchange(stretch.rows_skipped, 0);
   Verdicts& verdicts = stretch.verdicts;
+  const bool is_first = !std::exchange(stretch.has_given_split, true);
   for (; stretch.passed < verdicts.size(); ++stretch.passed) {
     RowRange& first = verdicts[stretch.passed].rows;
     const bool is_pruned = verdicts[stretch.passed].verdict == Verdict::kNone;
@@ -182,6 +183,9 @@ std::optional<PlannedSplit> SplitPlanner::cut_split(Stretch& stretch) {
     range.rows.begin = split.rows.end = std::min(range.rows.end, most.end);
     if (range.rows.empty()) ++stretch.passed;
   }
+  const auto is_ruled_out = [](const JudgedRows& range) { return range.verdict == Verdict::kNone; };
+  split.is_singled_out = is_first && std::ranges::any_of(verdicts, is_ruled_out) &&
+                         std::ranges::all_of(std::span(verdicts).subspan(stretch.passed), is_ruled_out);
   return split;
 }
 

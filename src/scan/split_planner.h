@@ -19,6 +19,8 @@ struct PlannedSplit {
   bool needs_filter = true;
   /// The rows that were left out since the last split.
   uint64_t rows_skipped = 0;
+  /// Whether statistics left only this split's rows among many, which suggests that the filter matches here.
+  bool is_singled_out = false;
 };
 
 /// Walks once over the splits that selection and pruning leave. Used by one thread at a time.
@@ -67,6 +69,7 @@ class SplitPlanner {
     std::optional<Depth> next_depth = {};
     Lease evidence = {};
     size_t passed = 0;  ///< The verdicts whose rows have all been given out or skipped.
+    bool has_given_split = false;
   };
 
   void number_rows(Scheduler& scheduler);

@@ -43,23 +43,27 @@ class SplitSource {
   void count_match(bool has_match) { match_balance_ += has_match ? 1 : -1; }
 
  private:
-  struct Requested {
+  struct Queued {
     PlannedSplit planned;
     Lease lease = {};
     bool has_results = false;
   };
 
-  void request(PlannedSplit planned, Scheduler& scheduler);
+  bool expects_matches(const PlannedSplit& split) const;
+  void add_extents(const PlannedSplit& split, bool with_results, std::vector<Extent>& extents) const;
+  void request_from(size_t first, Run& run);
+  void plan_ahead(Scheduler& scheduler);
   void read_ahead(Scheduler& scheduler);
   void apply_late_pruner(PlannedSplit& planned);
-  std::optional<OpenSplit> open(Requested& requested);
+  std::optional<OpenSplit> open(Queued& queued);
 
   std::shared_ptr<const ScanPlan::State> plan_;
   std::atomic<int64_t> match_balance_ = 0;  // Splits with matches, less those without.
 
   std::mutex mutex_;
   SplitPlanner planner_;
-  std::deque<Requested> requested_;
+  std::deque<Queued> queue_;
+  size_t requested_ = 0;  // How many of its first splits have had their bytes asked for.
   PrunerPtr late_pruner_;
   std::shared_ptr<const FragmentScan> cursor_fragment_;
   std::unique_ptr<SplitCursor> cursor_;

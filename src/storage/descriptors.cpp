@@ -89,23 +89,23 @@ void sync_to_disk(int descriptor, const std::string& name) {
   if (fsync(descriptor) != 0 && errno != EINVAL && errno != ENOTSUP) fail_system("sync", name);
 }
 
-std::vector<std::string> names_in_folder(const Descriptor& folder, const std::string& name) {
+std::vector<FolderEntry> entries_in_folder(const Descriptor& folder, const std::string& name) {
   Descriptor copy(fcntl(folder.get(), F_DUPFD_CLOEXEC, 0));
   const auto close_stream = [](DIR* stream) { closedir(stream); };
   const std::unique_ptr<DIR, decltype(close_stream)> stream(copy ? fdopendir(copy.get()) : nullptr);
   if (!stream) fail_system("list", name);
   copy.release();  // The stream owns it now.
 
-  std::vector<std::string> names;
+  std::vector<FolderEntry> entries;
   while (true) {
     errno = 0;
     const dirent* entry = readdir(stream.get());  // NOLINT(concurrency-mt-unsafe): no other thread has this stream.
     if (entry == nullptr) break;
     const std::string_view found = entry->d_name;
-    if (found != "." && found != "..") names.emplace_back(found);
+    if (found != "." && found != "..") entries.push_back({std::string(found), entry->d_type == DT_DIR});
   }
   if (errno != 0) fail_system("list", name);
-  return names;
+  return entries;
 }
 
 std::optional<std::string> follow_link(int base, const std::string& path) {

@@ -25,8 +25,14 @@ size_t read_available(int descriptor, std::span<std::byte> destination, const st
 /// Waits until a file's bytes, or a folder's names, are on the disk.
 void sync_to_disk(int descriptor, const std::string& name);
 
-/// The names in an open folder, without `.` and `..`.
-std::vector<std::string> names_in_folder(const Descriptor& folder, const std::string& name);
+struct FolderEntry {
+  std::string name;
+  /// False also where the file system does not say, and for a link to a folder.
+  bool is_known_folder = false;
+};
+
+/// What an open folder holds, without `.` and `..`.
+std::vector<FolderEntry> entries_in_folder(const Descriptor& folder, const std::string& name);
 
 /// Where the link at `path` leads in one step, or nothing if it is no link. Relative paths start from the folder that
 /// `base` has open, here and below.

@@ -89,7 +89,11 @@ class LocalDisk final : public Disk {
     std::vector<FileInfo> found;
     const Descriptor opened = open_to_list(folder);
     if (!opened) return found;
-    for (const std::string& name : names_in_folder(opened, folder)) {
+    for (const auto& [name, is_known_folder] : entries_in_folder(opened, folder)) {
+      if (is_known_folder) {
+        found.push_back({.path = join_path(folder, name), .is_folder = true});
+        continue;
+      }
       struct stat status{};
       if (fstatat(opened.get(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
         if (errno == ENOENT) continue;  // It was removed just now.
@@ -108,8 +112,11 @@ class LocalDisk final : public Disk {
   }
 
   std::vector<std::string> children(const std::string& folder) const override {
-    const Descriptor opened = open_to_list(folder);
-    return opened ? names_in_folder(opened, folder) : std::vector<std::string>();
+    std::vector<std::string> names;
+    if (const Descriptor opened = open_to_list(folder)) {
+      for (FolderEntry& entry : entries_in_folder(opened, folder)) names.push_back(std::move(entry.name));
+    }
+    return names;
   }
 
   std::shared_ptr<const Source> open(const FileInfo& file) const override {

@@ -49,8 +49,8 @@ void clear_dead_drafts(const Descriptor& folder, const std::string& name) {
   static std::atomic<uint64_t> writes = 0;
   struct stat status{};
   if (fstat(folder.get(), &status) != 0 || writes++ % (status.st_size / kSmallFolderBytes + 1) != 0) return;
-  for (const std::string& entry : names_in_folder(folder, name)) {
-    if (entry.starts_with(kDraftPrefix) && entry.ends_with(kDraftSuffix)) clear_if_dead(folder, entry);
+  for (const FolderEntry& entry : entries_in_folder(folder, name)) {
+    if (entry.name.starts_with(kDraftPrefix) && entry.name.ends_with(kDraftSuffix)) clear_if_dead(folder, entry.name);
   }
 }
 

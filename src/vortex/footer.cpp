@@ -14,8 +14,8 @@ constexpr uint64_t kEndMarkerBytes = 8;
 /// Always holds the postscript, and usually all of the footer.
 constexpr uint64_t kFirstReadBytes = 65'535;
 
-/// Another read of a local file costs less than copying and keeping bytes that are not needed.
-constexpr uint64_t kFirstLocalReadBytes = 4 * kKiB;
+/// Holds the footer of a small file. Another local read costs less than copying and keeping more that is not needed.
+constexpr uint64_t kFirstLocalReadBytes = 8 * kKiB;
 
 /// User metadata that lies this near the footer is read with it.
 constexpr uint64_t kMostEagerMetadataBytes = 4 * kMiB;

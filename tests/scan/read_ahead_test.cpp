@@ -106,6 +106,24 @@ TEST_CASE("later splits are asked for before the first is decoded, as far as the
   CHECK(asked_for_one_batch({}, {.columns = {{"c0"}}, .limit = 10}) == 1);
 }
 
+TEST_CASE("the chunks of neighbouring splits share their requests") {
+  MemoryStorage storage;
+  const auto table = std::make_shared<StoredTable>(storage, 1, 40);
+  Scheduler scheduler({});
+  CHECK(read_column(ScanPlan(table, {.columns = {{"c0"}}}), scheduler).size() == 40 * kChunkRows);
+  // One for the footer. A request of 1 MiB holds 13 chunks, and a lease 32.
+  CHECK(storage.take_operations().size() == 1 + 3 + 1);
+}
+
+TEST_CASE("once a filter has matched, later results are asked for together") {
+  MemoryStorage storage;
+  const auto table = std::make_shared<StoredTable>(storage, 1, 40);
+  Scheduler scheduler({});
+  const ScanPlan plan(table, {.columns = {{"c1"}}, .where = filter_on(*table, "c0 <> 5")});
+  CHECK(read_column(plan, scheduler).size() == 40 * kChunkRows - 1);
+  CHECK(storage.take_operations().size() <= 12);
+}
+
 TEST_CASE("the result's columns are not fetched where a filter leaves nothing") {
   MemoryStorage storage;
   const auto table = std::make_shared<StoredTable>(storage, 1, 40);
