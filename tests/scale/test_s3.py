@@ -249,6 +249,13 @@ def test_without_retries_a_failed_request_is_an_error(fault, slow):
         list(file.scan())
 
 
+def test_a_timeout_is_in_seconds(slow):
+    file = tailrace.open("s3://lake/t.vortex", storage_options=slow.options | {"timeout": 2, "max_retries": 0})
+    slow.faults += [lambda handler: time.sleep(5)] * 10
+    with pytest.raises(tailrace.Error, match=r"cannot read .* in [234]\.\d+s"):
+        list(file.scan("noise0"))
+
+
 def test_no_secret_is_shown(slow):
     url = f"{slow.options['endpoint_url']}/lake/t.vortex?signature={SECRET}"
     for source, options in [("s3://lake/t.vortex", slow.options), (url, {})]:
