@@ -95,8 +95,9 @@ const SampleRecord& HeaderFinder::first_record() const {
 /// Labels with their values may be as wide as the table. Then a blank line and a row of names show where it starts.
 const SampleRecord* HeaderFinder::find_header_below_labels(const SampleRecord& first) const {
   const std::span<const SampleRecord> later(&first + 1, &sample_.records().back() + 1);
-  for (size_t i = 0; i < std::min(later.size(), kMostTitleLines); ++i) {
-    if (!later[i].follows_blank || !sample_.spans_table(later[i])) continue;
+  for (size_t i = 0; i + 1 < std::min(later.size(), kMostTitleLines); ++i) {
+    const bool starts_section = later[i].follows_blank && !later[i + 1].follows_blank;
+    if (!starts_section || !sample_.spans_table(later[i])) continue;
     std::vector<CellProfile> columns(sample_.width(), CellProfile(sample_.rules()));
     for (const SampleRecord& row : later.subspan(i + 1)) {
       if (!sample_.spans_table(row)) continue;
@@ -104,12 +105,14 @@ const SampleRecord* HeaderFinder::find_header_below_labels(const SampleRecord& f
     }
     const Look look = look_of(later[i], columns);
     if (!look.is_names() || !look.values.empty()) continue;
-    if (look.names > 1) return &later[i];
-    // One word may stand for a missing number, but hardly if no line above has a number there either.
     const auto is_names = [&](const SampleRecord& record) { return look_of(record, columns).is_names(); };
-    if (std::ranges::any_of(later.first(i), is_names)) {
-      refuse(later[i], "this is either a row or the header; set `skip_rows` to the lines above the names");
-    }
+    const auto is_data = [&](const SampleRecord& record) { return look_of(record, columns).is_data(); };
+    // One word may stand for a missing number, but hardly if a line above has a word there too.
+    if (look.names == 1 && std::ranges::none_of(later.first(i), is_names)) continue;
+    const bool are_labels = std::ranges::any_of(first.cells, [&](Cell cell) { return is_value(cell); }) &&
+                            std::ranges::none_of(std::span(&first, &later[i]), is_data);
+    if (look.names > 1 && are_labels) return &later[i];
+    refuse(later[i], "this is either a row or the header; set `skip_rows` to the lines above the names");
   }
   return nullptr;
 }
