@@ -42,14 +42,6 @@ def push_down(terms: Iterable[Term], translate: Callable[[Term], Sql]) -> tuple[
     return pushed, rest
 
 
-def scan_arguments(conditions: Sequence[Sql]) -> dict[str, Any]:
-    """`where` and `params` for the rows that meet all the conditions."""
-    if not conditions:
-        return {}
-    whole = combine("AND", conditions)
-    return {"where": whole.text, "params": whole.params}
-
-
 def _family(kind: pa.DataType) -> str | None:
     """Within a family, every engine compares values by what they mean."""
     types = pa.types

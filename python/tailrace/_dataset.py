@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,9 +12,11 @@ import pyarrow.dataset as ds
 from pyarrow.fs import FileSystemHandler, PyFileSystem
 
 from . import _arrow_filters
-from ._conditions import Inexact, scan_arguments
-from ._file import File, Scan
-from ._write import dumps
+from ._conditions import Inexact
+from ._pushdown import Pushdown
+
+if TYPE_CHECKING:
+    from ._file import Scan
 
 Columns = list[str] | Mapping[str, pc.Expression] | None
 
@@ -25,18 +27,17 @@ class Scanner:
     Other libraries take it as an Arrow stream.
     """
 
-    def __init__(self, file: File, columns: Columns, filter: pc.Expression | None, **options: Any) -> None:
-        self.dataset_schema = pa.schema(file)
+    def __init__(self, table: Pushdown, columns: Columns, filter: pc.Expression | None, **options: Any) -> None:
+        self.dataset_schema = table.schema
         # This also has pyarrow refuse what it would refuse of any dataset.
         nothing = ds.InMemoryDataset([], schema=self.dataset_schema)
         self.projected_schema = nothing.scanner(columns=columns, filter=filter).projected_schema
 
-        pushed, is_exact = ([], True) if filter is None else _arrow_filters.translate(filter, self.dataset_schema)
-        self._file = file
+        self._pushed, is_exact = ([], True) if filter is None else _arrow_filters.translate(filter, table.filterable)
+        self._table = table
         self._columns = columns
         self._unpushed_filter = None if is_exact else filter
-        self._arguments = scan_arguments(pushed)
-        self._arguments["threads"] = None if options.get("use_threads", True) else 1
+        self._threads = None if options.get("use_threads", True) else 1
         self._batch_size = options.get("batch_size")
 
     def to_reader(self) -> pa.RecordBatchReader:
@@ -54,7 +55,7 @@ class Scanner:
             yield from table.to_batches(self._batch_size)
 
     def scan_batches(self) -> Iterator[ds.TaggedRecordBatch]:
-        fragment = _whole_table_fragment(self._file)
+        fragment = _whole_table_fragment(self._table.scan)
         return (ds.TaggedRecordBatch(batch, fragment) for batch in self.to_batches())
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
@@ -68,7 +69,7 @@ class Scanner:
 
     def head(self, num_rows: int) -> pa.Table:
         if self._is_all_pushed():
-            return pa.table(self._scan(limit=num_rows))
+            return self._scan().head(num_rows)
         batches, missing = [], num_rows
         for batch in self.to_batches():
             batches.append(batch[:missing])
@@ -83,13 +84,13 @@ class Scanner:
     def count_rows(self) -> int:
         return self._scan().count() if self._unpushed_filter is None else sum(map(len, self.to_batches()))
 
-    def _scan(self, limit: int | None = None) -> Scan:
-        return self._file.scan(
-            self._columns if self._is_all_pushed() else self._needed(), limit=limit, **self._arguments
-        )
+    def _scan(self) -> Scan:
+        columns = self._columns if self._is_all_pushed() and isinstance(self._columns, list) else self._needed()
+        return self._table.narrow(columns, self._pushed, threads=self._threads)
 
     def _is_all_pushed(self) -> bool:
-        return self._unpushed_filter is None and self._are_plain(self._columns)
+        takes_columns = self._columns is None or self._table.takes_columns
+        return self._unpushed_filter is None and takes_columns and self._are_plain(self._columns)
 
     def _are_plain(self, columns: Columns) -> bool:
         """Whether they are the table's own columns, rather than computed ones or the fields of structs."""
@@ -118,21 +119,26 @@ class Scanner:
 class _ArrowFileHandler:
     """As much of a filesystem as a dataset needs: one Arrow file of the whole table, made in memory if it is opened."""
 
-    def __init__(self, file: File) -> None:
-        self._file = file
+    def __init__(self, scan: Scan) -> None:
+        self._scan = scan
 
     def get_type_name(self) -> str:
         return "tailrace"
 
     def open_input_file(self, path: str) -> pa.NativeFile:
-        return pa.BufferReader(dumps(self._file.scan(strings="offsets"), "arrow"))
+        file = pa.BufferOutputStream()
+        with pa.ipc.new_file(
+            file, self._scan.schema, options=pa.ipc.IpcWriteOptions(unify_dictionaries=True)
+        ) as writer:
+            writer.write_table(self._scan.to_arrow())
+        return pa.BufferReader(file.getvalue())
 
 
 FileSystemHandler.register(_ArrowFileHandler)
 
 
-def _whole_table_fragment(file: File) -> ds.FileFragment:
-    return ds.IpcFileFormat().make_fragment("table.arrow", PyFileSystem(_ArrowFileHandler(file)))
+def _whole_table_fragment(scan: Scan) -> ds.FileFragment:
+    return ds.IpcFileFormat().make_fragment("table.arrow", PyFileSystem(_ArrowFileHandler(scan)))
 
 
 class Dataset(ds.FileSystemDataset):
@@ -141,10 +147,10 @@ class Dataset(ds.FileSystemDataset):
 
     _filter: pc.Expression | None = None
 
-    def __init__(self, file: File) -> None:
-        fragment = _whole_table_fragment(file)
-        super().__init__([fragment], pa.schema(file), fragment.format, fragment.filesystem)
-        self._file = file
+    def __init__(self, scan: Scan) -> None:
+        fragment = _whole_table_fragment(scan)
+        super().__init__([fragment], scan.schema, fragment.format, fragment.filesystem)
+        self._table = Pushdown(scan)
 
     def scanner(self, columns: Columns = None, filter: pc.Expression | None = None, **options: Any) -> Any:
         scanner = self._scanner(columns, filter, **options)
@@ -176,11 +182,11 @@ class Dataset(ds.FileSystemDataset):
 
     def filter(self, expression: pc.Expression) -> Dataset:
         filtered: Dataset = super().filter(expression)
-        filtered._file, filtered._filter = self._file, self._with_own_filter(expression)
+        filtered._table, filtered._filter = self._table, self._with_own_filter(expression)
         return filtered
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _filtered_dataset, (self._file, self._filter)
+        return _filtered_dataset, (self._table.scan, self._filter)
 
     def _with_own_filter(self, filter: pc.Expression | None) -> pc.Expression | None:
         if self._filter is None or filter is None:
@@ -188,8 +194,8 @@ class Dataset(ds.FileSystemDataset):
         return self._filter & filter
 
     def _scanner(self, columns: Columns, filter: pc.Expression | None, **options: Any) -> Scanner:
-        return Scanner(self._file, columns, self._with_own_filter(filter), **options)
+        return Scanner(self._table, columns, self._with_own_filter(filter), **options)
 
 
-def _filtered_dataset(file: File, filter: pc.Expression | None) -> Dataset:
-    return Dataset(file) if filter is None else Dataset(file).filter(filter)
+def _filtered_dataset(scan: Scan, filter: pc.Expression | None) -> Dataset:
+    return Dataset(scan) if filter is None else Dataset(scan).filter(filter)

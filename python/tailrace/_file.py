@@ -158,6 +158,18 @@ class _Table(ABC):
 
         return to_frame(self.to_arrow(), options)
 
+    def to_dataset(self) -> pyarrow.dataset.Dataset:
+        """A lazy pyarrow dataset, into which DuckDB and others push their columns and filters."""
+        from ._dataset import Dataset
+
+        return Dataset(self._as_scan())
+
+    def to_polars(self) -> polars.LazyFrame:
+        """A lazy Polars frame, into which Polars pushes its columns, filters and limits."""
+        from ._polars import Resolver
+
+        return Resolver(self._as_scan()).lazy()
+
     def head(self, rows: int = 5) -> pyarrow.Table:
         """The first rows, as a pyarrow table. The others are not read."""
         return self._as_scan()._first(check_count("rows", rows)).to_arrow()
@@ -265,18 +277,6 @@ class File(_Table):
         query = Query.check(locals())
         return Scan(self, query, query.plan(self._native))
 
-    def to_dataset(self) -> pyarrow.dataset.Dataset:
-        """A lazy pyarrow dataset, into which DuckDB and others push their columns and filters."""
-        from ._dataset import Dataset
-
-        return Dataset(self)
-
-    def to_polars(self) -> polars.LazyFrame:
-        """A lazy Polars frame, into which Polars pushes its columns, filters and limits."""
-        from ._polars import lazy_frame
-
-        return lazy_frame(self)
-
     def __arrow_c_schema__(self) -> object:
         """The schema, for `pyarrow.schema(file)`."""
         return self._native.schema()
@@ -336,7 +336,7 @@ class Scan(_Table):
         What statistics rule out is left out. There is at most one split with a limit, with both a filter and an
         offset, or of a stream.
         """
-        return [Scan(self._file, self._query.split(begin, end)) for begin, end in self._native.splits()]
+        return [self._with(self._query.split(begin, end)) for begin, end in self._native.splits()]
 
     def __iter__(self) -> Iterator[pyarrow.RecordBatch]:
         """Runs the scan. Leaving the loop early stops the work. Several threads may share the iterator."""
@@ -364,8 +364,15 @@ class Scan(_Table):
     def _as_scan(self) -> Scan:
         return self
 
+    def _with(self, query: Query) -> Scan:
+        return Scan(self._file, query)
+
     def _first(self, rows: int) -> Scan:
-        return Scan(self._file, self._query.first(rows))
+        return self._with(self._query.first(rows))
+
+    def _batches_in_layouts(self, requested: pyarrow.Schema) -> Iterator[pyarrow.RecordBatch]:
+        """As `iter(self)`, in the layouts that `requested` has for strings, lists, decimals and dictionaries."""
+        return _Batches(self._native.with_layouts(requested.__arrow_c_schema__()))
 
     def _heading(self) -> str:
         names = ["row_range", "rows", "where", "offset", "limit"]
@@ -379,11 +386,6 @@ class Scan(_Table):
             limit is not None and f"limit {limit:,}",
         ]
         return ", ".join(part for part in parts if part)
-
-
-def batches_in_layouts(scan: Scan, requested: pyarrow.Schema) -> Iterator[pyarrow.RecordBatch]:
-    """As `iter(scan)`, in the layouts that `requested` has for strings, lists, decimals and dictionaries."""
-    return _Batches(scan._native.with_layouts(requested.__arrow_c_schema__()))
 
 
 class _Batches:

@@ -1,40 +1,84 @@
 """A table as a lazy Polars frame, into which columns, filters and limits are pushed."""
 
+from __future__ import annotations
+
 import io
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 import pyarrow as pa
 from polars.io.plugins import register_io_source
+from polars.lazyframe.resolver import FilterExpr, LazyFrameResolver, ResolvedLazyFrameProps
 
-from ._conditions import MIRRORED, Conditions, Inexact, Path, Sql, combine, negate, push_down, scan_arguments
+from ._conditions import MIRRORED, Conditions, Inexact, Path, Sql, combine, negate, push_down
 from ._fields import transform_schema
-from ._file import File, batches_in_layouts
+from ._pushdown import Pushdown
+
+if TYPE_CHECKING:
+    from ._file import Scan
 
 Node = Any
 """An expression as Polars serialises it to JSON. A form that is not known here is left to Polars."""
 
 COMPARISONS = {"Eq": "=", "NotEq": "<>", "Lt": "<", "LtEq": "<=", "Gt": ">", "GtEq": ">="}
 BETWEEN = {"Both": (">=", "<="), "Left": (">=", "<"), "Right": (">", "<="), "None": (">", "<")}
+REGEX_SYNTAX = frozenset(r"\.+*?()|[]{}^$")
 
 
-def lazy_frame(file: File) -> pl.LazyFrame:
-    schema = pa.schema(file)
+class Resolver(LazyFrameResolver):
+    """Polars tells a resolver more than a source: which columns only its filters need, and when it needs none."""
+
+    def __init__(self, scan: Scan) -> None:
+        self._table = Pushdown(scan)
+
+    def schema(self) -> pl.Schema:
+        return _polars_schema(self._table.schema)
+
+    def resolve_lazyframe(
+        self,
+        *,
+        projection: list[str] | None,
+        limit: int | None,
+        filters: list[FilterExpr],
+        filter_columns: list[str],
+        filter_drop_columns_idx: int | None,
+        existing_resolved_version_key: str | None,
+    ) -> tuple[pl.LazyFrame, ResolvedLazyFrameProps]:
+        # Polars means the first rows of the table, and not the first that pass the filter.
+        table = self._table if limit is None else Pushdown(self._table.scan._first(limit))
+        pushed, applied = _translate([item.expr for item in filters], table.filterable)
+        names = table.schema.names if projection is None else projection[:filter_drop_columns_idx]
+        if len(applied) < len(filters):
+            names = list(dict.fromkeys([*names, *filter_columns]))
+        return _source(table, names, pushed), ResolvedLazyFrameProps(applied_filters=applied)
+
+
+def _source(table: Pushdown, names: list[str], conditions: list[Sql]) -> pl.LazyFrame:
+    """The columns `names` of the rows that meet the conditions."""
 
     def read(
         columns: list[str] | None, predicate: pl.Expr | None, first_rows: int | None, batch_size: int | None
     ) -> Iterator[pl.DataFrame]:
-        pushed, is_exact = ([], True) if predicate is None else _translate(predicate, schema)
-        # Polars means the first rows of the table, and not the first that pass the filter.
-        row_range = None if first_rows is None else (0, first_rows)
-        scan = file.scan(columns, row_range=row_range, strings="views", **scan_arguments(pushed))
-        for batch in batches_in_layouts(scan, _with_wide_decimals(pa.schema(scan))):
-            frame = pl.DataFrame(batch)
-            yield frame if predicate is None or is_exact else frame.filter(predicate)
+        wanted = names if columns is None else columns
+        scan = table.narrow(wanted, conditions, as_views=True)
+        for frame in _frames(scan if first_rows is None else scan._first(first_rows), wanted):
+            yield frame if predicate is None else frame.filter(predicate)
 
-    return register_io_source(read, schema=pl.DataFrame(pa.Table.from_batches([], _with_wide_decimals(schema))).schema)
+    return register_io_source(read, schema=_polars_schema(pa.schema(map(table.schema.field, names))))
+
+
+def _frames(scan: Scan, names: list[str]) -> Iterator[pl.DataFrame]:
+    if not names:
+        yield pl.DataFrame(height=scan.count())
+        return
+    for batch in scan._batches_in_layouts(_with_wide_decimals(scan.schema)):
+        yield pl.DataFrame(batch.select(names))
+
+
+def _polars_schema(schema: pa.Schema) -> pl.Schema:
+    return pl.DataFrame(pa.Table.from_batches([], _with_wide_decimals(schema))).schema
 
 
 def _with_wide_decimals(schema: pa.Schema) -> pa.Schema:
@@ -48,15 +92,20 @@ def _with_wide_decimals(schema: pa.Schema) -> pa.Schema:
     return transform_schema(schema, widen)
 
 
-def _translate(predicate: pl.Expr, schema: pa.Schema) -> tuple[list[Sql], bool]:
-    """Conditions that every wanted row meets, and whether only the wanted rows do."""
-    try:
-        terms = _operands(json.loads(predicate.meta.serialize(format="json")), "And")
-    except (pl.exceptions.PolarsError, RecursionError):
-        return [], False
+def _translate(filters: list[pl.Expr], schema: pa.Schema) -> tuple[list[Sql], list[int]]:
+    """Conditions that every wanted row meets, and the indices of the filters that those wholly stand for."""
     conditions = Conditions(schema, nan_is_greatest=True)
-    pushed, rest = push_down(terms, lambda term: _to_sql(term, conditions))
-    return pushed, not rest
+    pushed, applied = [], []
+    for index, expression in enumerate(filters):
+        try:
+            terms = _operands(json.loads(expression.meta.serialize(format="json")), "And")
+        except (pl.exceptions.PolarsError, RecursionError):
+            continue
+        translated, rest = push_down(terms, lambda term: _to_sql(term, conditions))
+        pushed += translated
+        if not rest:
+            applied.append(index)
+    return pushed, applied
 
 
 def _operands(node: Node, operator: str) -> list[Node]:
@@ -98,8 +147,10 @@ def _function_to_sql(function: Any, inputs: list[Node], conditions: Conditions) 
             return conditions.has_text(_path(column), _value(text).as_py(), "start")
         case "EndsWith", [column, text]:
             return conditions.has_text(_path(column), _value(text).as_py(), "end")
-        case {"Contains": {"literal": True}}, [column, text]:
-            return conditions.has_text(_path(column), _value(text).as_py(), "anywhere")
+        case {"Contains": {"literal": is_literal}}, [column, pattern]:
+            text = _value(pattern).as_py()
+            if is_literal or (isinstance(text, str) and REGEX_SYNTAX.isdisjoint(text)):
+                return conditions.has_text(_path(column), text, "anywhere")
     raise Inexact
 
 

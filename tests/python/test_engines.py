@@ -181,6 +181,7 @@ POLARS_PUSHED = [
     col("x") == 0,
     col("f") == 0.1,
     col("s") == HOSTILE,
+    col("s").str.contains("b"),
     col("s").str.ends_with("b") & ~col("s").str.contains("x", literal=True),
     col(ODD),
     col("day") < dt.date(1970, 1, 2),
@@ -195,6 +196,7 @@ POLARS_LEFT = [
     col("n").eq_missing(None) | (col("n") > col("row")),
     (col("row") > 0) & (col("row") % 2 == 0),
     col("s").str.contains("^a.b"),
+    col("s").str.contains("a|b"),
     col("s").str.starts_with("a%"),
 ]
 
@@ -204,14 +206,50 @@ POLARS_LEFT = [
 )
 def test_polars_gives_its_own_answer(filter, is_pushed, file, monkeypatch):
     translate, translations = _polars._translate, []
-    monkeypatch.setattr(
-        _polars, "_translate", lambda *given: translations.append(translate(*given)) or translations[-1]
-    )
+
+    def recording(filters, schema):
+        pushed, applied = translate(filters, schema)
+        translations.append((pushed, len(applied) == len(filters)))
+        return pushed, applied
+
+    monkeypatch.setattr(_polars, "_translate", recording)
     for query in (lambda f: f.filter(filter), lambda f: f.head(4).filter(filter).select("row").head(2)):
         assert_frame_equal(query(file.to_polars()).collect(), query(pl.LazyFrame(TABLE)).collect())
     pushed, is_exact = translations[0]
     assert is_exact == is_pushed
     assert not any("'" in condition.text for condition in pushed)
+
+
+SCANS = {
+    "columns": {"columns": ["s", "n", "row", "trip.fare"]},
+    "exclude": {"exclude": ["x", "f"]},
+    "where": {"where": "row = ? OR row > ?", "params": [0, 1]},
+    "rows": {"rows": [0, 2, 3]},
+    "limit": {"limit": 3},
+    "offset": {"offset": 2},
+    "rename": {"rename": {"n": "row", "row": "n"}},
+    "fill_null": {"fill_null": {"n": 7}},
+    "row_index_column": {"exclude": "row", "row_index_column": "row"},
+    "dictionaries": {"dictionaries": "s"},
+}
+
+
+@pytest.mark.parametrize("name", SCANS)
+def test_an_engine_queries_a_scan_as_it_would_the_scans_result(name, file):
+    scan = file.scan(**SCANS[name])
+    for query in (
+        lambda frame: frame.filter(col("n") > 1).select("row", "s"),
+        lambda frame: frame.filter(col("n") > 1, col("row") % 2 == 0).select(pl.len()),
+        lambda frame: frame.head(2).filter(col("row") > 0).select(pl.last()),
+        lambda frame: frame.select(pl.len()),
+    ):
+        assert_frame_equal(query(scan.to_polars()).collect(), query(pl.LazyFrame(scan.to_arrow())).collect())
+
+    ours, theirs = scan.to_dataset(), ds.dataset(scan.to_arrow())
+    for columns in (["row", "s"], [scan.schema.names[-1], "n"]):
+        assert ours.to_table(columns, pc.field("n") > 1) == theirs.to_table(columns, pc.field("n") > 1)
+        assert ours.head(1, columns) == theirs.head(1, columns)
+    assert ours.count_rows(pc.field("n") > 1) == theirs.count_rows(pc.field("n") > 1)
 
 
 def test_categories_keep_the_order_that_polars_gives_them():
@@ -240,6 +278,7 @@ def test_polars_reads_narrow_decimals_at_any_depth(kind):
     assert lazy.filter(col("plain") > 1).select("plain").collect().item() == 3
 
 
+@pytest.mark.filterwarnings("ignore::tailrace.InputWarning")
 def test_polars_reads_every_value_of_files_whose_enums_differ(tmp_path):
     frames = []
     for name, values in (("a", ["x", "y"]), ("b", ["z", "y"])):
@@ -270,6 +309,8 @@ NARROW_QUERIES = {
     "pyarrow limit": (lambda file: len(file.to_dataset().head(5)), 5),
     "polars columns": (lambda file: len(file.to_polars().select("noise3").collect()), ROWS),
     "polars filter": (lambda file: len(file.to_polars().filter(col("id") < 10, col("id") % 2 == 0).collect()), 5),
+    "polars count": (lambda file: file.to_polars().select(pl.len()).collect().item(), ROWS),
+    "polars on a scan": (lambda file: len(file.scan(where="id > 3").to_polars().filter(col("id") < 10).collect()), 6),
     "polars limit": (lambda file: len(file.to_polars().head(5).collect()), 5),
 }
 
