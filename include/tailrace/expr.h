@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -80,6 +81,9 @@ class Literal {
   Value value_;
 };
 
+/// The index of a column in a schema, then that of a field in each struct on the way down.
+using ColumnPath = std::vector<std::uint32_t>;
+
 /// A filter on rows, not yet tied to any table. Immutable; copies share their state and are safe to use from any
 /// thread.
 class TAILRACE_API Expr {
@@ -88,12 +92,30 @@ class TAILRACE_API Expr {
   /// Throws Error: kInvalidArgument, pointing at the place, or kLimit. Names and types are checked by the scan.
   static Expr parse(std::string_view sql, const std::vector<Literal>& params = {});
 
-  /// The text that was parsed.
+  /// A name, which may reach into structs, as in "trip.fare", or a path of indices.
+  using Column = std::variant<std::string, ColumnPath>;
+
+  enum class Operator { kEqual = 1, kNotEqual, kLess, kLessOrEqual, kGreater, kGreaterOrEqual };
+
+  // These build what parse() would, for a host that already has a tree. Nesting too deep is kLimit.
+  static Expr compare(Column column, Operator comparison, Literal value);
+  static Expr compare_columns(Column left, Operator comparison, Column right);
+  static Expr is_null(Column column);
+  static Expr is_in(Column column, std::vector<Literal> values);
+  static Expr like(Column column, const std::string& pattern, std::optional<char> escape = std::nullopt);
+  /// AND, which is true of no parts, and OR, which is false of none.
+  static Expr all_of(const std::vector<Expr>& parts);
+  static Expr any_of(const std::vector<Expr>& parts);
+  /// NOT, which leaves null as it is.
+  static Expr negation(const Expr& part);
+
+  /// The text that was parsed. Empty for one that was built.
   const std::string& sql() const;
 
  private:
   struct Tree;
   friend class Binder;
+  friend class ExprBuilder;
 
   explicit Expr(std::shared_ptr<const Tree> tree) : tree_(std::move(tree)) {}
 

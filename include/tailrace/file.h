@@ -71,6 +71,7 @@ class TAILRACE_API File {
 
   /// `column` may reach into structs, as in "trip.fare". Those of many files are merged, which may have to open them.
   ColumnStatistics statistics(std::string_view column) const;
+  ColumnStatistics statistics_at(const ColumnPath& column) const;
 
   /// The table taken apart by file, in order. It opens none of them. A single file is its own only part.
   std::vector<Part> parts() const;

@@ -56,6 +56,9 @@ struct ScanOptions {
   std::vector<std::string> dictionaries;
   /// Batches have this many rows, but for the last and for those that would be too large. 0 cuts by bytes alone.
   std::uint64_t batch_rows = 0;
+
+  /// In place of `columns`, the same by their indices. These also tell apart columns that share a name.
+  std::optional<std::vector<ColumnPath>> column_paths;
 };
 
 /// The file's rows from `begin` up to, but not including, `end`. It may be sent to another machine, and read there by

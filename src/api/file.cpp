@@ -101,6 +101,7 @@ ScanSpec bind_spec(ScanOptions& options, const Field& schema) {
                 .batch_rows = options.batch_rows};
   if (options.where) spec.where = bind_filter(*options.where, schema);
   if (options.prune) spec.prune = bind_filter(*options.prune, schema);
+  spec.column_paths = std::move(options.column_paths);
   if (options.rows) spec.rows = share(*options.rows);
   if (!options.deleted_rows.empty()) spec.deleted_rows = share(options.deleted_rows);
   if (options.row_range) {
@@ -180,8 +181,12 @@ void File::export_schema(ArrowSchema* out) const {
 std::optional<uint64_t> File::num_rows() const { return known_rows(*state_->table); }
 
 ColumnStatistics File::statistics(std::string_view column) const {
+  return statistics_at(ColumnFinder(state_->table->schema()).find(column));
+}
+
+ColumnStatistics File::statistics_at(const ColumnPath& column) const {
   const Table& table = *state_->table;
-  const ColumnPath path = ColumnFinder(table.schema()).find(column);
+  const ColumnPath path = checked_path(table.schema(), column);
   const TypePtr type = field_at(table.schema(), path).type;
   Scheduler scheduler({});
   const Statistics known = table_statistics(table, path, scheduler);

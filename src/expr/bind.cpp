@@ -241,8 +241,10 @@ class Binder {
   }
 
   Term resolve(const Operand& operand) {
-    if (operand.name.empty()) return {operand.position, nullptr, operand.literal};
-    const ColumnPath path = pointing_at(operand.position, [&] { return finder_.find(operand.name); });
+    if (operand.name.empty() && !operand.path) return {operand.position, nullptr, operand.literal};
+    const ColumnPath path = pointing_at(operand.position, [&] {
+      return operand.path ? checked_path(schema_, *operand.path) : finder_.find(operand.name);
+    });
     const auto [entry, is_new] = indices_.try_emplace(path, paths_.size());
     if (is_new) {
       columns_.push_back({paths_.size(), field_at(schema_, path), path});

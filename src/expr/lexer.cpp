@@ -68,6 +68,7 @@ FilterToken read_token(std::string_view sql, size_t position) {
 }
 
 void fail_in_filter(std::string_view sql, size_t position, std::string_view problem, ErrorCode code) {
+  if (position == kNoPosition) fail(code, "in the filter: {}", problem);
   constexpr size_t kContextBytes = 40;
   size_t begin = position - std::min(position, kContextBytes);
   size_t end = std::min(sql.size(), position + kContextBytes);

@@ -1,6 +1,7 @@
 // Cuts a filter's text into tokens.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -24,6 +25,9 @@ struct FilterToken {
 
 /// The first token at or after `position`.
 FilterToken read_token(std::string_view sql, size_t position);
+
+/// The position of what was built, and not parsed.
+constexpr size_t kNoPosition = SIZE_MAX;
 
 /// Throws an Error that gives the `problem`, and then the text around `position` with a caret under it.
 [[noreturn]] void fail_in_filter(std::string_view sql, size_t position, std::string_view problem,

@@ -1,6 +1,7 @@
 // A filter as it was written, before its names and literals have met a schema.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,7 @@ struct Operand {
   size_t position = 0;            ///< The byte of the text at which it starts.
   std::vector<std::string> name;  ///< The parts of a dotted name; empty for a literal.
   Literal literal;
+  std::optional<ColumnPath> path = {};  ///< In place of a name.
 };
 
 struct Syntax {
@@ -37,6 +39,7 @@ struct Syntax {
 struct Expr::Tree {
   std::string sql;
   Syntax root;
+  unsigned depth = 0;  ///< How many of Expr's junctions and negations have been built around the innermost part.
 };
 
 }  // namespace tailrace

@@ -74,7 +74,10 @@ void exclude_paths(const Field& schema, const std::vector<std::string>& names, s
 
 std::vector<ColumnPath> result_paths(const Field& schema, const ScanSpec& spec) {
   std::vector<ColumnPath> paths;
-  if (spec.columns) {
+  if (spec.column_paths) {
+    if (spec.columns) fail(ErrorCode::kInvalidArgument, "columns cannot be given with column_paths");
+    for (const ColumnPath& path : *spec.column_paths) paths.push_back(checked_path(schema, path));
+  } else if (spec.columns) {
     const ColumnFinder finder(schema);
     for (const std::string& name : *spec.columns) paths.push_back(finder.find(name));
   } else {

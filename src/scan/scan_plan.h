@@ -23,6 +23,9 @@ struct ScanSpec {
   std::optional<std::vector<std::string>> columns;
   std::vector<std::string> exclude;
 
+  /// In place of `columns`.
+  std::optional<std::vector<ColumnPath>> column_paths;
+
   /// Bound to the input's schema. `prune` only skips what statistics rule out.
   std::shared_ptr<const Filter> where;
   std::shared_ptr<const Filter> prune;

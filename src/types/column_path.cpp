@@ -28,6 +28,20 @@ Field field_at(const Field& schema, const ColumnPath& path) {
   return field;
 }
 
+ColumnPath checked_path(const Field& schema, ColumnPath path) {
+  if (path.empty()) fail(ErrorCode::kInvalidArgument, "the path of a column is empty");
+  const Field* parent = &schema;
+  for (const uint32_t index : path) {
+    const size_t count = parent->type->kind == Kind::kStruct ? parent->type->fields.size() : 0;
+    if (index >= count) {
+      const std::string name = parent == &schema ? "the table" : format("column \"{}\"", parent->name);
+      fail(ErrorCode::kInvalidArgument, "a column's path has the index {}, but {} has {} fields", index, name, count);
+    }
+    parent = &parent->type->fields[index];
+  }
+  return path;
+}
+
 ColumnPath ColumnFinder::find(std::string_view name) const {
   ColumnPath path;
   if (!descend(*schema_.type, name, path)) fail_unknown(name);

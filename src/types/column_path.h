@@ -18,6 +18,9 @@ using ColumnPath = std::vector<uint32_t>;
 /// The field at `path`, named with dots, and nullable if any struct above it is.
 Field field_at(const Field& schema, const ColumnPath& path);
 
+/// `path`, if it leads to a field of `schema`. Throws kInvalidArgument otherwise.
+ColumnPath checked_path(const Field& schema, ColumnPath path);
+
 /// Resolves names in a schema, which must outlive it. A wrong or ambiguous name is kInvalidArgument, and the message
 /// names the nearest.
 class ColumnFinder {
