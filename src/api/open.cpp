@@ -48,7 +48,9 @@ class Opening {
     if (origin.files.empty()) fail(ErrorCode::kInvalidArgument, "the list of files to read is empty");
     FoundFile& first = origin.files.front();
     const bool is_alone = !origin.is_list && origin.locations.size() == 1 && first.is_named;
-    if (is_alone) first.partitions_from = first.info.path.size();
+    if (is_alone || !origin.has_partitions) {
+      for (FoundFile& file : origin.files) file.partitions_from = file.info.path.size();
+    }
     if (!is_alone || options_.table.schema) return open_table(std::move(origin), options_, run_, scheduler_);
 
     if (!source) source = origin.file_system->open(first.info);

@@ -25,6 +25,9 @@ struct Locations {
   /// Whether they were given as a list, though it may be of one file. The `key=value` folders of a file count in a
   /// list, but not when it is named alone.
   bool is_list = false;
+
+  /// Whether `key=value` folders give columns at all.
+  bool has_partitions = true;
 };
 
 /// Files, folders and patterns as one table. A local path that is named alone may also be a pipe or a device.
