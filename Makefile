@@ -14,7 +14,7 @@ CXX_FILES = $(shell git ls-files '*.cpp' '*.c' '*.h')
 
 .PHONY: help clean demo build format lint tidy fuzz
 .PHONY: test test-big test-scale test-oldest test-cube-client test-asan test-tsan test-trust test-neon
-.PHONY: test-install test-vendored test-packages
+.PHONY: duckdb test-duckdb test-install test-vendored test-packages
 .PHONY: bench yardstick trials bench-chart bench-conditions bench-growth bench-parts bench-string-matrix
 .NOTPARALLEL:
 
@@ -71,6 +71,13 @@ build: build/release/build.ninja ## Build the library, the command and the Pytho
 test: build $(VENV)/has-test build/oldest-reader/installed ## Run the C++ and Python tests
 	$(BIN)/ctest --preset release
 	$(BIN)/python -m pytest
+
+duckdb: build/release/build.ninja $(VENV)/has-test ## Build the DuckDB extension too, from now on
+	$(BIN)/cmake --preset release -DTAILRACE_DUCKDB=ON --log-level=WARNING
+	$(BIN)/cmake --build --preset release --target tailrace_python tailrace_duckdb
+
+test-duckdb: duckdb ## Test the DuckDB extension against DuckDB's own tables
+	$(BIN)/python -m pytest tests/duckdb
 
 test-big: build $(VENV)/has-test ## Run the cases over 2 GiB, which take minutes and 6 GB of memory
 	$(BIN)/python -m pytest -m big
@@ -131,7 +138,7 @@ bench: bench-chart trials bench-conditions bench-parts bench-string-matrix bench
 yardstick: build $(VENV)/has-bench ## Time Tailrace beside its peers; ARGS picks the cases, as in ARGS="scan --check"
 	$(YARDSTICK) $(ARGS)
 
-trials: build $(VENV)/has-bench ## Time whole jobs beside other tools; ARGS picks them, as in ARGS="lake --check"
+trials: build duckdb $(VENV)/has-bench ## Time whole jobs beside other tools; ARGS picks them, as in ARGS="lake --check"
 	cd bench && $(BIN)/python -m trials $(ARGS)
 
 bench-chart: build $(VENV)/has-bench

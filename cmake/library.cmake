@@ -36,7 +36,7 @@ endforeach()
 # It completes fmt's formatters, which cannot be done after another file has used them.
 set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/base/format.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
-# tailrace_front_end: the library as cli/ and python/ see it. Of src/, only api/ is on their include path, so a header
+# tailrace_front_end: the library as the front ends see it. Of src/, only api/ is on their include path, so a header
 # of any other folder is not found, whether they include it themselves or through a header of api/.
 set(front_end_headers ${PROJECT_BINARY_DIR}/front_end_headers)
 file(MAKE_DIRECTORY ${front_end_headers})
