@@ -6,10 +6,14 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
+#include <ctime>
 #include <mutex>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "base/numbers.h"
+#include "base/page_size_chooser.h"
 
 namespace tailrace {
 namespace {
@@ -20,6 +24,13 @@ constexpr size_t kPageBytes = 4 * kKiB;
 constexpr size_t kHugePageBytes = 2 * kMiB;
 constexpr size_t kArenaBytes = 32 * kMiB;
 constexpr auto kIdleLimit = std::chrono::seconds(10);
+
+/// A process's first memory is small pages, since a small query touches only a few, and takes less time than one huge
+/// page can cost.
+constexpr size_t kFirstSmallBytes = 4 * kMiB;
+
+/// A buffer may be room that is never filled, so no more of it than this is faulted in before it is touched.
+constexpr size_t kMostPopulatedBytes = 8 * kMiB;
 
 #ifdef TAILRACE_SANITIZED
 
@@ -48,17 +59,44 @@ void free_small(void* data) { std::free(static_cast<uint8_t*>(data) - static_cas
 
 #endif
 
+/// Unlike the time of day, this leaves out the turns of other threads, but not the work that a host does for a fault.
+PageSizeChooser::Cost thread_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_nsec / 1000);
+}
+
+#ifdef MADV_HUGEPAGE
+
+constexpr bool kHasHugePages = true;
+
+void allow_huge_pages(std::byte* start, size_t bytes) { madvise(start, bytes, MADV_HUGEPAGE); }
+
+/// Faults in the first `bytes` of an untouched stretch of kHugePageBytes, which settles the page size of all of it.
+/// One call costs a third less than a fault for each small page.
+void populate(std::byte* stretch, size_t bytes, PageSize size) {
+  // MADV_POPULATE_WRITE, which older headers lack. Before Linux 5.14 it fails, and pages come as they are touched.
+  constexpr int kPopulateWrite = 23;
+  if (size == PageSize::kSmall) madvise(stretch, kHugePageBytes, MADV_NOHUGEPAGE);
+  madvise(stretch, bytes, kPopulateWrite);
+  // The kernel may join the small pages in the background, which serves a process that runs for long.
+  if (size == PageSize::kSmall) allow_huge_pages(stretch, kHugePageBytes);
+}
+
+#else
+
+constexpr bool kHasHugePages = false;
+void allow_huge_pages(std::byte*, size_t) {}
+void populate(std::byte*, size_t, PageSize) {}
+
+#endif
+
 /// A mapping that is handed out in runs of pages, lowest first, which keeps the resident part small and warm.
 class Arena {
  public:
   static std::unique_ptr<Arena> map(size_t bytes) {
     auto arena = std::make_unique<Arena>(bytes);
-    arena->mapping_ = mmap(nullptr, arena->mapped_bytes(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (arena->mapping_ == MAP_FAILED) return nullptr;
-    const auto address = reinterpret_cast<uintptr_t>(arena->mapping_);
-    arena->start_ = static_cast<std::byte*>(arena->mapping_) + (round_up(address, kHugePageBytes) - address);
-    madvise(arena->start_, bytes, MADV_HUGEPAGE);
-    return arena;
+    return arena->map_memory() ? std::move(arena) : nullptr;
   }
 
   explicit Arena(size_t bytes) : pages_(bytes / kPageBytes), used_(pages_ / 64), longest_run_(pages_) {}
@@ -71,7 +109,7 @@ class Arena {
   bool holds(const void* data) const { return data >= start_ && data < start_ + pages_ * kPageBytes; }
   bool idle_since(Clock::time_point time) const { return used_pages_ == 0 && emptied_ < time; }
 
-  void* take(size_t pages) {
+  std::byte* take(size_t pages) {
     if (pages > longest_run_) return nullptr;
     size_t longest = 0;
     for (size_t begin = find(0, false); begin < pages_;) {
@@ -97,9 +135,36 @@ class Arena {
     return used_pages_ == 0;
   }
 
-  void offer_to_kernel() { madvise(start_, pages_ * kPageBytes, MADV_FREE); }
+  /// The stretches of kHugePageBytes before `end` that have never been handed out. Each is returned once.
+  std::span<std::byte> claim_fresh(const std::byte* end) {
+    const size_t begin = claimed_bytes_;
+    claimed_bytes_ = std::max<size_t>(begin, round_up(end - start_, kHugePageBytes));
+    return {start_ + begin, claimed_bytes_ - begin};
+  }
+
+  void note_small_pages() { has_small_pages_ = true; }
+
+  /// For an empty arena. Small pages take three times as long to fill again once they have been offered, so they are
+  /// given up, and a process that comes back for the memory gets huge ones.
+  void offer_to_kernel() {
+    if (has_small_pages_ && map_memory()) return;
+    madvise(start_, pages_ * kPageBytes, MADV_FREE);
+  }
 
  private:
+  /// Replaces any mapping that it has. MADV_DONTNEED may keep the page tables, and with them the page size.
+  bool map_memory() {
+    void* mapping = mmap(nullptr, mapped_bytes(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED) return false;
+    if (mapping_ != MAP_FAILED) munmap(mapping_, mapped_bytes());
+    mapping_ = mapping;
+    const auto address = reinterpret_cast<uintptr_t>(mapping);
+    start_ = static_cast<std::byte*>(mapping) + (round_up(address, kHugePageBytes) - address);
+    allow_huge_pages(start_, pages_ * kPageBytes);
+    has_small_pages_ = false;
+    return true;
+  }
+
   size_t mapped_bytes() const { return pages_ * kPageBytes + kHugePageBytes; }
 
   /// The first page at or after `page` that is in use, or that is free; the page count if there is none.
@@ -124,6 +189,8 @@ class Arena {
   std::vector<uint64_t> used_;  // A bit for each page.
   size_t longest_run_;          // No free run is longer, so a full arena is passed over without a search.
   size_t used_pages_ = 0;
+  size_t claimed_bytes_ = 0;
+  bool has_small_pages_ = false;
   Clock::time_point emptied_;
   void* mapping_ = MAP_FAILED;
   std::byte* start_ = nullptr;
@@ -134,9 +201,10 @@ class Pool final : public Allocator {
   void* allocate(size_t size) override {
     if (size < kLeastPooledBytes) return allocate_small(size);
     const size_t pages = ceil_div(size, kPageBytes);
-    const std::lock_guard lock(mutex_);
-    void* data = take(pages);
+    std::unique_lock lock(mutex_);
+    const auto [arena, data] = take(pages);
     unmap_idle_arenas();
+    if (kHasHugePages && data) populate_fresh(*arena, arena->claim_fresh(data + pages * kPageBytes), lock);
     return data;
   }
 
@@ -151,12 +219,32 @@ class Pool final : public Allocator {
   std::mutex& mutex() { return mutex_; }
 
  private:
-  void* take(size_t pages) {
+  std::pair<Arena*, std::byte*> take(size_t pages) {
     for (const auto& arena : arenas_) {
-      if (void* data = arena->take(pages)) return data;
+      if (std::byte* data = arena->take(pages)) return {arena.get(), data};
     }
-    auto arena = Arena::map(std::max(kArenaBytes, round_up(pages * kPageBytes, kHugePageBytes)));
-    return arena ? arenas_.emplace_back(std::move(arena))->take(pages) : nullptr;
+    auto mapped = Arena::map(std::max<size_t>(kArenaBytes, round_up(pages * kPageBytes, kHugePageBytes)));
+    if (!mapped) return {};
+    Arena& arena = *arenas_.emplace_back(std::move(mapped));
+    return {&arena, arena.take(pages)};
+  }
+
+  /// Lets go of the lock during the faults. The caller's block keeps the arena alive, and populating changes no byte
+  /// that another thread has written meanwhile.
+  void populate_fresh(Arena& arena, std::span<std::byte> fresh, std::unique_lock<std::mutex>& lock) {
+    for (size_t at = 0; at < fresh.size(); at += kHugePageBytes) {
+      const bool is_first = std::exchange(fresh_bytes_, fresh_bytes_ + kHugePageBytes) < kFirstSmallBytes;
+      const bool is_whole = !is_first && at < kMostPopulatedBytes;
+      const PageSize size = is_first ? PageSize::kSmall : is_whole ? chooser_.next() : chooser_.preferred();
+      if (size == PageSize::kHuge && !is_whole) return;
+      if (size == PageSize::kSmall) arena.note_small_pages();
+      lock.unlock();
+      const auto start = thread_time();
+      populate(&fresh[at], is_whole ? kHugePageBytes : kPageBytes, size);
+      const auto cost = thread_time() - start;
+      lock.lock();
+      if (is_whole) chooser_.record(size, cost);
+    }
   }
 
   void unmap_idle_arenas() {
@@ -167,6 +255,8 @@ class Pool final : public Allocator {
 
   std::mutex mutex_;
   std::vector<std::unique_ptr<Arena>> arenas_;
+  PageSizeChooser chooser_;
+  uint64_t fresh_bytes_ = 0;
 };
 
 Pool& the_pool() {

@@ -6,6 +6,7 @@
 
 #include "base/bitmap.h"
 #include "base/int256.h"
+#include "base/page_size_chooser.h"
 #include "base/pool.h"
 #include "base/search.h"
 
@@ -53,6 +54,32 @@ TEST_CASE("256-bit arithmetic carries between words") {
   CHECK((-value < Int256(-1)));
   CHECK_FALSE(value.fits(16));
   CHECK((value - Int256(1)).divide_unsigned(1000) == 999);
+}
+
+TEST_CASE("fresh memory costs little more than it would in the cheaper page size, as that changes") {
+  using Cost = PageSizeChooser::Cost;
+  const struct {
+    const char* name;
+    Cost huge;
+    Cost small;
+  } phases[] = {
+      {"huge pages are at hand", Cost(140), Cost(800)},    {"they have gone back to the host", Cost(7700), Cost(800)},
+      {"so have the small ones", Cost(7700), Cost(9000)},  {"small ones have been freed", Cost(7700), Cost(800)},
+      {"huge ones have been freed", Cost(140), Cost(800)},
+  };
+  constexpr int kFaults = 5000;
+  PageSizeChooser chooser;
+  for (const auto& phase : phases) {
+    Cost spent{0};
+    for (int i = 0; i < kFaults; ++i) {
+      const PageSize size = chooser.next();
+      const Cost cost = size == PageSize::kHuge ? phase.huge : phase.small;
+      chooser.record(size, cost);
+      spent += cost;
+    }
+    INFO(phase.name);
+    CHECK(spent.count() < 1.2 * kFaults * std::min(phase.huge, phase.small).count());
+  }
 }
 
 TEST_CASE("the pool's blocks never overlap") {
