@@ -123,18 +123,20 @@ size_t print_fixed_point(std::span<const int64_t> units, FixedPoint format, char
 }
 
 /// A plain loop, which the compiler vectorises. A value is `kParts` of T, the least significant first.
+/// The magnitudes are joined by OR, which is under twice their greatest (5 | 9 is 13), because AVX2 has no maximum of
+/// 64-bit lanes.
 template <class T, size_t kParts>
 uint64_t narrow_to_units(const T* HWY_RESTRICT values, size_t count, int64_t* HWY_RESTRICT units) {
-  uint64_t greatest = 0;
+  uint64_t bound = 0;
   uint64_t lost_bits = 0;
   for (size_t i = 0; i < count; ++i) {
     const int64_t value = values[kParts * i];
     const uint64_t sign = value >> 63;
     for (size_t part = 1; part < kParts; ++part) lost_bits |= values[kParts * i + part] ^ sign;
-    greatest = std::max<uint64_t>(greatest, (value ^ sign) - sign);
+    bound |= (value ^ sign) - sign;
     units[i] = value;
   }
-  return lost_bits != 0 ? kFixedPointLimit : greatest;
+  return lost_bits != 0 ? kFixedPointLimit : bound;
 }
 
 uint64_t integers_as_units(const void* values, size_t count, unsigned width, int64_t* units) {

@@ -30,8 +30,8 @@ struct FixedPoint {
 /// Prints into `text`, points a cell at each number, and returns a size that none exceeds.
 size_t print_fixed_point(std::span<const int64_t> units, FixedPoint format, char* text, Cell* cells);
 
-/// Turns signed integers of 4, 8, 16 or 32 bytes into units, and returns the greatest magnitude, or at least
-/// kFixedPointLimit if one is too large for that.
+/// Turns signed integers of 4, 8, 16 or 32 bytes into units, and returns a bound on their magnitudes. That is under
+/// twice the greatest, and at least kFixedPointLimit if one is too large to be units.
 uint64_t integers_as_units(const void* values, size_t count, unsigned width, int64_t* units);
 
 /// Chooses a scale for the doubles, and turns into units those that are 0 or at least 10^-5 and that read back from

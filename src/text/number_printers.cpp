@@ -62,6 +62,10 @@ class IntegerPrinter final : public NumberPrinter {
     const bool is_signed = is_signed_integer(type_);
     const void* values = column.values.data() + rows.begin * width;
     int64_t widened[kBlockCells];
+    if (type_ == NumberType::kI64) {
+      const uint64_t bound = kernels::integers_as_units(values, rows.size(), width, widened);
+      if (bound < kernels::kFixedPointLimit) return print_units({widened, rows.size()}, {.greatest = bound});
+    }
     if (width < 8) kernels::resize_integers(values, width, is_signed, rows.size(), widened, 8);
     const std::span units(width < 8 ? widened : static_cast<const int64_t*>(values), rows.size());
 

@@ -33,7 +33,8 @@ struct RowLayout {
 /// Prints the rows of a lazy array, by way of its dictionary where it has one: each entry is then printed once.
 class ArrayPrinter {
  public:
-  ArrayPrinter(const Field& field, const Style& style);
+  /// Others may use `printer` too, once they are done with the cells of this one's print().
+  ArrayPrinter(const Field& field, const Style& style, std::shared_ptr<Printer> printer);
 
   /// Decodes rows, which print() numbers from 0.
   void load(const Array& array, const Selection& rows);
@@ -55,7 +56,7 @@ class ArrayPrinter {
 
   const Field& field_;
   Cell null_;
-  PrinterPtr printer_;
+  std::shared_ptr<Printer> printer_;
   Column column_;
   std::optional<Coded> coded_;
   std::unique_ptr<PrintedDictionary> dictionary_;
@@ -71,9 +72,27 @@ class RowPrinter {
   void append(const Batch& batch, RowRange rows, uint64_t first_row, Vector<char>& out);
 
  private:
+  /// Neighbouring values, which are decoded and woven together. A wide row has several groups, which take turns, so
+  /// that the cells in use stay in the cache however many columns there are.
+  struct Group {
+    size_t begin;
+    size_t end;
+    Weaver weaver;
+  };
+
+  /// Unless `ends` is null, it receives the size of `out` after each row.
+  void append_group(Group& group, const Batch& batch, RowRange rows, uint64_t first_row, Vector<char>& out,
+                    uint64_t* ends);
+  std::shared_ptr<Printer> printer_for(size_t position) const;
+
   const RowLayout& layout_;
+  std::vector<std::shared_ptr<Printer>> printers_;
   std::vector<ArrayPrinter> values_;
-  Weaver weaver_;
+  std::vector<Group> groups_;
+
+  // With several groups: the rows of the first, then those of the second and so on, and where each of them starts.
+  Vector<char> parts_;
+  Vector<uint64_t> part_starts_;
 };
 
 }  // namespace tailrace::text

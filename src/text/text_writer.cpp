@@ -7,7 +7,7 @@ namespace {
 constexpr uint64_t kUnitBytes = kMiB;
 
 /// A wide table gets more, since every column's decoder is set up anew for each unit.
-constexpr uint64_t kUnitBytesPerColumn = kKiB;
+constexpr uint64_t kUnitBytesPerColumn = 4 * kKiB;
 constexpr uint64_t kMostUnitBytes = 16 * kMiB;
 
 /// Less text than this is printed sooner than another thread could be woken for it.

@@ -51,6 +51,20 @@ def test_compressed_vortex_gives_the_bytes_that_arrow_gives(orders, writer, tmp_
         assert tailrace.dumps(few, format) == tailrace.dumps(pa.table(few), format)
 
 
+@pytest.mark.parametrize("columns", [64, 65, 128, 200])
+def test_a_wide_row_is_its_columns_side_by_side(orders, columns):
+    """Wide rows are printed in groups of columns, and columns of one type share a printer."""
+    rng, rows = np.random.default_rng(columns), 300
+    kinds = rng.integers(orders.num_columns, size=columns)
+    table = pa.table({f"c{i}": orders.column(int(kind)).slice(i, rows) for i, kind in enumerate(kinds)})
+    file = tailrace.open(pa.py_buffer(tailrace.dumps(table, "vortex")))
+    alone = [tailrace.dumps(table.select([name]), "ndjson").splitlines() for name in table.column_names]
+    expected = [b"{" + b",".join(member[1:-1] for member in row) + b"}" for row in zip(*alone)]
+    for source in (table, file):
+        assert tailrace.dumps(source, "ndjson").splitlines() == expected
+        assert tailrace.dumps(source, "json").count(b"},") == rows - 1
+
+
 def test_other_programs_read_the_same_values(orders):
     rows = orders.to_pylist()
     for row in rows:
