@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "kernels/gather.h"
 #include "kernels/integers.h"
+#include "kernels/stream_gather.h"
 #include "kernels/strings.h"
 #include "kernels/utf8.h"
 
@@ -26,6 +27,26 @@ Vector<uint32_t> first_indices(uint64_t count) {
   Vector<uint32_t> indices(count);
   kernels::fill_sequence(indices.data(), count, sizeof(uint32_t), 0, 1);
   return indices;
+}
+
+void gather_views(std::span<const StringView> views, std::span<const uint32_t> indices, Use use, StringView* out) {
+  if (use == Use::kLater && kernels::suits_stream_gather(sizeof(StringView), indices.size())) {
+    return kernels::stream_gather(std::as_bytes(views).data(), sizeof(StringView), indices, FixedSpan(out).data);
+  }
+  kernels::gather(views.data(), views.size(), sizeof(StringView), indices, 0, out);
+}
+
+void renumber_buffers(std::span<StringView> views, std::span<const uint32_t> numbers) {
+  for (StringView& view : views) {
+    if (view.length > StringView::kInlineBytes) view.buffer = numbers[view.buffer];
+  }
+}
+
+/// Whether views would hold all of the strings' bytes themselves. `total` is the sum of the lengths.
+bool are_inline(std::span<const uint32_t> lengths, uint64_t total) {
+  if (total > lengths.size() * StringView::kInlineBytes) return false;
+  return total == 0 || kernels::find_extremes(lengths.data(), lengths.size(), sizeof(uint32_t), false).max <=
+                           StringView::kInlineBytes;
 }
 
 }  // namespace
@@ -72,7 +93,9 @@ void BytesBuilder::commit(std::span<const uint32_t> lengths, bool known_valid) {
   const uint64_t start = bytes_.size();
   const uint64_t total = kernels::sum(lengths);
   if (checks_utf8_ && !known_valid) validate({written, total}, lengths);
-  bytes_.resize(start + total);
+  // The next rows overwrite bytes that no view refers to, so short strings neither touch nor keep a buffer.
+  const bool keeps_bytes = layout_ != BytesLayout::kViews || !are_inline(lengths, total);
+  if (keeps_bytes) bytes_.resize(start + total);
   if (layout_ == BytesLayout::kOffsets32) {
     return kernels::prefix_sum(lengths, static_cast<uint32_t>(start), extend_index<uint32_t>(lengths.size()));
   }
@@ -80,7 +103,7 @@ void BytesBuilder::commit(std::span<const uint32_t> lengths, bool known_valid) {
     return kernels::prefix_sum(lengths, start, extend_index<uint64_t>(lengths.size()));
   }
 
-  if (!own_buffer_) {
+  if (keeps_bytes && !own_buffer_) {
     own_buffer_ = buffers_.size();
     buffers_.emplace_back();
   }
@@ -89,7 +112,7 @@ void BytesBuilder::commit(std::span<const uint32_t> lengths, bool known_valid) {
   for (size_t done = 0; done < lengths.size(); done += kBlockRows) {
     const auto block = block_at(lengths, done);
     kernels::prefix_sum(block, starts[0], starts + 1);
-    append_made_views({written, total + kSlackBytes}, starts, block, *own_buffer_, start);
+    append_made_views({written, total + kSlackBytes}, starts, block, own_buffer_.value_or(0), start);
     starts[0] = starts[block.size()];
   }
 }
@@ -208,15 +231,19 @@ void BytesBuilder::append_views(const Column& source, std::span<const uint32_t> 
     numbers[i] = buffer_number(source.data[i]);
     renumbered |= numbers[i] != i;
   }
-  fill_for(use(), extend_index<StringView>(indices.size()), indices.size(), 0,
-           [&](uint64_t position, uint64_t count, FixedSpan to) {
-             kernels::gather(source.values.data(), source.size, sizeof(StringView), indices.subspan(position, count), 0,
-                             to.data);
-             if (!renumbered) return;
-             for (StringView& view : std::span(to.as<StringView>(), count)) {
-               if (view.length > StringView::kInlineBytes) view.buffer = numbers[view.buffer];
-             }
-           });
+  const std::span views(extend_index<StringView>(indices.size()), indices.size());
+  const std::span entries = source.values.as<StringView>().first(source.size);
+  if (!renumbered) return gather_views(entries, indices, use(), views.data());
+
+  // The buffers' numbers are changed in the entries or in the rows, whichever are fewer.
+  if (entries.size() < views.size()) {
+    Vector<StringView> changed;
+    changed.append(entries);
+    renumber_buffers(changed, numbers);
+    return gather_views(changed, indices, use(), views.data());
+  }
+  gather_views(entries, indices, Use::kSoon, views.data());
+  renumber_buffers(views, numbers);
 }
 
 uint32_t BytesBuilder::buffer_number(const Buffer& buffer) {

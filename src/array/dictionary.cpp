@@ -7,6 +7,7 @@
 #include "base/search.h"
 #include "kernels/gather.h"
 #include "kernels/integers.h"
+#include "kernels/stream_gather.h"
 
 namespace tailrace {
 namespace {
@@ -102,10 +103,15 @@ class DictionaryArray final : public Array {
     }
     // The entries are fetched once, since taking their lock waits for all streamed stores.
     const auto dictionary = values_->decoded(fixed_form(type(), out.as<FixedBuilder>().width()));
-    fill_for(out.use(), out.as<FixedBuilder>().extend(rows.size()), rows.size(), rows[0],
-             [&](uint64_t position, uint64_t count, FixedSpan to) {
-               gather(dictionary->values, rows.slice(position, count), to);
-             });
+    const FixedSpan added = out.as<FixedBuilder>().extend(rows.size());
+    if (out.use() == Use::kLater && kernels::suits_stream_gather(added.width, rows.size())) {
+      return for_each_block_of_codes(rows, [&](std::span<const uint32_t> codes, uint64_t position) {
+        kernels::stream_gather(dictionary->values.values.data(), added.width, codes, added.from(position).data);
+      });
+    }
+    fill_for(out.use(), added, rows.size(), rows[0], [&](uint64_t position, uint64_t count, FixedSpan to) {
+      gather(dictionary->values, rows.slice(position, count), to);
+    });
   }
 
   void read_fixed(const Selection& rows, FixedSpan out) const override {
@@ -174,11 +180,19 @@ class DictionaryArray final : public Array {
     return codes;
   }
 
-  void gather(const Column& values, const Selection& rows, FixedSpan out) const {
+  /// Calls `visit(codes, position)` for at most kBlockRows rows at a time.
+  template <class Visit>
+  void for_each_block_of_codes(const Selection& rows, const Visit& visit) const {
     alignas(64) uint32_t codes[kBlockRows];
     for_each_aligned_block(rows, [&](const Selection& block, uint64_t position) {
       read_codes(block, codes);
-      kernels::gather(values.values.data(), values.size, out.width, {codes, block.size()}, 0, out.from(position).data);
+      visit(std::span<const uint32_t>(codes, block.size()), position);
+    });
+  }
+
+  void gather(const Column& values, const Selection& rows, FixedSpan out) const {
+    for_each_block_of_codes(rows, [&](std::span<const uint32_t> codes, uint64_t position) {
+      kernels::gather(values.values.data(), values.size, out.width, codes, 0, out.from(position).data);
     });
   }
 

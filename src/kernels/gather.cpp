@@ -57,21 +57,30 @@ size_t gather_from_registers(const std::byte* values, size_t value_count, const 
   }
 }
 
+/// Plain loads beat the gather instructions on most CPUs.
 template <size_t kWidth>
-void gather(const std::byte* HWY_RESTRICT values, size_t value_count, const uint32_t* HWY_RESTRICT indices,
-            size_t count, uint32_t first, std::byte* HWY_RESTRICT out) {
-  size_t i = gather_from_registers<kWidth>(values, value_count, indices, count, first, out);
-  // Plain loads beat the gather instructions on most CPUs.
+HWY_INLINE void gather_by_loads(const std::byte* HWY_RESTRICT values, const uint32_t* HWY_RESTRICT indices,
+                                size_t count, uint32_t first, std::byte* HWY_RESTRICT out) {
   const auto copy = [&](size_t k) {
     std::memcpy(out + k * kWidth, values + size_t{indices[k] - first} * kWidth, kWidth);
   };
   constexpr size_t kStep = std::min<size_t>(8, 64 / kWidth);
+  size_t i = 0;
   for (; i + kStep <= count; i += kStep) {
     prefetch_output(out + i * kWidth);
     HWY_UNROLL(8)
     for (size_t k = 0; k < kStep; ++k) copy(i + k);
   }
   for (; i < count; ++i) copy(i);
+}
+
+template <size_t kWidth>
+void gather(const std::byte* values, size_t value_count, const uint32_t* indices, size_t count, uint32_t first,
+            std::byte* out) {
+  const size_t done = gather_from_registers<kWidth>(values, value_count, indices, count, first, out);
+  // A dictionary's codes count from 0, and their loop is a quarter shorter without the subtraction.
+  if (first == 0) return gather_by_loads<kWidth>(values, indices + done, count - done, 0, out + done * kWidth);
+  gather_by_loads<kWidth>(values, indices + done, count - done, first, out + done * kWidth);
 }
 
 template <size_t kWidth>
@@ -137,6 +146,16 @@ void gather_bits(const uint8_t* bytes, uint64_t first_bit, const uint32_t* indic
   }
 }
 
+/// For each byte, the positions of its set bits, and then zeros: 0b0010'0110 has {1, 2, 5, 0, 0, 0, 0, 0}.
+[[maybe_unused]] constexpr auto kSetBitPositions = [] {
+  std::array<std::array<uint8_t, 8>, 256> positions{};
+  for (unsigned byte = 0; byte < 256; ++byte) {
+    size_t count = 0;
+    for (unsigned bits = byte; bits != 0; bits &= bits - 1) positions[byte][count++] = std::countr_zero(bits);
+  }
+  return positions;
+}();
+
 void list_set_bits(const uint64_t* words, size_t word_count, uint32_t* out) {
   for (size_t index = 0; index < word_count; ++index) {
     uint64_t word = words[index];
@@ -156,6 +175,22 @@ void list_set_bits(const uint64_t* words, size_t word_count, uint32_t* out) {
     } while (done < count);
     out += count;
 #else
+#if HWY_TARGET == HWY_AVX2
+    // A dense word is listed a byte at a time. Each store writes eight positions, and the next overwrites the excess.
+    constexpr size_t kDenseBits = 12;
+    if (hwy::PopCount(word) >= kDenseBits) {
+      const hn::ScalableTag<uint32_t> d;
+      const hn::Rebind<uint8_t, decltype(d)> eight_bytes;
+      auto start = hn::Set(d, first);
+      HWY_UNROLL(8)
+      for (size_t shift = 0; shift < 64; shift += 8, start = start + hn::Set(d, 8)) {
+        const size_t byte = word >> shift & 0xFF;
+        hn::StoreU(hn::PromoteTo(d, hn::LoadU(eight_bytes, kSetBitPositions[byte].data())) + start, d, out);
+        out += hwy::PopCount(byte);
+      }
+      continue;
+    }
+#endif
     for (; word != 0; word &= word - 1) *out++ = first + std::countr_zero(word);
 #endif
   }

@@ -15,24 +15,34 @@ HWY_BEFORE_NAMESPACE();
 namespace tailrace::kernels::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// A copy of a fixed size takes no branch on the length. The next string overwrites the excess.
+template <size_t kStep>
+HWY_INLINE void copy_step(const std::byte* HWY_RESTRICT from, std::byte* HWY_RESTRICT to) {
+  const hn::CappedTag<uint8_t, kStep> d;
+  HWY_UNROLL(4)
+  for (size_t at = 0; at < kStep; at += hn::Lanes(d)) {
+    hn::StoreU(hn::LoadU(d, reinterpret_cast<const uint8_t*>(from) + at), d, reinterpret_cast<uint8_t*>(to) + at);
+  }
+}
+
+/// For strings of at most `kStep` bytes. A copy of a fixed size takes no branch on the length, and the next string
+/// overwrites the excess. Only a string near the end of the source is copied exactly.
 template <size_t kStep>
 std::byte* copy_in_steps(const std::byte* HWY_RESTRICT source, size_t size, const uint32_t* HWY_RESTRICT starts,
                          const uint32_t* HWY_RESTRICT lengths, size_t count, std::byte* HWY_RESTRICT out) {
   const hn::CappedTag<uint8_t, kStep> d;
+  const size_t roomy_starts = size < kStep ? 0 : size - kStep + 1;
+  HWY_UNROLL(4)
   for (size_t i = 0; i < count; ++i) {
+    const size_t start = starts[i];
     const size_t length = lengths[i];
-    const auto* from = reinterpret_cast<const uint8_t*>(source) + starts[i];
     prefetch_output(out);
-    if (HWY_LIKELY(length <= kStep && starts[i] + kStep <= size)) {
-      HWY_UNROLL(4)
-      for (size_t at = 0; at < kStep; at += hn::Lanes(d)) {
-        hn::StoreU(hn::LoadU(d, from + at), d, reinterpret_cast<uint8_t*>(out) + at);
-      }
+    if (HWY_LIKELY(start < roomy_starts)) {
+      copy_step<kStep>(source + start, out);
     } else if (length < hn::Lanes(d) && HWY_TARGET == HWY_AVX3_DL) {
-      hn::StoreU(hn::LoadN(d, from, length), d, reinterpret_cast<uint8_t*>(out));
+      hn::StoreU(hn::LoadN(d, reinterpret_cast<const uint8_t*>(source) + start, length), d,
+                 reinterpret_cast<uint8_t*>(out));
     } else {
-      copy_bytes(out, from, length);
+      copy_bytes(out, source + start, length);
     }
     out += length;
   }
@@ -43,15 +53,10 @@ std::byte* copy_in_steps(const std::byte* HWY_RESTRICT source, size_t size, cons
 /// overshoot.
 HWY_INLINE void copy_long_string(ByteSpan bytes, size_t length, std::byte* HWY_RESTRICT out) {
   if (HWY_UNLIKELY(length > 512 || length + 64 > bytes.size())) return copy_bytes(out, bytes.data(), length);
-  const hn::ScalableTag<uint8_t> d;
-  const auto* from = reinterpret_cast<const uint8_t*>(bytes.data());
   size_t at = 0;
   do {
     prefetch_output(out + at);
-    HWY_UNROLL(4)
-    for (size_t lane = 0; lane < 64; lane += hn::Lanes(d)) {
-      hn::StoreU(hn::LoadU(d, from + at + lane), d, reinterpret_cast<uint8_t*>(out) + at + lane);
-    }
+    copy_step<64>(bytes.data() + at, out + at);
     at += 64;
   } while (at < length);
 }
@@ -79,13 +84,34 @@ void copy_strings(const std::byte* source, size_t size, const uint32_t* starts, 
   copy_up_to(greatest_of(lengths, count), source, size, starts, lengths, count, out);
 }
 
-void locate_strings(const uint32_t* HWY_RESTRICT offsets, size_t stride, const uint32_t* HWY_RESTRICT indices,
-                    size_t count, uint32_t* HWY_RESTRICT starts, uint32_t* HWY_RESTRICT lengths) {
-  HWY_UNROLL(4)
-  for (size_t i = 0; i < count; ++i) {
-    const uint32_t* offset = offsets + indices[i] * stride;
+/// `kStride` is the number of 32-bit words in an offset, of which the first is the low one.
+template <size_t kStride>
+void locate_strings(const uint32_t* HWY_RESTRICT offsets, const uint32_t* HWY_RESTRICT indices, size_t count,
+                    uint32_t* HWY_RESTRICT starts, uint32_t* HWY_RESTRICT lengths) {
+  // One load takes a string's start and its end. Four such pairs are then transposed:
+  //   s0 e0 | s1 e1 | s2 e2 | s3 e3   become   s0 s1 s2 s3 | e0 e1 e2 e3
+  const hn::Full128<uint32_t> d;
+  const hn::FixedTag<uint32_t, 2 * kStride> of_pair;
+  const auto pair_at = [&](size_t i) {
+    return hn::ResizeBitCast(d, hn::LoadU(of_pair, offsets + indices[i] * kStride));
+  };
+  size_t i = 0;
+  for (; i + 4 <= count; i += 4) {
+    hn::Vec<decltype(d)> halves[2];
+    HWY_UNROLL(2)
+    for (size_t half = 0; half < 2; ++half) {
+      const auto first = pair_at(i + 2 * half);
+      const auto second = pair_at(i + 2 * half + 1);
+      halves[half] = kStride == 1 ? hn::ConcatLowerLower(d, second, first) : hn::ConcatEven(d, second, first);
+    }
+    const auto four_starts = hn::ConcatEven(d, halves[1], halves[0]);
+    hn::StoreU(four_starts, d, starts + i);
+    hn::StoreU(hn::ConcatOdd(d, halves[1], halves[0]) - four_starts, d, lengths + i);
+  }
+  for (; i < count; ++i) {
+    const uint32_t* offset = offsets + indices[i] * kStride;
     starts[i] = offset[0];
-    lengths[i] = offset[stride] - offset[0];
+    lengths[i] = offset[kStride] - offset[0];
   }
 }
 
@@ -230,8 +256,9 @@ void stream_strings(ByteSpan source, const uint32_t* starts, std::span<const uin
 
 void locate_strings(const void* offsets, unsigned width, std::span<const uint32_t> indices, uint32_t* starts,
                     uint32_t* lengths) {
-  TAILRACE_CALL(locate_strings, static_cast<const uint32_t*>(offsets), width / sizeof(uint32_t), indices.data(),
-                indices.size(), starts, lengths);
+  const auto* words = static_cast<const uint32_t*>(offsets);
+  if (width == 4) return TAILRACE_CALL(locate_strings<1>, words, indices.data(), indices.size(), starts, lengths);
+  TAILRACE_CALL(locate_strings<2>, words, indices.data(), indices.size(), starts, lengths);
 }
 
 void make_views(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths, uint32_t buffer,

@@ -98,22 +98,44 @@ HWY_INLINE uint8_t* expand_step(const FsstSymbols& symbols, const FsstStep& step
 
 #else
 
-/// Copies eight symbols at a time, whose codes come in one load. A literal is a symbol too, so it takes no branch.
-HWY_INLINE uint8_t* expand_step(const FsstSymbols& symbols, const FsstStep& step, uint8_t* out, const uint8_t* limit) {
+/// Copies the symbols of 64 entries of the table. Checking the limit for each eight keeps within the 64 spare bytes.
+template <class Entry>
+HWY_INLINE uint8_t* copy_symbols(const FsstSymbols& symbols, const Entry* entries, uint8_t* out, const uint8_t* limit) {
+  constexpr size_t kInWord = sizeof(uint64_t) / sizeof(Entry);
+  HWY_UNROLL(2)
   for (size_t i = 0; i < 64; i += 8) {
     if (HWY_UNLIKELY(out > limit)) return nullptr;
     prefetch_output(out);
-    const auto eight = load<uint64_t>(step.codes + i);
-    const uint64_t literals = step.literals >> i;
+    // The loop is bound by its loads, so entries are loaded a word at a time and taken apart by shifts.
+    const uint64_t words[] = {load<uint64_t>(entries + i), load<uint64_t>(entries + i + 8 - kInWord)};
     HWY_UNROLL(8)
     for (size_t k = 0; k < 8; ++k) {
-      const size_t entry = (eight >> 8 * k & 0xFF) | (literals >> k & 1) << 8;
+      const size_t entry = static_cast<Entry>(words[k / kInWord] >> (k % kInWord * 8 * sizeof(Entry)));
       const size_t length = symbols.lengths[entry];
       store(out, symbols.words[entry]);
       out += length;
     }
   }
   return out;
+}
+
+/// A literal has an entry in the table too, 256 above its byte, so it takes no branch:
+///   codes      7   255    65    9
+///   literals   0     0     1    0
+///   entries    7   255   321    9       Symbol 7, nothing, "A", symbol 9.
+HWY_INLINE uint8_t* expand_step(const FsstSymbols& symbols, const FsstStep& step, uint8_t* out, const uint8_t* limit) {
+  if (step.literals == 0) return copy_symbols(symbols, step.codes, out, limit);
+  const hn::ScalableTag<uint16_t> d;
+  const hn::Rebind<uint8_t, decltype(d)> of_codes;
+  alignas(64) uint16_t entries[64];
+  HWY_UNROLL(8)
+  for (size_t i = 0; i < 64; i += hn::Lanes(d)) {
+    const uint64_t bits = step.literals >> i;
+    const auto is_literal = hn::LoadMaskBits(d, reinterpret_cast<const uint8_t*>(&bits));
+    const auto codes = hn::PromoteTo(d, hn::LoadU(of_codes, step.codes + i));
+    hn::Store(codes | hn::IfThenElseZero(is_literal, hn::Set(d, 256)), d, entries + i);
+  }
+  return copy_symbols(symbols, entries, out, limit);
 }
 
 #endif
@@ -175,7 +197,8 @@ Expansion expand_fsst(const FsstSymbols& symbols, const uint8_t* codes, size_t c
   return symbols.is_ascii && high_literals == 0 ? Expansion::kAscii : Expansion::kAnyBytes;
 }
 
-/// One copy of 16 bytes for each token. Four of them fit the bytes that may be overwritten.
+/// One copy of 16 bytes for each token. The limit is looked at once for eight of them, for as long as they cannot pass
+/// the 64 bytes that may be overwritten.
 std::byte* expand_tokens(const std::byte* HWY_RESTRICT padded, const uint8_t* HWY_RESTRICT lengths,
                          const uint16_t* HWY_RESTRICT codes, size_t count, std::byte* out, const std::byte* limit) {
   const auto copy_token = [&](size_t code) {
@@ -184,10 +207,11 @@ std::byte* expand_tokens(const std::byte* HWY_RESTRICT padded, const uint8_t* HW
     out += length;
   };
   size_t i = 0;
-  for (; i + 4 <= count && out <= limit; i += 4) {
+  for (; i + 8 <= count && limit - out >= 64; i += 8) {
     prefetch_output(out);
-    HWY_UNROLL(4)
-    for (size_t k = i; k < i + 4; ++k) copy_token(codes[k]);
+    prefetch_output(out + 64);
+    HWY_UNROLL(8)
+    for (size_t k = 0; k < 8; ++k) copy_token(codes[i + k]);
   }
   for (; i < count && out <= limit; ++i) copy_token(codes[i]);
   return out;

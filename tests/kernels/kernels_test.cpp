@@ -10,6 +10,7 @@
 #include "kernels/floats.h"
 #include "kernels/gather.h"
 #include "kernels/integers.h"
+#include "kernels/stream_gather.h"
 #include "kernels/strings.h"
 #include "kernels/symbols.h"
 #include "kernels/token_search.h"
@@ -161,6 +162,39 @@ TEST_CASE("gathers and runs move values of every width") {
         CHECK((gathered == expected));
         CHECK((expanded == expected));
       }
+    }
+  });
+}
+
+TEST_CASE("a streamed gather writes just its values, wherever in a cache line it starts") {
+  for_each_level_and_size([](size_t size) {
+    constexpr size_t kEntries = 300;
+    for (const unsigned width : {8, 16}) {
+      const auto table = random_values<std::byte>(kEntries * width);
+      const auto indices = random_values<uint32_t>(size, kEntries);
+      for (size_t start = 0; start < 64; start += width) {
+        Vector<std::byte> expected(start + size * width + 64, std::byte{7});
+        Vector<std::byte> streamed(expected.size(), std::byte{7});
+        gather(table.data(), kEntries, width, indices, 0, &expected[start]);
+        stream_gather(table.data(), width, indices, &streamed[start]);
+        finish_streaming();
+        CHECK(std::ranges::equal(streamed, expected));
+      }
+    }
+  });
+}
+
+TEST_CASE_TEMPLATE("strings are located by their offsets", Offset, uint32_t, uint64_t) {
+  for_each_level_and_size([](size_t size) {
+    auto offsets = random_values<Offset>(51, UINT32_MAX);
+    std::ranges::sort(offsets);
+    const auto indices = random_values<uint32_t>(size, offsets.size() - 1);
+    std::vector<uint32_t> starts(size);
+    std::vector<uint32_t> lengths(size);
+    locate_strings(offsets.data(), sizeof(Offset), indices, starts.data(), lengths.data());
+    for (size_t i = 0; i < size; ++i) {
+      CHECK(starts[i] == offsets[indices[i]]);
+      CHECK(lengths[i] == offsets[indices[i] + 1] - starts[i]);
     }
   });
 }

@@ -45,3 +45,16 @@ def test_a_few_rows_are_copied_out_of_their_segment(writer, strings, table, tmp_
         assert result.to_pylist() == table.take(rows).to_pylist()
         assert columns_within(result, data) == []
     assert "tensor" in columns_within(pa.table(file.scan(strings=strings)), data)
+
+
+@pytest.mark.parametrize(("longest", "has_data"), [(12, False), (13, True)])
+def test_views_that_hold_their_strings_keep_no_other_bytes(longest, has_data):
+    """Only the last row can be too long for a view, so the blocks before it leave nothing in the buffer."""
+    words = [f"word-{n}" for n in np.random.default_rng(0).permutation(20_000)] + ["x" * longest]
+    file = tailrace.open(pa.py_buffer(tailrace.dumps(pa.table({"word": words}), "vortex")))
+    result = pa.table(file.scan(strings="views"))["word"]
+    result.validate(full=True)
+    assert result.to_pylist() == words
+    data_bytes = sum(buffer.size for chunk in result.chunks for buffer in chunk.buffers()[2:])
+    assert (data_bytes > 0) == has_data
+    assert data_bytes < 1024 * longest
