@@ -4,7 +4,6 @@
 #pragma once
 
 #include <optional>
-#include <stop_token>
 #include <string>
 #include <utility>
 #include <vector>
@@ -84,10 +83,5 @@ InputPtr open_text(const FileBytes& bytes, TextFormat format, const TextOptions&
 /// What the bytes hold, judging by their start once decompressed; nothing if that is no text.
 std::optional<TextFormat> detect_text(const FileBytes& bytes);
 std::optional<TextFormat> detect_decoded_text(std::string_view text);
-
-/// For long work that comes before any query, and so has no Scheduler to ask.
-inline void check_not_stopped(const std::stop_token& stop) {
-  if (stop.stop_requested()) fail(ErrorCode::kCancelled, "reading the input was cancelled");
-}
 
 }  // namespace tailrace
