@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <random>
 #include <stdexcept>
 
 #include "api/open.h"
@@ -61,6 +62,45 @@ void exercise_file(ByteSpan input, const Options& options) {
   const FileBytes bytes = choice % 2 == 0 ? FileBytes(Buffer(input, nullptr), "input")
                                           : FileBytes(std::make_shared<CopyingSource>(input), "input");
   exercise(open_bytes(bytes, options), choice / 2);
+}
+
+/// Opens text under a few options that the input's hash picks. The types are for the columns of the seeds.
+void exercise_text(ByteSpan input, const std::string& format) {
+  static const Options kForAnyText = {
+      {"bad_rows", "skip"},
+      {"bad_rows", "skip"},
+      {"date_format", "%s"},
+      {"date_format", "%d/%m/%y %I:%M %p"},
+      {"encoding", "latin1"},
+      {"types.id", "int8"},
+      {"types.id", "uint64"},
+      {"types.price", "decimal128(9, 2)"},
+      {"types.price", "float"},
+      {"types.at", "timestamp[ms, tz=+01:00]"},
+      {"types.at", "date32"},
+      {"types.ok", "bool"},
+      {"types.tags", "list<string>"},
+      {"types.tags", "fixed_size_list<string>[2]"},
+      {"types.trip", "struct<fare: double, at: timestamp[s], stops: list<list<int8>>>"},
+      {"types.trip", "map<string, string>"},
+  };
+  static const Options kForCsv = {
+      {"delimiter", " "},    {"delimiter", ";"}, {"quote", ""},       {"quote", "'"},     {"escape", "\\"},
+      {"comment", "#"},      {"header", "true"}, {"header", "false"}, {"skip_rows", "1"}, {"null_values", ""},
+      {"null_values", "-1"}, {"decimal", ","},   {"decimal", "."},
+  };
+  std::mt19937_64 random(choice_for(input));
+  Options options{{"format", format}};
+  for (uint64_t count = random() % 4; count > 0; --count) {
+    const Options& choices = format == "csv" && random() % 2 == 0 ? kForCsv : kForAnyText;
+    options.push_back(choices[random() % choices.size()]);
+  }
+  const File file = open_bytes(FileBytes(Buffer(input, nullptr), "input"), options);
+  const std::string kept = dump(file.scan({}, capped_context()), "ndjson");
+  if (dump(file.scan({}, capped_context()), "ndjson") != kept) {
+    throw std::logic_error("what the survey kept differs from what the text gives");
+  }
+  exercise(file, random());
 }
 
 /// A table of many types, for filters and requests to refer to.
@@ -176,8 +216,8 @@ constexpr Target kTargets[] = {
      [](ByteSpan input) { exercise_file(input, {{"format", "parquet"}, {"verify_checksums", "false"}}); }},
     {"snappy", snappy_seeds, parse_snappy},
     {"ipc", [] { return seed_files(".arrow"); }, [](ByteSpan input) { exercise_file(input, {{"format", "arrow"}}); }},
-    {"csv", [] { return seed_files(".csv"); }, [](ByteSpan input) { exercise_file(input, {{"format", "csv"}}); }},
-    {"json", [] { return seed_files(".json"); }, [](ByteSpan input) { exercise_file(input, {{"format", "json"}}); }},
+    {"csv", [] { return seed_files(".csv"); }, [](ByteSpan input) { exercise_text(input, "csv"); }},
+    {"json", [] { return seed_files(".json"); }, [](ByteSpan input) { exercise_text(input, "json"); }},
     {"filter", [] { return seed_lines(".sql"); }, parse_filter},
     {"cube", [] { return seed_lines(".requests"); }, parse_cube},
     {"type", [] { return seed_lines(".types"); }, [](ByteSpan input) { parse_type_name(text_of(input)); }},
