@@ -108,7 +108,7 @@ test-neon: build/release/build.ninja ## Run the kernels' tests on Arm; needs g++
 	$(BIN)/cmake --build build/neon
 	qemu-aarch64 build/neon/test_neon
 
-FUZZ_TARGETS ?= vortex arrays pco parquet snappy ipc csv json filter cube type
+FUZZ_TARGETS ?= vortex arrays pco parquet snappy zstd ipc csv json filter cube type
 FUZZ_SECONDS ?= 600
 
 fuzz: build/fuzz/build.ninja ## Run libFuzzer on each of FUZZ_TARGETS for FUZZ_SECONDS; needs clang-19

@@ -1,6 +1,7 @@
 #include "targets.h"
 
 #include <snappy.h>
+#include <zstd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -15,6 +16,8 @@
 #include "codecs/pco_decoder.h"
 #include "codecs/pco_encoder.h"
 #include "codecs/snappy.h"
+#include "codecs/zstd.h"
+#include "codecs/zstd_frame.h"
 #include "dataset/type_name.h"
 #include "exercise.h"
 #include "storage/local.h"
@@ -206,6 +209,37 @@ std::vector<std::string> snappy_seeds() {
   return seeds;
 }
 
+/// Whatever our decoder takes, libzstd must take too, and read alike.
+void parse_zstd(ByteSpan input) {
+  const uint64_t size = ZSTD_getFrameContentSize(input.data(), input.size());
+  if (size > kMiB) fail_corrupt("it has no fair size");
+  std::vector<std::byte> found(size);
+  if (!zstd::decode_frame(input, found)) fail_corrupt("it is left to libzstd");
+  std::vector<std::byte> expected(size);
+  if (ZSTD_decompress(expected.data(), size, input.data(), input.size()) != size || found != expected) {
+    throw std::logic_error("a Zstandard frame is misread");
+  }
+}
+
+/// The last has several blocks, whose literals are decoded in pairs.
+std::vector<std::string> zstd_seeds() {
+  std::vector<std::string> contents = seed_files(".arrow");
+  for (const char* extension : {".csv", ".json", ".parquet"}) {
+    std::ranges::move(seed_files(extension), std::back_inserter(contents));
+  }
+  std::string numbers;
+  for (unsigned i = 0; numbers.size() < 300 * kKiB; ++i)
+    numbers += std::to_string(i * i % 9973) + std::string(200, ' ');
+  contents.push_back(numbers);
+  std::vector<std::string> seeds;
+  for (const std::string& content : contents) {
+    Vector<std::byte> frame;
+    zstd_compress(bytes_of(content), seeds.size() % 2 == 0 ? 1 : 9, frame);
+    seeds.emplace_back(text_of(frame.bytes()));
+  }
+  return seeds;
+}
+
 constexpr Target kTargets[] = {
     // Checksums would keep nearly all damage from reaching the decoders.
     {"vortex", [] { return seed_files(".vortex"); },
@@ -215,6 +249,7 @@ constexpr Target kTargets[] = {
     {"parquet", [] { return seed_files(".parquet"); },
      [](ByteSpan input) { exercise_file(input, {{"format", "parquet"}, {"verify_checksums", "false"}}); }},
     {"snappy", snappy_seeds, parse_snappy},
+    {"zstd", zstd_seeds, parse_zstd},
     {"ipc", [] { return seed_files(".arrow"); }, [](ByteSpan input) { exercise_file(input, {{"format", "arrow"}}); }},
     {"csv", [] { return seed_files(".csv"); }, [](ByteSpan input) { exercise_text(input, "csv"); }},
     {"json", [] { return seed_files(".json"); }, [](ByteSpan input) { exercise_text(input, "json"); }},

@@ -3,12 +3,17 @@
 #include <zstd.h>
 
 #include "base/error.h"
+#include "codecs/zstd_frame.h"
+#include "kernels/zstd.h"
 
 namespace tailrace {
 namespace {
 
 /// The densest block is a run: four bytes for 128 KiB.
 constexpr uint64_t kGreatestExpansion = 32 * kKiB;
+
+/// Below this, most of the time goes into making tables, at which libzstd is quicker.
+constexpr uint64_t kLeastOwnFrame = 8 * kKiB;
 
 template <auto Create, auto Free>
 auto* thread_context() {
@@ -21,6 +26,8 @@ auto* thread_context() {
 }  // namespace
 
 void zstd_decompress(ByteSpan frame, std::span<std::byte> out, ByteSpan dictionary) {
+  const bool is_worth_trying = frame.size() >= kLeastOwnFrame && dictionary.empty() && kernels::suits_zstd();
+  if (is_worth_trying && zstd::decode_frame(frame, out)) return;
   const size_t size =
       ZSTD_decompress_usingDict(thread_context<ZSTD_createDCtx, ZSTD_freeDCtx>(), out.data(), out.size(), frame.data(),
                                 frame.size(), dictionary.data(), dictionary.size());

@@ -17,13 +17,14 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "kernels/copies-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace tailrace::kernels::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr size_t kLongestCopy = 64;
 constexpr size_t kMoveBytes = 32;
-constexpr size_t kPatternBytes = 16;
+static_assert(kLongestCopy == kRepeatBytes);
 
 /// What a tag means to the main loop. The offset is `(next two bytes & offset_mask) + offset_high`.
 struct TagMeaning {
@@ -45,36 +46,6 @@ constexpr std::array<TagMeaning, 256> kTagMeanings = [] {
   }
   return meanings;
 }();
-
-/// For a period of 3, the bytes 0 1 2 0 1 2 0 and so on.
-constexpr auto kPatterns = [] {
-  std::array<std::array<uint8_t, kLongestCopy>, kPatternBytes + 1> patterns{};
-  for (size_t period = 1; period <= kPatternBytes; ++period) {
-    for (size_t i = 0; i < kLongestCopy; ++i) patterns[period][i] = i % period;
-  }
-  return patterns;
-}();
-
-template <size_t kBytes>
-HWY_INLINE void move_bytes(const uint8_t* from, uint8_t* to) {
-  const hn::CappedTag<uint8_t, kBytes> d;
-  HWY_UNROLL(2)
-  for (size_t at = 0; at < kBytes; at += hn::Lanes(d)) hn::StoreU(hn::LoadU(d, from + at), d, to + at);
-}
-
-/// Writes the longest copy from `offset` bytes back, which repeats those bytes if they are fewer.
-HWY_INLINE void repeat_bytes(size_t offset, uint8_t* to) {
-  if (offset > kPatternBytes) {
-    HWY_UNROLL(4)
-    for (size_t at = 0; at < kLongestCopy; at += kPatternBytes) move_bytes<kPatternBytes>(to + at - offset, to + at);
-    return;
-  }
-  const hn::ScalableTag<uint8_t> d;
-  const auto period = hn::LoadDup128(d, to - offset);
-  for (size_t at = 0; at < kLongestCopy; at += hn::Lanes(d)) {
-    hn::StoreU(hn::TableLookupBytes(period, hn::LoadU(d, &kPatterns[offset][at])), d, to + at);
-  }
-}
 
 struct SnappyBlock {
   const uint8_t* in_end;
