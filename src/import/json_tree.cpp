@@ -4,39 +4,14 @@
 #include "import/json_tree.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/limits.h"
 #include "import/digit_words.h"
 #include "kernels/text_structure.h"
+#include "values/json_escapes.h"
 
 namespace tailrace {
 namespace {
-
-constexpr size_t kUnicodeEscapeBytes = 6;
-
-/// The code unit of an escape like "\u00e9".
-std::optional<unsigned> read_unicode_escape(const char* at) {
-  unsigned unit = 0;
-  const char* const end = at + kUnicodeEscapeBytes;
-  if (at[0] != '\\' || at[1] != 'u' || std::from_chars(at + 2, end, unit, 16).ptr != end) return std::nullopt;
-  return unit;
-}
-
-bool is_high_surrogate(unsigned unit) { return unit >> 10 == 0xD800 >> 10; }
-bool is_low_surrogate(unsigned unit) { return unit >> 10 == 0xDC00 >> 10; }
-
-char* write_utf8(unsigned code, char* out) {
-  constexpr unsigned kLeadingBits[] = {0x00, 0xC0, 0xE0, 0xF0};
-  const unsigned continuations = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-  *out++ = static_cast<char>(kLeadingBits[continuations] | code >> (6 * continuations));
-  for (unsigned left = continuations; left > 0; --left)
-    *out++ = static_cast<char>(0x80 | (code >> (6 * (left - 1)) & 0x3F));
-  return out;
-}
-
-constexpr std::string_view kEscapeLetters = "\"\\/bfnrt";
-constexpr std::string_view kEscapedCharacters = "\"\\/\b\f\n\r\t";
 
 class JsonQuoting final : public Quoting {
  public:
@@ -54,7 +29,7 @@ class JsonQuoting final : public Quoting {
         cell.remove_prefix(2);
       } else {
         unsigned code = take_unit(cell);
-        if (is_high_surrogate(code)) code = 0x10000 + ((code - 0xD800) << 10) + (take_unit(cell) - 0xDC00);
+        if (is_high_surrogate(code)) code = code_of_surrogates(code, take_unit(cell));
         out = write_utf8(code, out);
       }
     }

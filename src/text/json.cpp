@@ -1,71 +1,123 @@
 #include "text/json.h"
 
-#include <simdjson.h>
-
 #include <algorithm>
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "kernels/utf8.h"
 #include "text/quoting.h"
+#include "values/json_escapes.h"
+#include "values/scanner.h"
 
 namespace tailrace::text {
 namespace {
 
-namespace ondemand = simdjson::ondemand;
+/// Takes just what RFC 8259 allows.
+class DocumentParser {
+ public:
+  explicit DocumentParser(std::string_view text) : size_(text.size()), in_(text) {}
 
-Json read_value(ondemand::value value, unsigned depth);
-
-Json read_object(ondemand::object object, unsigned depth) {
-  Json json = Json::object();
-  for (ondemand::field field : object) {
-    const std::string_view key = field.unescaped_key();
-    json.items.push_back(read_value(field.value(), depth + 1));
-    json.items.back().key = key;
-  }
-  return json;
-}
-
-Json read_array(ondemand::array array, unsigned depth) {
-  Json json = Json::array();
-  for (const ondemand::value item : array) json.items.push_back(read_value(item, depth + 1));
-  return json;
-}
-
-Json read_number(ondemand::value value) {
-  const std::string_view token = value.raw_json_token();
-  value.get_double().value();  // Checks the spelling, which the token alone does not.
-  return {Json::Kind::kNumber, std::string(token.substr(0, token.find_first_of(" \t\r\n")))};
-}
-
-Json read_value(ondemand::value value, unsigned depth) {
-  if (depth > limits::kTreeDepth) fail(ErrorCode::kLimit, "it is nested over {} deep", limits::kTreeDepth);
-  switch (value.type().value()) {
-    case ondemand::json_type::object: return read_object(value.get_object(), depth);
-    case ondemand::json_type::array: return read_array(value.get_array(), depth);
-    case ondemand::json_type::string: return Json::string(std::string(value.get_string().value()));
-    case ondemand::json_type::number: return read_number(value);
-    case ondemand::json_type::boolean: return {Json::Kind::kBool, value.get_bool().value() ? "true" : "false"};
-    default:
-      if (!value.is_null().value()) throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
-      return {};
-  }
-}
-
-Json read_document(std::string_view text) {
-  const simdjson::padded_string padded(text);
-  ondemand::parser parser;
-  ondemand::document document;
-  if (const auto error = parser.iterate(padded).get(document)) throw simdjson::simdjson_error(error);
-  try {
-    Json json = read_value(document.get_value(), 0);
-    if (!document.at_end()) throw simdjson::simdjson_error(simdjson::TRAILING_CONTENT);
+  Json document() {
+    Json json = value(0);
+    skip_spaces();
+    if (!in_.at_end()) fail_expected("the end");
     return json;
-  } catch (const simdjson::simdjson_error& error) {
-    const char* place = nullptr;
-    if (document.current_location().get(place) != simdjson::SUCCESS) throw;
-    fail(ErrorCode::kInvalidArgument, "not valid JSON near byte {}: {}", place - padded.data(), error.what());
   }
-}
+
+ private:
+  Json value(unsigned depth) {
+    if (depth > limits::kTreeDepth) fail(ErrorCode::kLimit, "it is nested over {} deep", limits::kTreeDepth);
+    if (take('{')) return items(Json::object(), '}', depth);
+    if (take('[')) return items(Json::array(), ']', depth);
+    if (take('"')) return Json::string(rest_of_string());
+    if (in_.take("null")) return {};
+    for (const char* word : {"true", "false"}) {
+      if (in_.take(word)) return {Json::Kind::kBool, word};
+    }
+    return number();
+  }
+
+  Json items(Json json, char close, unsigned depth) {
+    if (take(close)) return json;
+    do {
+      std::string name = json.kind == Json::Kind::kObject ? key() : "";
+      json.items.push_back(value(depth + 1));
+      json.items.back().key = std::move(name);
+    } while (take(','));
+    if (!take(close)) fail_expected(format(R"("," or "{}")", close));
+    return json;
+  }
+
+  std::string key() {
+    if (!take('"')) fail_expected("a key in double quotes");
+    std::string name = rest_of_string();
+    if (!take(':')) fail_expected(R"(":")");
+    return name;
+  }
+
+  Json number() {
+    const std::string_view start = in_.rest();
+    in_.take('-');
+    if (!in_.take('0') && in_.take_digits().empty()) fail_expected("a value");
+    if (in_.take('.') && in_.take_digits().empty()) fail_expected("a digit");
+    if (in_.take('e') || in_.take('E')) {
+      in_.take_sign();
+      if (in_.take_digits().empty()) fail_expected("a digit");
+    }
+    return {Json::Kind::kNumber, std::string(start.substr(0, start.size() - in_.rest().size()))};
+  }
+
+  std::string rest_of_string() {
+    std::string text;
+    while (!in_.take('"')) {
+      if (in_.at_end() || static_cast<unsigned char>(in_.rest()[0]) < ' ')
+        fail_expected("the quote that closes a string");
+      if (in_.rest()[0] == '\\') {
+        char bytes[4];
+        text.append(bytes, write_utf8(escaped_character(), bytes));
+      } else {
+        text += in_.rest()[0];
+        in_.take(text.back());
+      }
+    }
+    return text;
+  }
+
+  unsigned escaped_character() {
+    for (size_t i = 0; i < kEscapeLetters.size(); ++i) {
+      if (in_.take(std::string{'\\', kEscapeLetters[i]})) return kEscapedCharacters[i];
+    }
+    const unsigned unit = code_unit();
+    if (!is_high_surrogate(unit) && !is_low_surrogate(unit)) return unit;
+    const unsigned low = is_high_surrogate(unit) ? code_unit() : 0;
+    if (!is_low_surrogate(low)) fail_expected("both halves of a surrogate pair");
+    return code_of_surrogates(unit, low);
+  }
+
+  unsigned code_unit() {
+    const std::string_view escape = in_.rest().substr(0, kUnicodeEscapeBytes);
+    const auto unit = escape.size() == kUnicodeEscapeBytes ? read_unicode_escape(escape.data()) : std::nullopt;
+    if (!unit) fail_expected(R"(an escape such as \n or \u00e9)");
+    in_.take(escape);
+    return *unit;
+  }
+
+  void skip_spaces() {
+    while (in_.take(' ') || in_.take('\n') || in_.take('\r') || in_.take('\t')) continue;
+  }
+
+  bool take(char punctuation) {
+    skip_spaces();
+    return in_.take(punctuation);
+  }
+
+  [[noreturn]] void fail_expected(std::string_view expected) const {
+    fail(ErrorCode::kInvalidArgument, "not valid JSON near byte {}: expected {}", size_ - in_.rest().size(), expected);
+  }
+
+  size_t size_;
+  Scanner in_;
+};
 
 void append_to(std::string& out, const Json& json) {
   const bool is_object = json.kind == Json::Kind::kObject;
@@ -87,11 +139,8 @@ void append_to(std::string& out, const Json& json) {
 }  // namespace
 
 Json Json::parse(std::string_view text, std::string_view what) {
-  try {
-    return at_place([&] { return what; }, [&] { return read_document(text); });
-  } catch (const simdjson::simdjson_error& error) {
-    fail(ErrorCode::kInvalidArgument, "{}: not valid JSON: {}", what, error.what());
-  }
+  if (!kernels::is_utf8(text)) fail(ErrorCode::kInvalidArgument, "{}: not valid JSON: it is not UTF-8", what);
+  return at_place([&] { return what; }, [&] { return DocumentParser(text).document(); });
 }
 
 const Json& Json::operator[](std::string_view name) const {

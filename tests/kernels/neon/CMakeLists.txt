@@ -12,7 +12,7 @@ include(${root}/cmake/flags.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS ${root}/src/base/*.cpp ${root}/src/kernels/*.cpp ${root}/src/codecs/pco_*.cpp
      ${root}/src/types/number_type.cpp)
-list(FILTER sources EXCLUDE REGEX "/(utf8|version)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/version\\.cpp$")
 add_library(kernels STATIC ${sources})
 target_include_directories(kernels PUBLIC ${root}/include ${root}/src ${root}/tests)
 target_include_directories(kernels SYSTEM PUBLIC ${TAILRACE_DEPS}/include)
