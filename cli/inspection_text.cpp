@@ -77,8 +77,10 @@ std::string storage_text(const StorageInspection& storage, uint64_t largest, uin
   };
   std::string encodings;
   for (const std::string& id : storage.encodings) encodings += (encodings.empty() ? "" : ", ") + short_ids(id);
-  return fmt::format("{:>10}  {:3.0f}% {}  {}", readable_bytes(storage.bytes), 100 * share_of(total),
-                     bar(share_of(largest), kBarWidth), encodings);
+  std::string codecs;
+  for (const std::string& codec : storage.codecs) codecs += codec + (&codec == &storage.codecs.back() ? ": " : ", ");
+  return fmt::format("{:>10}  {:3.0f}% {}  {}{}", readable_bytes(storage.bytes), 100 * share_of(total),
+                     bar(share_of(largest), kBarWidth), codecs, encodings);
 }
 
 void add_columns(const Inspection& inspection, Page& page) {
@@ -90,7 +92,8 @@ void add_columns(const Inspection& inspection, Page& page) {
     total += bytes;
   }
   const std::string storage_heading = fmt::format("{:>10}  {:{}}  encodings", "bytes", "share", kBarWidth + 5);
-  std::vector<std::vector<std::string>> lines = {{"column", "type", inspection.layout ? storage_heading : ""}};
+  const bool has_storage = inspection.layout || !inspection.row_groups.empty();
+  std::vector<std::vector<std::string>> lines = {{"column", "type", has_storage ? storage_heading : ""}};
   for (const ColumnInspection& column : inspection.columns) {
     lines.push_back({printable(column.name), type_text(column.type, column.nullable),
                      column.storage ? storage_text(*column.storage, largest, total) : ""});
@@ -119,6 +122,16 @@ std::string splits_text(const std::vector<Split>& splits) {
     text += fmt::format("{}{}:{}", i == 0 ? "" : ", ", splits[i].begin, splits[i].end);
   }
   return splits.size() > kSplitsShown ? text + ", …" : text;
+}
+
+std::string row_groups_text(const std::vector<RowGroupInspection>& groups) {
+  const auto [fewest, most] = std::ranges::minmax(groups, {}, &RowGroupInspection::rows);
+  const auto [smallest, largest] = std::ranges::minmax(groups, {}, &RowGroupInspection::bytes);
+  const auto from = [](bool differ, const std::string& least) { return differ ? least + " to " : ""; };
+  return fmt::format("{} of {}{} and {}{}", counted(groups.size(), "row group"),
+                     from(fewest.rows != most.rows, with_commas(fewest.rows)), counted(most.rows, "row"),
+                     from(smallest.bytes != largest.bytes, readable_bytes(smallest.bytes)),
+                     readable_bytes(largest.bytes));
 }
 
 /// A line of the list of a table's partitions or files.
@@ -164,6 +177,10 @@ std::string inspection_text(std::string_view name, const Inspection& inspection,
   if (inspection.layout) {
     page.add("");
     add_layout(*inspection.layout, "", "", page);
+  }
+  if (!inspection.row_groups.empty()) {
+    page.add("");
+    page.add(row_groups_text(inspection.row_groups));
   }
   if (!inspection.splits.empty()) {
     page.add("");

@@ -5,6 +5,7 @@
 #include "api/outputs.h"
 #include "api/report.h"
 #include "parquet/read/file.h"
+#include "parquet/read/inspect.h"
 #include "parquet/read/verify.h"
 #include "parquet/writer.h"
 
@@ -38,6 +39,18 @@ MakeOutput parquet_output(const OptionValues& options) {
   return with_options(parquet::make_output, parquet_options(options));
 }
 
+void inspect_parquet(const FileBytes& bytes, Inspection& inspection) {
+  // Opened anew, since the inspected input may have been given other types or columns.
+  const parquet::read::File file{parquet::read::Footer(bytes), {}, TimeUnit::kNano};
+  const parquet::read::Storage storage = parquet::read::inspect(file);
+  const std::vector<ColumnInspection*> columns = inspection.find_columns(file.schema());
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const auto& [column_bytes, encodings, codecs] = storage.columns[i];
+    if (columns[i] != nullptr) columns[i]->storage = StorageInspection{column_bytes, encodings, codecs};
+  }
+  for (const auto& [rows, group_bytes] : storage.groups) inspection.row_groups.push_back({rows, group_bytes});
+}
+
 AuditedFile open_parquet_for_audit(const FileBytes& bytes, Scheduler& scheduler) {
   const auto file = parquet::read::File::open(bytes, {.verify_checksums = false});
   return {.input = file,
@@ -55,6 +68,7 @@ Format parquet_format() {
           .open = open_parquet_file,
           .tail_bytes = parquet::read::kTailBytes,
           .make_output = parquet_output,
+          .inspect = inspect_parquet,
           .open_for_audit = open_parquet_for_audit};
 }
 

@@ -18,6 +18,13 @@ struct StorageInspection {
   uint64_t bytes = 0;
   /// As the format names them, such as "vortex.fsst".
   std::vector<std::string> encodings;
+  /// Of Parquet, such as "zstd".
+  std::vector<std::string> codecs = {};
+};
+
+struct RowGroupInspection {
+  uint64_t rows = 0;
+  uint64_t bytes = 0;
 };
 
 /// One node of a file's layout tree. vortex/inspect.h describes the members.
@@ -36,7 +43,7 @@ struct ColumnInspection {
   /// As pyarrow prints it.
   std::string type;
   bool nullable = true;
-  /// Of a Vortex file: where the column's bytes go.
+  /// Of a Vortex or Parquet file: where the column's bytes go.
   std::optional<StorageInspection> storage;
 };
 
@@ -67,6 +74,8 @@ struct Inspection {
   std::vector<ColumnInspection> columns;
   /// Of a Vortex file.
   std::optional<LayoutInspection> layout;
+  /// Of a Parquet file.
+  std::vector<RowGroupInspection> row_groups;
   /// Those of a scan of every column. Empty for text and for many files, and where only a scan could tell.
   std::vector<Split> splits;
   /// Of a table of many files. There are no partitions unless a file has keys.

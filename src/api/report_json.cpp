@@ -51,6 +51,7 @@ Json json_column(const ColumnInspection& column) {
   Json json = json_field(column.name, column.type, column.nullable);
   json.set("bytes", column.storage ? json_number(column.storage->bytes) : Json());
   json.set("encodings", column.storage ? json_array(column.storage->encodings, Json::string) : Json());
+  json.set("codecs", column.storage ? json_array(column.storage->codecs, Json::string) : Json());
   return json;
 }
 
@@ -71,6 +72,10 @@ Json json_layout(const LayoutInspection& node) {
                            {"problem", json_string_or_null(node.problem)}});
   json.set("children", json_array(node.children, json_layout));
   return json;
+}
+
+Json json_row_group(const RowGroupInspection& group) {
+  return json_object({{"rows", json_number(group.rows)}, {"bytes", json_number(group.bytes)}});
 }
 
 Json json_split(const Split& split) {
@@ -101,6 +106,7 @@ std::string to_json(const Inspection& inspection) {
                       {"rows", json_number(inspection.rows)},
                       {"columns", json_array(inspection.columns, json_column)},
                       {"layout", inspection.layout ? json_layout(*inspection.layout) : Json()},
+                      {"row_groups", json_array(inspection.row_groups, json_row_group)},
                       {"splits", json_array(inspection.splits, json_split)},
                       {"files", json_array(inspection.files, json_file)},
                       {"partitions", json_array(inspection.partitions, json_partition)}})

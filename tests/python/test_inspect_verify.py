@@ -80,13 +80,10 @@ def test_other_formats_have_a_schema_and_decode(format, table, tmp_path):
     report = inspect(tmp_path / "t")
     assert (report["format"], report["layout"]) == (format, None)
     assert report["rows"] in (ROWS, None)
-    assert report["columns"][1] == {
-        "name": "city",
-        "type": "string",
-        "nullable": True,
-        "bytes": None,
-        "encodings": None,
-    }
+    city = report["columns"][1]
+    assert (city["name"], city["type"], city["nullable"]) == ("city", "string", True)
+    has_storage = report["format"] == "parquet"
+    assert [city[key] is not None for key in ("bytes", "encodings", "codecs")] == [has_storage] * 3
     assert b"30,000 rows, 2 columns" in run("verify", tmp_path / "t").stdout
 
 

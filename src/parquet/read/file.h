@@ -20,7 +20,7 @@ class File final : public Input {
   /// Its errors start with the file's name.
   static std::shared_ptr<const File> open(FileBytes bytes, const OpenOptions& options = {});
 
-  /// Only for open().
+  /// Without the search for a unit that open() makes.
   File(Footer footer, const OpenOptions& options, TimeUnit int96_unit);
 
   const Field& schema() const override { return schema_.root.field; }
