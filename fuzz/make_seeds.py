@@ -101,6 +101,12 @@ def write_parquet_seeds() -> None:
     with duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False}) as db:
         rows = "SELECT {'a': i, 'b': [i::VARCHAR]}::VARIANT AS v, INTERVAL (i % 3) DAY AS gap FROM range(20) t(i)"
         db.execute(f"COPY ({rows}) TO '{SEEDS}/variant.parquet' (COMPRESSION uncompressed)")
+        rows = (
+            "SELECT CASE WHEN i % 3 > 0 THEN [[i, i], NULL]::INT[2][2] END AS pairs, i::TEXT AS n FROM range(20) t(i)"
+        )
+        db.execute(f"COPY ({rows}) TO '{SEEDS}/arrays.parquet' (COMPRESSION uncompressed, PARQUET_VERSION V2)")
+    index = '{"index_columns":[{"kind":"range","name":"row","start":5,"stop":165,"step":2}],"columns":[]}'
+    write(flat.select(["id"]).replace_schema_metadata({"pandas": index}), "range-index", store_schema=True)
 
 
 def main() -> None:

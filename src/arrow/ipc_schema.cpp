@@ -82,6 +82,7 @@ class SchemaReader {
       const bool is_dense = checked_choice(parameters_of<fb::Union>(field).mode(), 1, "mode") == 1;
       result.layout = is_dense ? ArrowLayout::kDenseUnion : ArrowLayout::kSparseUnion;
     }
+    if (field.type_type() == fb::Type::Int) result.layout = ArrowLayout::kFixed;  // Also one that is too wide to read.
     return result;
   }
 
@@ -108,7 +109,12 @@ class SchemaReader {
       case fb::Type::Null: return null_type();
       case fb::Type::Bool:
       case fb::Type::RunEnds: return bool_type(nullable);  // The outline of run ends gives only their nullability.
-      case fb::Type::Int: return number_type(read_integer(parameters_of<fb::Int>(field)), nullable);
+      case fb::Type::Int: {
+        const auto& integer = parameters_of<fb::Int>(field);
+        // Polars has these, though Arrow does not.
+        if (integer.bits() == 128) return unsupported_type(integer.is_signed() ? "int128" : "uint128");
+        return number_type(read_integer(integer), nullable);
+      }
       case fb::Type::Float: {
         constexpr NumberType kFloats[] = {NumberType::kF16, NumberType::kF32, NumberType::kF64};
         return number_type(kFloats[checked_choice(parameters_of<fb::Float>(field).precision(), 2, "size")], nullable);

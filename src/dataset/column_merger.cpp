@@ -1,13 +1,23 @@
 #include "dataset/column_merger.h"
 
 #include <algorithm>
+#include <map>
 
 #include "dataset/cast.h"
 #include "dataset/widening.h"
 #include "scan/fragment_scan.h"
+#include "types/parquet_keys.h"
 
 namespace tailrace {
 namespace {
+
+/// Its name and then its parameters, or nothing.
+std::string extension_of(const Field& field) {
+  const std::optional<std::string_view> name = find_value(field.metadata, kExtensionNameKey);
+  if (!name) return "";
+  const std::string_view parameters = find_value(field.metadata, kExtensionMetadataKey).value_or("");
+  return parameters.empty() || parameters == "{}" ? std::string(*name) : format("{} {}", *name, parameters);
+}
 
 /// A column of the table, as the files of one group have it.
 struct StoredColumn {
@@ -55,6 +65,8 @@ class ColumnMerger {
       apply_request(request->second, stored);
     } else {
       all_null = remove_all_null(stored);
+      ExtensionsByPath extensions;
+      for (const StoredColumn& other : stored) check_extensions(other.field, other.field.name, other, extensions);
     }
 
     Field merged = first.field;
@@ -75,6 +87,26 @@ class ColumnMerger {
     if (stored.size() < groups_.size()) merged.type = with_nullable(merged.type, true);
     merged_.columns[column] = std::move(merged);
     merged_.origins.push_back(origin);
+  }
+
+  /// Each with the first file that has it.
+  using ExtensionsByPath = std::map<std::string, std::pair<std::string, const StoredColumn*>>;
+
+  /// The same stored value means different things under different extensions, such as periods of days and of months.
+  void check_extensions(const Field& field, const std::string& path, const StoredColumn& column,
+                        ExtensionsByPath& seen) const {
+    if (const std::string extension = extension_of(field); !extension.empty()) {
+      const auto& [first, first_column] = seen.try_emplace(path, extension, &column).first->second;
+      if (first != extension) {
+        fail(ErrorCode::kInvalidArgument,
+             "column \"{}\" is the extension {:.200} in {}, but {:.200} in {}; read the files apart, or choose a plain "
+             "type with the option types",
+             path, first, path_of(*first_column), extension, path_of(column));
+      }
+    }
+    for (const Field& child : field.type->fields) {
+      check_extensions(child, field.type->kind == Kind::kStruct ? path + "." + child.name : path + "[]", column, seen);
+    }
   }
 
   Field widen_or_fail(const Field& column, std::string_view origin, const StoredColumn& other) const {

@@ -48,7 +48,7 @@ const char* obstacle_to(const Type& type) {
       return type.scale < 0 || type.scale > type.precision ? "a scale must be from 0 to the precision" : nullptr;
     case Kind::kFixedBinary: return type.fixed_size == 0 ? "a fixed size must be at least 1" : nullptr;
     case Kind::kStruct: return type.fields.empty() ? "a struct must have a field" : nullptr;
-    case Kind::kInterval:
+    case Kind::kInterval: return "its own intervals have no sign and only milliseconds; read it as string with types";
     case Kind::kUnsupported: return "it has no such type";
     default: return nullptr;
   }
@@ -303,6 +303,8 @@ class SchemaBuilder {
 
 }  // namespace
 
-Schema make_parquet_schema(const Field& table, const Options& options) { return SchemaBuilder(options).build(table); }
+Schema make_parquet_schema(const Field& table, const Options& options) {
+  return SchemaBuilder(options).build(with_stored_nullability(table));
+}
 
 }  // namespace tailrace::parquet

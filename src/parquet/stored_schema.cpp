@@ -47,6 +47,15 @@ class DictionaryFitter {
   size_t next_leaf_ = 0;
 };
 
+/// The type itself if it is a fixed-size list, and those among the fields of its structs.
+TypePtr with_nullable_fixed_lists(const TypePtr& type) {
+  if (type->kind == Kind::kFixedList) return with_nullable(type, true);
+  if (type->kind != Kind::kStruct) return type;
+  std::vector<Field> fields = type->fields;
+  for (Field& field : fields) field.type = with_nullable_fixed_lists(field.type);
+  return with_fields(type, std::move(fields));
+}
+
 }  // namespace
 
 TypePtr stored_type(const TypePtr& type, const Options& options) {
@@ -55,6 +64,12 @@ TypePtr stored_type(const TypePtr& type, const Options& options) {
   TimeUnit unit = type->unit == TimeUnit::kSecond ? TimeUnit::kMilli : type->unit;
   if (type->kind == Kind::kTimestamp) unit = options.timestamp_unit.value_or(unit);
   return temporal_type(type->kind, unit, type->nullable, type->zone);
+}
+
+Field with_stored_nullability(const Field& table) {
+  return transform_fields(table, [](Field& field) {
+    if (field.type->nullable) field.type = with_nullable_fixed_lists(field.type);
+  });
 }
 
 Field stored_field(const Field& table, const Options& options) {

@@ -7,6 +7,10 @@
 
 namespace tailrace::parquet {
 
+/// pyarrow cannot read a fixed-size list within a struct that is null, unless the list is declared nullable. So those
+/// are.
+Field with_stored_nullability(const Field& table);
+
 /// Parquet counts dates in days, and has no seconds.
 TypePtr stored_type(const TypePtr& type, const Options& options);
 

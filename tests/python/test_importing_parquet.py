@@ -6,6 +6,8 @@ import json
 import struct
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -62,7 +64,9 @@ def test_types_and_metadata_are_as_pyarrow_gives_them(store_schema):
     data = parquet(pa.table([pa.nulls(2, kind) for kind in kinds], schema), store_schema=store_schema)
     expected = pq.ParquetFile(pa.BufferReader(data)).schema_arrow
     found = pa.schema(tailrace.open(data))
-    assert found == expected
+    # The layout of strings is chosen by `strings`, whatever the file declares.
+    plain = {"c4": pa.string(), "c5": pa.binary(), "c18": pa.map_(pa.string(), pa.int8(), store_schema)}
+    assert found == pa.schema([field.with_type(plain.get(field.name, field.type)) for field in expected])
     assert found.metadata == expected.metadata
     assert found.field("c6").type.value_field.metadata == expected.field("c6").type.value_field.metadata
     assert read(data).to_pylist() == [dict.fromkeys(schema.names)] * 2
@@ -73,6 +77,45 @@ def test_an_ordered_dictionary_keeps_its_unused_entries():
         pa.array([2, None, 0], pa.int8()), ["small", "medium", "large"], ordered=True
     )
     assert read(parquet(pa.table({"size": sizes})))["size"].chunk(0) == sizes
+
+
+@pytest.mark.parametrize("ids", [range(101, 104), range(7, -2, -3), range(3)])
+def test_a_named_range_index_of_pandas_is_a_column(ids, tmp_path):
+    frame = pd.DataFrame({"v": [1, 2, 3]}, index=pd.RangeIndex.from_range(ids, name="id"))
+    frame.to_parquet(path := tmp_path / "in.parquet", row_group_size=2)
+    assert read(path).to_pydict() == {"v": [1, 2, 3], "id": list(ids)}
+    assert pa.table(tailrace.open(path).scan(["v"], where=f"id = {ids[2]}"))["v"].to_pylist() == [3]
+    tailrace.write(tailrace.open(path).scan(where="v > 1"), tmp_path / "out.parquet")
+    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "out.parquet"), frame.iloc[1:])
+    run("verify", path)
+
+    assert read(parquet(pa.table(frame)[:2])).column_names == ["v"]  # The index is that of other rows.
+    assert read(parquet(pa.table(frame.rename_axis(None)))).column_names == ["v"]
+
+
+def test_files_whose_extension_types_differ_are_no_table(tmp_path):
+    for unit in "MD":
+        pd.DataFrame({"c": pd.period_range("2026-01", periods=1, freq=unit)}).to_parquet(tmp_path / f"{unit}.parquet")
+    with pytest.raises(tailrace.Error, match=r'"c" is the extension pandas.period.*D.parquet.*M.parquet.*types'):
+        read(tmp_path)
+    assert read(tmp_path, types={"c": "int64"})["c"].to_pylist() == [20454, 672]
+
+
+def test_an_integer_of_128_bits_does_not_keep_other_columns_from_being_read(tmp_path):
+    frame = pl.DataFrame({"wide": pl.Series([1, None], dtype=pl.Int128), "id": [7, 8]})
+    frame.write_parquet(tmp_path / "t.parquet")
+    frame.write_ipc(tmp_path / "t.arrow")
+    for name in ("t.parquet", "t.arrow"):
+        assert read(tmp_path / name, ["id"])["id"].to_pylist() == [7, 8]
+    assert read(tmp_path / "t.parquet").schema.field("wide").type == pa.binary(16)
+
+
+def test_pyarrow_reads_our_fixed_size_lists_within_null_structs(tmp_path):
+    rows = [{"b": {"a": [1]}}, None]
+    inner = pa.struct([pa.field("a", pa.list_(pa.int8(), 1), nullable=False)])
+    column = pa.array(rows, pa.struct([pa.field("b", inner, nullable=False)]))
+    tailrace.write(pa.table({"c": column}), path := tmp_path / "t.parquet")
+    assert pq.read_table(path)["c"].to_pylist() == read(path)["c"].to_pylist() == rows
 
 
 def int96(moments, metadata=None):
@@ -271,3 +314,19 @@ def test_a_small_file_of_long_repeats_is_read_within_the_memory_limit(encoding, 
     growth, printed = peak_growth(code, tmp_path / "t.parquet")
     assert printed == ["15000"]
     assert growth < 100 << 20
+
+
+def test_memory_does_not_grow_with_a_row_group_or_a_file(tmp_path):
+    code = "print(sum(len(batch) for batch in tailrace.open(sys.argv[1]).scan(threads=1)))"
+
+    def growth(rows, row_group_size):
+        ids = pa.arange(0, rows)
+        table = pa.table({"id": ids, "twice": pc.multiply(ids, 2), "text": ids.cast(pa.string())})
+        pq.write_table(table, path := tmp_path / "t.parquet", row_group_size=row_group_size, use_dictionary=False)
+        grown, printed = peak_growth(code, path)
+        assert printed == [str(rows)]
+        return grown
+
+    small = growth(500_000, 500_000)
+    assert growth(5_000_000, 5_000_000) < small + (24 << 20)
+    assert growth(5_000_000, 500_000) < small + (24 << 20)

@@ -72,7 +72,7 @@ def test_a_map_whose_key_is_declared_optional(annotation):
 
     assert values(with_keys([3, 3, 3], [b"a", b"b", b"c"])) == [[("a", 1), ("b", None)], [("c", 3)]]
     with pytest.raises(tailrace.Error, match='found a null in "key"'):
-        values(with_keys([3, 2, 3], [b"a", b"c"]))
+        list(tailrace.open(with_keys([3, 2, 3], [b"a", b"c"])).scan())
 
 
 @pytest.mark.parametrize("rows", [None, [0], [1], [2], [3], [0, 2], [1, 3]])
@@ -134,7 +134,7 @@ def test_decimals_of_any_length():
 def test_enums_and_bson_stay_so_through_parquet(annotation, tmp_path):
     data = parquet_file(1, [leaf("e", REQUIRED, BYTE_ARRAY, annotation)], [chunk([], [], [b"north"])])
     tailrace.write(tailrace.open(data), path := tmp_path / "out.parquet")
-    assert pq.ParquetFile(path).schema[0].logical_type == pq.ParquetFile(pa.BufferReader(data)).schema[0].logical_type
+    assert pq.ParquetFile(path).schema[0].logical_type.type == ("ENUM" if annotation is ENUM else "BSON")
     assert values(data) == values(path) == ["north" if annotation is ENUM else b"north"]
 
 
@@ -238,3 +238,15 @@ def test_refusals_name_the_cause_and_the_place(data, code, message):
 def test_intervals_are_months_days_and_nanoseconds(tmp_path):
     duck().execute(f"COPY (FROM VALUES (INTERVAL '14 months 3 days 90 minutes'), (NULL)) TO '{tmp_path}/t.parquet'")
     assert values(tmp_path / "t.parquet") == [pa.MonthDayNano([14, 3, 5400 * 10**9]), None]
+
+
+def test_only_duckdb_may_give_a_null_list_more_entries(tmp_path):
+    rows = "VALUES ([1, 2]::INT[2]), (NULL), ([3, 4]::INT[2]), (NULL)"
+    duck().execute(f"COPY (FROM ({rows})) TO '{tmp_path}/t.parquet'")
+    data = (tmp_path / "t.parquet").read_bytes()
+    assert values(data) == [[1, 2], None, [3, 4], None]
+    assert values(data, rows=[1, 2]) == [None, [3, 4]]
+
+    damaged = parquet_file(1, [leaf("a", REPEATED, INT32)], [chunk([0, 1], [1, 0], [1])])
+    with pytest.raises(tailrace.Error, match="defined as no element"):
+        list(tailrace.open(damaged).scan())

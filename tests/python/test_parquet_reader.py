@@ -64,7 +64,8 @@ def write_with_duckdb(rng, table, path):
 
 
 def write_with_polars(rng, table, path):
-    pl.from_arrow(table.select([field.name for field in table.schema if is_usual(field.type)])).write_parquet(
+    names = [field.name for field in table.schema if is_usual(field.type) and not has_inner_map(field.type)]
+    pl.from_arrow(table.select(names)).write_parquet(
         path,
         compression=choose(rng, ["uncompressed", "snappy", "zstd", "lz4"]),
         row_group_size=choose(rng, [1000, None]),
@@ -86,6 +87,37 @@ def is_usual(kind):
     """Whether DuckDB and Polars have the type."""
     rare = T.is_float16(kind) or T.is_decimal256(kind) or T.is_null(kind)
     return not rare and all(is_usual(kind.field(i).type) for i in range(kind.num_fields))
+
+
+def has_inner_map(kind):
+    """Polars cannot write a map that lies under a null."""
+    children = [kind.field(i).type for i in range(kind.num_fields)]
+    return any(T.is_map(child) or has_inner_map(child) for child in children)
+
+
+def with_plain_strings(kind):
+    """We give strings the layout that `strings` asks for, and Polars declares large ones."""
+    fields = [kind.field(i).with_type(with_plain_strings(kind.field(i).type)) for i in range(kind.num_fields)]
+    if T.is_struct(kind):
+        return pa.struct(fields)
+    if T.is_map(kind):
+        return pa.map_(*fields[0].type)
+    if T.is_fixed_size_list(kind):
+        return pa.list_(fields[0], kind.list_size)
+    if fields:
+        return (pa.large_list if T.is_large_list(kind) else pa.list_)(fields[0])
+    return {pa.large_string(): pa.string(), pa.large_binary(): pa.binary()}.get(kind, kind)
+
+
+def read_with_others(path):
+    try:
+        table = pq.ParquetFile(path).read()
+    except OSError as error:
+        if "InitBlock EOF" not in str(error):  # pyarrow fails on DuckDB's pages of deltas that have only nulls.
+            raise
+        table = duck().sql(f"FROM '{path}'").to_arrow_table().cast(pq.read_schema(path))
+    plain = pa.schema([field.with_type(with_plain_strings(field.type)) for field in table.schema])
+    return table if plain == table.schema else table.cast(plain)
 
 
 def filters_on(rng, table):
@@ -119,7 +151,7 @@ def test_random_tables_read_as_in_pyarrow(seed, write, tmp_path):
     rng = np.random.default_rng([seed, WRITERS.index(write)])
     table = random_table(rng.integers(1 << 32), rows=choose(rng, [1, 70, 3000, 9000]))
     write(rng, table.append_column("id", pa.arange(0, len(table))), path := tmp_path / "t.parquet")
-    expected = pq.ParquetFile(path).read()
+    expected = read_with_others(path)
     file = tailrace.open(choose(rng, [path, path.read_bytes(), io.BytesIO(path.read_bytes())]))
 
     assert pa.schema(file) == expected.schema

@@ -6,6 +6,7 @@
 
 #include <numeric>
 
+#include "array/dictionary_values.h"
 #include "array/plain.h"
 #include "encodings/shredding.h"
 #include "kernels/gather.h"
@@ -67,6 +68,9 @@ ArrayPtr joined_values(const TypePtr& type, const LeafPart& leaf) {
     ArrayPtr part = selected.front();
     if (holds_codes) {
       ArrayPtr codes = concatenate(number_type(NumberType::kU32), std::move(selected));
+      // The dictionary's page is inflated whole, so decoding its entries pays far sooner than that of stored arrays.
+      constexpr uint64_t kEntriesWorthARow = 16;
+      leaf.chunk->dictionary()->pays_for(kEntriesWorthARow * codes->size());
       part = dictionary_array(type, std::move(codes), leaf.chunk->dictionary());
     }
     parts.push_back(placed(std::move(part), leaf.chunk->place(first->page_number, std::prev(piece)->page_number)));

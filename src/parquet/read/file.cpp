@@ -68,7 +68,7 @@ std::shared_ptr<const File> File::open(FileBytes bytes, const OpenOptions& optio
 
 File::File(Footer footer, const OpenOptions& options, TimeUnit int96_unit)
     : footer_(std::move(footer)),
-      schema_(parse_schema(footer_.schema(), footer_.key_values(), {int96_unit, options.types})),
+      schema_(parse_schema(footer_, {int96_unit, options.types})),
       verifies_checksums_(options.verify_checksums) {
   footer_.expect_leaves(schema_.leaves.size());
 }

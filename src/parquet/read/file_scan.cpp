@@ -90,10 +90,15 @@ class ParquetScan final : public FileZones, public std::enable_shared_from_this<
     unfinished_.swap(group);
   }
 
-  std::vector<ArrayPtr> arrays(const std::shared_ptr<const ClaimedRows>& rows) const {
+  std::vector<ArrayPtr> arrays(const std::shared_ptr<const ClaimedRows>& rows, RowRange in_file) const {
+    const Schema& tree = parquet_file()->tree();
     std::vector<ArrayPtr> found;
     found.reserve(columns_.size());
     for (const RequestedColumn& column : columns_) {
+      if (tree.range_index && column.node == &tree.root.children.back()) {
+        found.push_back(tree.range_index->values(in_file));
+        continue;
+      }
       ArrayPtr array = at_column(column.field.name, [&] { return column_of(rows, *column.node, column.field.type); });
       found.push_back(project(std::move(array), column.rest));
     }
@@ -144,7 +149,7 @@ class ParquetCursor final : public SplitCursor {
     following_ = is_last ? nullptr : std::make_unique<ClaimedRows>(group, RowRange{within.end, within.end + 1});
     scan_->keep_unfinished(is_last ? nullptr : group);
     return InputSplit{.rows = rows,
-                      .columns = scan_->arrays(claimed),
+                      .columns = scan_->arrays(claimed, rows),
                       .stored_bytes = static_cast<uint64_t>(Uint128{group_bytes_} * rows.size() / group_rows.size())};
   }
 

@@ -36,7 +36,9 @@ void Levels::find_lists(const Leaf& leaf, const Hybrid& repetitions) {
     Depth& depth = depths_[number];
     depth.least_level = number == 0 ? 0 : leaf.element_definitions[number - 1];
     depth.starts = definitions_.at_least(depth.least_level);
-    if (!is_subset(repeated, depth.starts)) fail_corrupt("an entry adds to a list, but is defined as no element of it");
+    if (!leaf.may_pad_null_lists && !is_subset(repeated, depth.starts)) {
+      fail_corrupt("an entry adds to a list, but is defined as no element of it");
+    }
     if (number < leaf.max_repetition()) {
       repeated = repetitions.at_least(number + 1);
       for (size_t i = 0; i < repeated.word_count(); ++i) depth.starts.words()[i] &= ~repeated.words()[i];

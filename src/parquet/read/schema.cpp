@@ -7,6 +7,7 @@
 #include "base/limits.h"
 #include "codecs/base64.h"
 #include "kernels/utf8.h"
+#include "parquet/read/footer.h"
 #include "parquet/read/leaf_field.h"
 #include "types/parquet_keys.h"
 
@@ -278,6 +279,14 @@ Metadata table_metadata(const std::optional<Field>& original, const Metadata& ke
   return metadata;
 }
 
+void add_range_index(uint64_t rows, Schema& schema) {
+  Node& root = schema.root;
+  schema.range_index = take_range_index(root.field, rows);
+  if (!schema.range_index) return;
+  root.children.push_back({.field = schema.range_index->field()});
+  root.field.type = with_fields(root.field.type, fields_of(root.children));
+}
+
 }  // namespace
 
 const Node* Schema::find(const ColumnPath& path) const {
@@ -289,10 +298,12 @@ const Node* Schema::find(const ColumnPath& path) const {
   return node;
 }
 
-Schema parse_schema(std::span<const SchemaElement> elements, const Metadata& key_values, const Int96Units& int96) {
-  const std::optional<Field> original = parse_arrow_schema(key_values);
-  Schema schema = TreeBuilder(elements, int96).build(original ? &*original : nullptr);
-  schema.root.field.metadata = table_metadata(original, key_values);
+Schema parse_schema(const Footer& footer, const Int96Units& int96) {
+  const std::optional<Field> original = parse_arrow_schema(footer.key_values());
+  Schema schema = TreeBuilder(footer.schema(), int96).build(original ? &*original : nullptr);
+  schema.root.field.metadata = table_metadata(original, footer.key_values());
+  for (Leaf& leaf : schema.leaves) leaf.may_pad_null_lists = footer.writer().is("DuckDB");
+  add_range_index(footer.rows(), schema);
   return schema;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "parquet/read/metadata.h"
+#include "parquet/read/pandas_index.h"
 #include "types/column_path.h"
 
 namespace tailrace::parquet::read {
@@ -28,6 +29,8 @@ struct Leaf {
   bool is_declared_dictionary = false;
   /// For INT96 whose unit the user has chosen: finer digits are dropped, and are no error.
   bool drops_digits = false;
+  /// DuckDB gives a null of a fixed-size list an entry for each element that it would have had. They start no slot.
+  bool may_pad_null_lists = false;
 
   unsigned max_repetition() const { return element_definitions.size(); }
 };
@@ -49,6 +52,8 @@ struct Node {
   bool is_leaf() const { return children.empty() && leaf_count == 1; }
 };
 
+class Footer;
+
 struct Int96Units {
   TimeUnit usual = TimeUnit::kNano;
   /// By the names of top-level columns: the types that the user has asked for.
@@ -56,14 +61,16 @@ struct Int96Units {
 };
 
 struct Schema {
+  /// With a range_index, the last child stands for that, and has no leaves.
   Node root;
   std::vector<Leaf> leaves;
+  std::optional<RangeIndex> range_index;
 
   /// Null if `path` leads into a variant, whose fields are not stored as such.
   const Node* find(const ColumnPath& path) const;
 };
 
-/// The types are those that Arrow's own reader gives, with what `ARROW:schema` among the `key_values` restores.
-Schema parse_schema(std::span<const SchemaElement> elements, const Metadata& key_values, const Int96Units& int96);
+/// The types are those that Arrow's own reader gives, with what the footer's `ARROW:schema` restores.
+Schema parse_schema(const Footer& footer, const Int96Units& int96);
 
 }  // namespace tailrace::parquet::read

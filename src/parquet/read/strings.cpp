@@ -8,7 +8,7 @@
 
 #include "array/bytes_builder.h"
 #include "array/plain.h"
-
+#include "base/lazy.h"
 #include "encodings/valid_rows.h"
 #include "kernels/integers.h"
 #include "kernels/prefetch.h"
@@ -23,8 +23,7 @@ struct FoundStrings {
   Buffer bytes;
   Buffer starts;
   Buffer lengths;
-  /// Text is validated for a whole page at once. If that fails, each string is validated when it is read.
-  bool is_valid_text = false;
+  bool has_lengths_between = false;
 };
 
 /// Lengths below 128 are ASCII, and so are their zero bytes. Text with such lengths in between is therefore valid as a
@@ -43,7 +42,7 @@ bool is_text_between_lengths(ByteSpan bytes, std::span<const uint32_t> starts, s
   return kernels::is_utf8(text_of(bytes.subspan(unchecked)));
 }
 
-FoundStrings find_plain_strings(const Buffer& bytes, uint64_t count, bool is_text) {
+FoundStrings find_plain_strings(const Buffer& bytes, uint64_t count) {
   const size_t size = bytes.size();
   if (count > size / sizeof(uint32_t)) fail_corrupt("{} bytes cannot hold {} strings", size, count);
   Vector<uint32_t> starts(count);
@@ -59,11 +58,10 @@ FoundStrings find_plain_strings(const Buffer& bytes, uint64_t count, bool is_tex
     end += sizeof(length) + length;
   }
   if (found < count || end > size) fail_corrupt("its {} strings go on past its {} bytes", count, size);
-  const bool is_valid = is_text && is_text_between_lengths(bytes.span().first(end), starts, lengths);
-  return {bytes.slice(0, end), starts.finish(), lengths.finish(), is_valid};
+  return {bytes.slice(0, end), starts.finish(), lengths.finish(), true};
 }
 
-FoundStrings find_strings_after_lengths(const Buffer& bytes, uint64_t count, bool is_text) {
+FoundStrings find_strings_after_lengths(const Buffer& bytes, uint64_t count) {
   Bytes rest(bytes.span(), "the page");
   const Buffer length_bytes = take_deltas(rest, count, sizeof(uint32_t));
   const std::span<const uint32_t> lengths = length_bytes.as<uint32_t>();
@@ -72,9 +70,13 @@ FoundStrings find_strings_after_lengths(const Buffer& bytes, uint64_t count, boo
   Vector<uint32_t> starts(count + 1);
   starts[0] = 0;
   kernels::prefix_sum(lengths, uint32_t{0}, &starts[1]);
-  Buffer strings = bytes.slice(bytes.size() - rest.size(), total);
-  const bool is_valid = is_text && kernels::are_utf8(strings.span(), lengths);
-  return {std::move(strings), starts.finish(), length_bytes, is_valid};
+  return {bytes.slice(bytes.size() - rest.size(), total), starts.finish(), length_bytes};
+}
+
+bool are_all_text(const FoundStrings& found) {
+  const std::span<const uint32_t> lengths = found.lengths.as<uint32_t>();
+  if (!found.has_lengths_between) return kernels::are_utf8(found.bytes.span(), lengths);
+  return is_text_between_lengths(found.bytes.span(), found.starts.as<uint32_t>(), lengths);
 }
 
 ArrayPtr number_for_each_slot(const Buffer& numbers, const Slots& slots) {
@@ -115,34 +117,34 @@ class WholeStrings final : public PageStrings {
  public:
   WholeStrings(const char* encoding, TypePtr type, const FoundStrings& found, const Slots& slots)
       : PageStrings(encoding, std::move(type), found.lengths, slots),
-        bytes_(found.bytes),
-        starts_(number_for_each_slot(found.starts, slots)),
-        is_valid_text_(found.is_valid_text) {}
+        found_(found),
+        starts_(number_for_each_slot(found.starts, slots)) {}
 
   void append_values(const Selection& rows, Builder& builder) const override {
     auto& out = builder.as<BytesBuilder>();
-    const bool is_valid = is_valid_text_ || !out.checks_utf8();
-    const bool is_fair_part = worth_sharing(rows) && rows.size() >= std::min(kBlockRows, size() / 8);
-    const bool shares = is_valid && is_fair_part && out.can_share(bytes_.size());
+    // For many rows, the whole page is validated at once. If that fails, each string is validated as it is written.
+    const bool has_many = rows.size() >= std::min(kBlockRows, size() / 8);
+    const bool is_valid = !out.checks_utf8() || (has_many && are_all_text_.get([&] { return are_all_text(found_); }));
+    const bool shares = is_valid && has_many && worth_sharing(rows) && out.can_share(found_.bytes.size());
     if (!shares) out.expect_bytes(variable_bytes(rows, Measure::kExact), rows.size());
     alignas(64) uint32_t starts[kBlockRows];
     for_each_block(rows, [&](const Selection& block, std::span<const uint32_t> lengths) {
       starts_->read_fixed(block, starts);
-      if (shares) return out.append_shared(bytes_, starts, lengths);
-      out.write_scattered(bytes_.span(), starts, lengths, is_valid);
+      if (shares) return out.append_shared(found_.bytes, starts, lengths);
+      out.write_scattered(found_.bytes.span(), starts, lengths, is_valid);
       out.commit(lengths, is_valid);
     });
   }
 
   uint64_t variable_bytes(const Selection& rows, Measure measure) const override {
-    if (measure == Measure::kAtMost && rows.size() == size()) return bytes_.size();
+    if (measure == Measure::kAtMost && rows.size() == size()) return found_.bytes.size();
     return PageStrings::variable_bytes(rows, measure);
   }
 
  private:
-  Buffer bytes_;
+  FoundStrings found_;
   ArrayPtr starts_;
-  bool is_valid_text_;
+  Lazy<bool> are_all_text_;
 };
 
 /// Strings that start with a part of the one before. A small page can stand for gigabytes, so only the strings that
@@ -218,20 +220,19 @@ class PrefixedStrings final : public PageStrings {
 }  // namespace
 
 ArrayPtr page_strings(const TypePtr& type, Encoding encoding, const Buffer& bytes, const Slots& slots) {
-  const bool is_text = type->kind == Kind::kUtf8;
   if (encoding == Encoding::kPlain) {
-    return std::make_shared<WholeStrings>("PLAIN", type, find_plain_strings(bytes, slots.values, is_text), slots);
+    return std::make_shared<WholeStrings>("PLAIN", type, find_plain_strings(bytes, slots.values), slots);
   }
   if (encoding == Encoding::kDeltaLengthByteArray) {
     return std::make_shared<WholeStrings>("DELTA_LENGTH_BYTE_ARRAY", type,
-                                          find_strings_after_lengths(bytes, slots.values, is_text), slots);
+                                          find_strings_after_lengths(bytes, slots.values), slots);
   }
   if (encoding != Encoding::kDeltaByteArray) fail_encoding(encoding);
   Bytes rest(bytes.span(), "the page");
   Buffer prefixes = take_deltas(rest, slots.values, sizeof(uint32_t));
   const Buffer suffixes = bytes.slice(bytes.size() - rest.size(), rest.size());
   return std::make_shared<PrefixedStrings>(type, std::move(prefixes),
-                                           find_strings_after_lengths(suffixes, slots.values, false), slots);
+                                           find_strings_after_lengths(suffixes, slots.values), slots);
 }
 
 }  // namespace tailrace::parquet::read
