@@ -13,9 +13,10 @@ export CTEST_PARALLEL_LEVEL := $(JOBS)
 CXX_FILES = $(shell git ls-files '*.cpp' '*.c' '*.h')
 
 .PHONY: help clean demo build format lint tidy fuzz
-.PHONY: test test-big test-scale test-oldest test-cube-client test-asan test-tsan test-trust test-neon
+.PHONY: test test-big test-scale test-oldest test-asan test-tsan test-trust test-neon
 .PHONY: duckdb test-duckdb test-install test-vendored test-packages
 .PHONY: bench yardstick trials bench-chart bench-conditions bench-growth bench-parts bench-string-matrix
+.PHONY: node test-node test-node-install bench-node
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -88,9 +89,6 @@ test-scale: build $(VENV)/has-scale ## Test against an S3 server and Spark, both
 test-oldest: build build/oldest/installed build/oldest-reader/installed ## Run the Python tests on the oldest release of each dependency
 	build/oldest/bin/python -m pytest $(or $(ARGS),tests/python tests/scale/test_spark.py)
 
-test-cube-client: build $(VENV)/has-test ## Run Cube's JavaScript client against the example server; needs Node 20
-	cd tests/cube_client && npm install --silent --no-audit --no-fund --no-package-lock --ignore-scripts && node --test
-
 test-asan: build/asan/build.ninja ## Run the C++ tests under AddressSanitizer and UndefinedBehaviorSanitizer
 	$(BIN)/cmake --build --preset asan
 	$(BIN)/ctest --preset asan
@@ -133,7 +131,7 @@ test-packages: $(VENV)/has-test ## Install the wheel, the sdist and the last com
 YARDSTICK := cd bench && $(BIN)/python -m yardstick
 RESULTS := $(CURDIR)/build/results
 
-bench: bench-chart trials bench-conditions bench-parts bench-string-matrix bench-growth ## Reproduce every published figure and the chart; needs Rust
+bench: bench-chart trials bench-conditions bench-parts bench-string-matrix bench-growth bench-node ## Reproduce every published figure and the chart; needs Rust
 
 yardstick: build $(VENV)/has-bench ## Time Tailrace beside its peers; ARGS picks the cases, as in ARGS="scan --check"
 	$(YARDSTICK) $(ARGS)
@@ -168,6 +166,27 @@ bench-string-matrix: build
 	cd $(MATRIX) && LIBCLANG_PATH=$(MATRIX)/deps/lib CLANG_PATH=$(MATRIX)/deps/bin/clang cargo build --quiet --release
 	taskset -c 0 $(MATRIX)/target/release/string-matrix > $(RESULTS)/string-matrix.csv
 	taskset -c 0 build/release/bench/bench_string_matrix $(RESULTS)/string-matrix.csv
+
+# The Node package, which needs Node 20.19 or later
+
+NODE := integrations/node
+
+$(NODE)/node_modules/installed: $(NODE)/package.json
+	cd $(NODE) && npm install --silent --no-audit --no-fund --no-package-lock --ignore-scripts
+	@touch $@
+
+node: build/release/build.ninja $(NODE)/node_modules/installed ## Build the Node package, from the release build's library
+	$(BIN)/cmake -S . -B build/release -DTAILRACE_NODE=ON --log-level=WARNING
+	$(BIN)/cmake --build --preset release --target tailrace_node_package
+
+test-node: node ## Lint the Node package, check its types, and run its tests, with Cube's client among them
+	cd $(NODE) && npm run --silent lint && npm test --silent
+
+test-node-install: $(VENV)/has-test ## Install the Node package elsewhere, from its folder and from its tarball, and run each
+	$(BIN)/pytest -q tests/embedding/test_node_package.py
+
+bench-node: node ## Time Cube's table in Node, beside apache-arrow with JSON.stringify
+	node $(NODE)/bench/cube.js
 
 # Style
 
