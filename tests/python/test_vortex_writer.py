@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 from random_tables import assert_same_table, random_table, strings
+from shell import run
 
 import tailrace
 import vortex
@@ -234,3 +235,11 @@ def test_what_cannot_be_written_is_refused_before_a_file_appears(table, options,
 def test_a_tiny_memory_limit_does_not_swell_the_file():
     table = pa.table({f"c{i}": np.arange(20_000) * (i + 1) % 977 for i in range(10)})
     assert len(tailrace.dumps(table, "vortex", memory_limit=256)) < 1.5 * len(tailrace.dumps(table, "vortex"))
+
+
+def test_decimals_with_few_values_share_one_dictionary(path):
+    units = pa.array(np.random.default_rng(0).integers(1, 51, 150_000, np.int32))
+    table = pa.table({"quantity": units.cast(pa.decimal128(15, 2))})
+    content = round_trip(table, path)
+    assert len(content) < table.num_rows * 6.3 / 8
+    assert b"values: flat, 50 rows" in run("inspect", path).stdout

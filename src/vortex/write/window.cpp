@@ -21,6 +21,11 @@ constexpr uint64_t kMostEntryBytes = 8 * kMiB;
 /// Numbers have dictionaries in each chunk too. One for the window has to be this much smaller than they are.
 constexpr double kLeastGain = 1.04;
 
+/// Whether a chunk of decimals is a dictionary of narrow integers, which a reader has to widen after looking each up.
+bool is_narrow_dictionary(const StoredNode& chunk) {
+  return chunk.id == "vortex.decimal_byte_parts" && chunk.children.front().id == "vortex.dict";
+}
+
 std::vector<RowRange> cut_chunks(const Array& array) {
   const auto fits = [&](RowRange rows, uint64_t bytes) {
     return decoded_bytes(array, rows, Measure::kAtMost) <= bytes ||
@@ -121,7 +126,12 @@ class WindowCompressor {
     if (width == DistinctValues::kStrings) return string_dictionary_costs(first);
     window_.chunks.push_back({first.size, compressor_.compress(first)});
     const double row_bits = 8.0 * stored_bytes(window_.chunks.front().array) / first.size;
-    return {.row_bits = row_bits / kLeastGain - kLookupCharge, .entry_bits = std::min(8.0 * width, 2 * row_bits)};
+    const double entry_bits = std::min(8.0 * width, 2 * row_bits);
+    // The window's entries would be widened only once, so there it wins a near tie.
+    constexpr double kNearTie = 1.02;
+    if (is_narrow_dictionary(window_.chunks.front().array))
+      return {.row_bits = row_bits * kNearTie, .entry_bits = entry_bits};
+    return {.row_bits = row_bits / kLeastGain - kLookupCharge, .entry_bits = entry_bits};
   }
 
   bool try_dictionary(const Column& first, std::span<const RowRange> chunks) {
