@@ -100,6 +100,16 @@ void bind_opening(nb::module_& module) {
   });
 }
 
+/// `rows` are the bytes of an array of numbers.
+nb::capsule take_rows(const File& file, const nb::bytes& rows, const std::optional<std::vector<std::string>>& columns) {
+  std::vector<uint64_t> numbers(rows.size() / sizeof(uint64_t));
+  std::copy_n(rows.c_str(), rows.size(), reinterpret_cast<char*>(numbers.data()));
+  Owned<ArrowArrayStream> stream = make_owned<ArrowArrayStream>();
+  const Call call;
+  call.run([&] { file.take(numbers, stream.get(), columns, call.watch(make_context({}, {}))); });
+  return to_capsule(std::move(stream));
+}
+
 }  // namespace
 
 void bind_tables(nb::module_& module) {
@@ -112,6 +122,7 @@ void bind_tables(nb::module_& module) {
              return rows;
            })
       .def("can_be_read_again", [](const File& file) { return label_of(file).can_be_read_again; })
+      .def("take", take_rows, nb::arg(), nb::arg().none())
       .def("schema", schema_capsule<File>)
       .def("columns", [](const File& file) { return column_types(column_labels(file)); })
       .def("format", [](const File& file) { return label_of(file).format; });

@@ -233,6 +233,11 @@ TAILRACE_API tailrace_error* tailrace_file_schema(const tailrace_file* file, str
 TAILRACE_API int64_t tailrace_file_num_rows(const tailrace_file* file);
 TAILRACE_API tailrace_error* tailrace_file_statistics(const tailrace_file* file, const char* column,
                                                       tailrace_statistics* out);
+/* Reads the rows with these numbers, in this order and with any repeats, into a stream that the caller releases.
+ * `columns` ends with a null pointer, and no list means all of them. */
+TAILRACE_API tailrace_error* tailrace_file_take(const tailrace_file* file, const uint64_t* rows, size_t row_count,
+                                                const char* const* columns, const tailrace_context* context,
+                                                struct ArrowArrayStream* out);
 /* A table has a part for each of its files. Taking one opens nothing. */
 TAILRACE_API size_t tailrace_file_part_count(const tailrace_file* file);
 TAILRACE_API tailrace_error* tailrace_file_part(const tailrace_file* file, size_t index, tailrace_part* out);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -78,6 +79,15 @@ class TAILRACE_API File {
 
   /// Checks names and types, and reads nothing yet. The scan may outlive this File.
   [[nodiscard]] Scan scan(ScanOptions options = {}, Context context = {}) const;
+
+  /// Reads the rows with these numbers, in this order and with any repeats. A row past the end is kInvalidArgument.
+  /// `out` gets a stream that the caller releases, and that holds only its own rows. They are one batch, unless there
+  /// are none or they would overflow it. `columns` is as in ScanOptions.
+  ///
+  /// The table keeps what it has parsed for later requests, within the option `cache_bytes`. That memory is not the
+  /// context's, and is freed with the last copy of this File and of its scans.
+  void take(std::span<const std::uint64_t> rows, ArrowArrayStream* out,
+            std::optional<std::vector<std::string>> columns = {}, Context context = {}) const;
 
   /// The library's own, and no part of the API.
   struct TAILRACE_LOCAL State;

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import io
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import IO, TYPE_CHECKING, Any, Literal, Never, Protocol, final
-from weakref import WeakKeyDictionary
+from typing import IO, TYPE_CHECKING, Any, Literal, Never, Protocol, Self, final
+from weakref import WeakKeyDictionary, WeakSet
 
 from . import _core
 from ._display import SHOWN_COLUMNS, SHOWN_ROWS, as_html, as_text, counted
 from ._error import Error, io_errors, wrong_type
 from ._options import Options, check_count, to_options, unknown_option
-from ._origin import Location, Origin, check_location, name_of_locations, open_locations, reopen
+from ._origin import Location, Origin, check_location, forget_reopened, name_of_locations, open_locations, reopen
 from ._parts import Parts
-from ._producers import ExportedBatch, export_stream, is_producer, is_reader
-from ._query import Query
+from ._producers import ExportedBatch, ExportedStream, export_stream, is_producer, is_reader
+from ._query import Query, take
 from ._readers import reader_of, waiting_read
 
 if TYPE_CHECKING:
@@ -49,9 +50,10 @@ def open(
         filesystem: The filesystem of pyarrow or fsspec, or the store of obstore, that holds the paths.
         storage_options: Opens a URL with obstore, whose options they are. `{}` means the environment's settings.
         **input_options: For any input, `schema` (the table's columns, so that no file is opened early), `types` (a dict
-            from columns to types such as `"int64"`), `filename_column` and `memory_map`. For Vortex,
-            `verify_checksums`. For CSV and JSON, `date_format` and `bad_rows`. For CSV, `delimiter`, `quote`, `escape`,
-            `comment`, `header`, `skip_rows`, `null_values`, `decimal` and `encoding`.
+            from columns to types such as `"int64"`), `filename_column`, `memory_map` and `cache_bytes` (what lookups
+            may keep between them). For Vortex and Parquet, `verify_checksums`. For CSV and JSON, `date_format` and
+            `bad_rows`. For CSV, `delimiter`, `quote`, `escape`, `comment`, `header`, `skip_rows`, `null_values`,
+            `decimal` and `encoding`.
 
     Raises:
         Error: If the input cannot be read, or an option is wrong.
@@ -175,10 +177,14 @@ class _Table(ABC):
         return self._as_scan()._first(check_count("rows", rows)).to_arrow()
 
     def __repr__(self) -> str:
+        if self._file._is_closed:
+            return f"<tailrace.{type(self).__name__} {self._file._name!r}, closed>"
         return as_text(self._heading(), self._native.columns())
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:
         """What a notebook shows. A stream has only its columns there, since its rows can be read just once."""
+        if self._file._is_closed:
+            return None
         values, note = None, ""
         try:
             scan = self._as_scan()
@@ -191,6 +197,10 @@ class _Table(ABC):
     @property
     @abstractmethod
     def _native(self) -> _core.File | _core.Scan: ...
+
+    @property
+    @abstractmethod
+    def _file(self) -> File: ...
 
     @abstractmethod
     def _as_scan(self) -> Scan: ...
@@ -207,21 +217,52 @@ class File(_Table):
     """
 
     __module__ = "tailrace"
-    __slots__ = ("__weakref__", "_name", "_opened", "_origin", "_parts")
+    __slots__ = ("__weakref__", "_is_closed", "_name", "_opened", "_origin", "_parts", "_scans")
 
     def __init__(self, native: _core.File | None, name: str, origin: Origin | None, /) -> None:
         self._opened = native
         self._name = name
         self._origin = origin
         self._parts: Parts | None = None
+        self._scans: WeakSet[Scan] = WeakSet()
+        self._is_closed = False
 
     @property
     def _native(self) -> _core.File:
         # An unpickled file opens at its first use, since a pool of processes cannot report a failure to unpickle.
-        if self._opened is None:
+        native = self._opened
+        self._check_open()
+        if native is None:
             assert self._origin is not None
-            self._opened = reopen(self._origin)
-        return self._opened
+            self._opened = native = reopen(self._origin)
+        return native
+
+    @property
+    def _file(self) -> File:
+        return self
+
+    def _check_open(self) -> None:
+        if self._is_closed:
+            raise Error("invalid_argument", f"{self._name} has been closed")
+
+    def close(self) -> None:
+        """Lets go of the table's descriptors and its cache. From then on, using it or any of its scans is an error.
+
+        Results stay valid. A stream that is being read goes on, and holds what it needs until it is dropped.
+        """
+        self._is_closed = True
+        self._opened = self._parts = None
+        with contextlib.suppress(KeyError):
+            while True:
+                self._scans.pop()._planned = None
+        forget_reopened()
+
+    def __enter__(self) -> Self:
+        self._check_open()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     @property
     def num_rows(self) -> int | None:
@@ -277,6 +318,20 @@ class File(_Table):
         query = Query.check(locals())
         return Scan(self, query, query.plan(self._native))
 
+    def take(self, rows: Iterable[int], columns: str | Iterable[str] | None = None) -> pyarrow.Table:
+        """The rows with these numbers, counted from 0, in this order and with any repeats.
+
+        Args:
+            rows: A list, a range or a NumPy array of integers.
+            columns: The columns wanted, by default all. A name may reach into a struct, as in `trip.fare`.
+
+        Raises:
+            Error: If a row is past the end, or a column is wrong.
+        """
+        import pyarrow
+
+        return pyarrow.RecordBatchReader.from_stream(ExportedStream(take(self._native, rows, columns))).read_all()
+
     def __arrow_c_schema__(self) -> object:
         """The schema, for `pyarrow.schema(file)`."""
         return self._native.schema()
@@ -286,6 +341,7 @@ class File(_Table):
         return self.scan().__arrow_c_stream__(requested_schema)
 
     def __reduce__(self) -> tuple[Any, ...]:
+        self._check_open()
         if self._origin is None:
             raise Error("invalid_argument", f"cannot pickle {self._name}: only tables in files opened by path can be")
         return File, (None, self._name, self._origin)
@@ -310,21 +366,25 @@ class Scan(_Table):
 
     __module__ = "tailrace"
     __slots__ = ("__weakref__", "_file", "_planned", "_process", "_query")
+    _file: File
 
     def __init__(self, file: File, query: Query, native: _core.Scan | None = None, /) -> None:
         self._file = file
         self._query = query
         self._planned = native
         self._process = os.getpid()
+        file._scans.add(self)
 
     @property
     def _native(self) -> _core.Scan:
         # A split is planned at its first use, which is often in another process. A forked child plans again, since a
         # plan's caches may have been locked by threads that it does not have.
-        if self._planned is None or self._process != os.getpid():
-            self._planned = self._query.plan(self._file._native)
+        native = self._planned
+        self._file._check_open()
+        if native is None or self._process != os.getpid():
+            self._planned = native = self._query.plan(self._file._native)
             self._process = os.getpid()
-        return self._planned
+        return native
 
     def count(self) -> int:
         """The number of rows in the result. Reads only what the filter needs."""

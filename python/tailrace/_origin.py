@@ -89,6 +89,11 @@ def reopen(origin: Origin) -> _core.File:
     return _open_unchanged(origin)
 
 
+def forget_reopened() -> None:
+    """Lets go of the table that `reopen` keeps for its next call."""
+    _open_unchanged.cache_clear()
+
+
 @functools.lru_cache(maxsize=1)
 def _open_unchanged(origin: Origin) -> _core.File:
     """A worker gets one split after another of the same file, and opening a CSV file reads all of it."""

@@ -53,6 +53,16 @@ class ExportedBatch:
         return self._capsules
 
 
+class ExportedStream:
+    """The capsule of a stream, for pyarrow to take."""
+
+    def __init__(self, stream: object) -> None:
+        self._capsule = stream
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._capsule
+
+
 def _stream_of_one_batch(data: Any) -> Any:
     import pyarrow
 

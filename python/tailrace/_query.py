@@ -68,6 +68,12 @@ class Query(NamedTuple):
         return self._replace(options=options)
 
 
+def take(file: _core.File, rows: Iterable[int], columns: str | Iterable[str] | None) -> object:
+    """The capsule of a stream of the rows."""
+    names = None if columns is None else _check_names("columns", columns)
+    return file.take(_check_rows("rows", rows).tobytes(), names)
+
+
 def _to_literal(value: Any) -> _core.Literal:
     from ._literals import to_literal  # It imports decimal and datetime, which most scans do without.
 
@@ -135,7 +141,7 @@ def _check_rows(name: str, rows: Any) -> array[int]:
             check_count(f"each of {name}", rows.min())
         return array("Q", rows.astype("uint64", copy=False).tobytes())
     if isinstance(rows, str | bytes) or not isinstance(rows, Iterable):
-        raise wrong_type(name, "a sorted list of row numbers", rows)
+        raise wrong_type(name, "a list of row numbers", rows)
     each = f"each of {name}"
     return array("Q", [_check_row(each, row) for row in rows])
 

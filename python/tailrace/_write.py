@@ -65,6 +65,7 @@ def write(
         memory_limit: Bounds the work in flight, in bytes or as in `"256MiB"`. By default the scan's own.
         **output_options: For a folder, `partition_by`, `file_rows`, `file_bytes` and `mode`, which is `append`,
             `overwrite` or `overwrite_partitions`; without it, a write may only add partitions.
+            For Vortex and Parquet, `bloom_filters` (a list of columns that will be searched by value).
             For Vortex, `compact` and `edition`. For all others, `compression` and `compression_level`.
             For Parquet, `dictionary`, `column_encoding`, `page_bytes`, `row_group_rows` and `timestamp_unit`.
             For CSV, `spreadsheet`, `output_delimiter` and `output_header`. For JSON, `big_numbers`.

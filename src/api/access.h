@@ -36,6 +36,8 @@ struct File::State {
   /// Null unless it was opened by path.
   std::shared_ptr<const TableOrigin> origin;
   std::optional<ManyFiles> many;
+  /// Null if nothing is to be kept.
+  std::shared_ptr<LookupCache> cache;
 };
 
 struct Scan::State {

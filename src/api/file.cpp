@@ -14,6 +14,7 @@
 #include "dataset/true_metadata.h"
 #include "expr/bind.h"
 #include "expr/literal_array.h"
+#include "scan/lookup_cache.h"
 #include "values/calendar.h"
 #include "values/print.h"
 
@@ -214,7 +215,8 @@ std::vector<Part> File::parts() const {
     const File file = Access::make(State{.table = part,
                                          .name = path,
                                          .origin = std::make_shared<const TableOrigin>(origin),
-                                         .many = ManyFiles{part, files}});
+                                         .many = ManyFiles{part, files},
+                                         .cache = state_->cache});
     parts.push_back({file, path, found.info.size, dataset->keys(i)});
   }
   return parts;
@@ -223,7 +225,10 @@ std::vector<Part> File::parts() const {
 Scan File::scan(ScanOptions options, Context context) const {
   auto counters = std::make_shared<Counters>();
   const ResourceScope scope(std::make_shared<Resources>(context.allocator, counters));
-  ScanPlan plan(state_->table, bind_spec(options, state_->table->schema()));
+  ScanSpec spec = bind_spec(options, state_->table->schema());
+  // A table's first scan may well be its only one, and so keeps nothing.
+  if (state_->cache && spec.is_lookup() && state_->cache->note_lookup()) spec.cache = state_->cache;
+  ScanPlan plan(state_->table, std::move(spec));
   const SameRows same_rows = plan.spec().may_leave_rows_out() ? SameRows::kNo : SameRows::kYes;
   Field declared =
       with_true_metadata(with_dictionaries(plan.schema(), options.dictionaries), state_->table->schema(), same_rows);

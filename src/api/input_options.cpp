@@ -3,10 +3,19 @@
 #include "base/error.h"
 #include "dataset/schema_text.h"
 #include "dataset/type_name.h"
+#include "scan/lookup_cache.h"
 #include "vortex/file_schema.h"
 
 namespace tailrace {
 namespace {
+
+/// Holds the parsed segments and symbol tables of some ten million rows. Nothing is taken before a lookup needs it.
+constexpr uint64_t kDefaultCacheBytes = 128 * kMiB;
+
+std::shared_ptr<LookupCache> make_cache(const OptionValues& options) {
+  const uint64_t bytes = options.bytes("cache_bytes").value_or(kDefaultCacheBytes);
+  return bytes == 0 ? nullptr : std::make_shared<LookupCache>(bytes);
+}
 
 Field given_schema(std::string_view text) {
   try {
@@ -39,7 +48,8 @@ DatasetOptions dataset_options(const OptionValues& options) {
 InputOptions::InputOptions(const Options& options)
     : values(options, Direction::kInput),
       table(dataset_options(values)),
-      last_vortex_schema(std::make_shared<vortex::LastSchema>()) {
+      last_vortex_schema(std::make_shared<vortex::LastSchema>()),
+      cache(make_cache(values)) {
   const std::optional<std::string> name = values.text("format");
   if (!name) return;
   format = &format_named(*name);

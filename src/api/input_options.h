@@ -27,6 +27,9 @@ struct InputOptions {
 
   /// Shared by the files that are opened under these options.
   std::shared_ptr<vortex::LastSchema> last_vortex_schema;
+
+  /// Null if `cache_bytes` is 0.
+  std::shared_ptr<LookupCache> cache;
 };
 
 }  // namespace tailrace

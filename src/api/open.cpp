@@ -82,7 +82,8 @@ class Opening {
     return {.table = table_of_one(opened.input, name, options_.table, scheduler_),
             .input = opened.input,
             .format = opened.format,
-            .name = name};
+            .name = name,
+            .cache = options_.cache};
   }
 
   InputOptions options_;

@@ -32,6 +32,7 @@ parquet::Options parquet_options(const OptionValues& options) {
   parsed.page_bytes = options.bytes("page_bytes").value_or(parsed.page_bytes);
   parsed.row_group_rows = options.integer("row_group_rows", 1, INT64_MAX);
   if (const auto unit = options.text("timestamp_unit")) parsed.timestamp_unit = parquet::parse_timestamp_unit(*unit);
+  parsed.bloom_filters = options.list("bloom_filters");
   return parsed;
 }
 

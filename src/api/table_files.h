@@ -6,8 +6,8 @@
 
 #include "api/open_file.h"
 #include "api/table_origin.h"
+#include "base/lru_cache.h"
 #include "dataset/fragment.h"
-#include "dataset/lru_cache.h"
 #include "dataset/stored_files.h"
 #include "import/import.h"
 

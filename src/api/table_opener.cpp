@@ -166,7 +166,8 @@ File::State open_table(TableOrigin origin, const InputOptions& options, const st
   return {.table = dataset,
           .name = std::move(name),
           .origin = std::make_shared<const TableOrigin>(std::move(origin)),
-          .many = ManyFiles{dataset, files}};
+          .many = ManyFiles{dataset, files},
+          .cache = options.cache};
 }
 
 }  // namespace tailrace

@@ -20,7 +20,8 @@ InputPtr open_vortex(const FileBytes& bytes, const InputOptions& options, Schedu
 }
 
 vortex::WriteOptions vortex_options(const OptionValues& options) {
-  vortex::WriteOptions parsed{.compact = options.boolean("compact").value_or(false)};
+  vortex::WriteOptions parsed{.compact = options.boolean("compact").value_or(false),
+                              .bloom_filters = options.list("bloom_filters")};
   if (const auto edition = options.text("edition")) parsed.edition = vortex::parse_edition(*edition);
   return parsed;
 }

@@ -239,6 +239,16 @@ void ChildrenBuilder::append_gathered(const Column& source, std::span<const uint
     for (size_t i = 0; i < children_.size(); ++i) append_gathered_rows(source.children[i], indices, child(i));
     return;
   }
+  const Field& element = field().type->element();
+  if (element.type->shape() == Shape::kFixed && !element.form.dictionary && source.children[0].validity.empty()) {
+    // Each row, such as a vector or a UUID, is one run of bytes.
+    const uint64_t row_bytes = values_per_row_ * element.width();
+    std::byte* out = child(0).as<FixedBuilder>().extend(indices.size() * values_per_row_).data;
+    for (size_t i = 0; i < indices.size(); ++i) {
+      copy_bytes(out + i * row_bytes, source.children[0].values.data() + indices[i] * row_bytes, row_bytes);
+    }
+    return;
+  }
   const auto range_at = [&](uint64_t i) {
     return RowRange{indices[i] * values_per_row_, (indices[i] + uint64_t{1}) * values_per_row_};
   };

@@ -147,7 +147,7 @@ class DictionaryArray final : public Array {
 
   Bitmap test(const ValueTest& test, const Selection& rows) const override {
     if (rows.empty()) return {};
-    if (values_->pays_for(rows.size())) return look_up(values_->passes(test), rows);
+    if (values_->pays_for(rows.size())) return look_up(*values_->passes(test), rows);
     return look_up_in_use(rows, [&](const Selection& used) { return entries().test(test, used); });
   }
 
@@ -265,7 +265,7 @@ class RepeatedArray final : public Array {
   }
 
   Bitmap test(const ValueTest& test, const Selection& rows) const override {
-    return {rows.size(), value_.passes(test)[0]};
+    return {rows.size(), (*value_.passes(test))[0]};
   }
   ArrayPtr field(size_t index) const override { return repeat(value_.array().field(index), size()); }
 

@@ -53,12 +53,15 @@ std::shared_ptr<const Dictionary> DictionaryValues::decoded(const Field& as) con
   return forms_.back().second;
 }
 
-const Bitmap& DictionaryValues::passes(const ValueTest& test) const {
+std::shared_ptr<const Bitmap> DictionaryValues::passes(const ValueTest& test) const {
+  // More than the conditions that a query has on one column. A dictionary that a table keeps meets tests without end.
+  constexpr size_t kMostAnswers = 64;
   const std::lock_guard lock(mutex_);
   for (const auto& [id, answer] : answers_) {
     if (id == test.id()) return answer;
   }
-  return answers_.emplace_back(test.id(), array_->test(test, array_->all_rows())).second;
+  if (answers_.size() == kMostAnswers) answers_.erase(answers_.begin());
+  return answers_.emplace_back(test.id(), std::make_shared<Bitmap>(array_->test(test, array_->all_rows()))).second;
 }
 
 const DictionaryValues::Sizes& DictionaryValues::sizes() const {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <list>
 #include <mutex>
 
 #include "array/array.h"
@@ -28,7 +27,7 @@ class DictionaryValues {
   bool pays_for(uint64_t rows) const;
 
   std::shared_ptr<const Dictionary> decoded(const Field& as) const;
-  const Bitmap& passes(const ValueTest& test) const;
+  std::shared_ptr<const Bitmap> passes(const ValueTest& test) const;
   const Sizes& sizes() const;
 
   /// Empty if no entry is null.
@@ -47,7 +46,7 @@ class DictionaryValues {
 
   mutable std::mutex mutex_;
   mutable std::vector<std::pair<Field, std::shared_ptr<const Dictionary>>> forms_;
-  mutable std::list<std::pair<uint64_t, Bitmap>> answers_;  // By the test's id.
+  mutable std::vector<std::pair<uint64_t, std::shared_ptr<const Bitmap>>> answers_;  // By the test's id, oldest first.
 
   const Column& strings() const;
 };

@@ -1,6 +1,6 @@
 #include "dataset/stored_files.h"
 
-#include "dataset/lru_cache.h"
+#include "base/lru_cache.h"
 #include "storage/local.h"
 
 namespace tailrace {

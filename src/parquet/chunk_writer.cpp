@@ -18,6 +18,7 @@ void encode_levels(Vector<uint8_t>& levels, uint8_t greatest, PageBody& body) {
 
 ChunkWriter::ChunkWriter(const Leaf& leaf, const Options& options, TaskQueue& page_tasks)
     : leaf_(leaf), options_(options), awaits_sample_(!leaf.declared_dictionary), store_(leaf, options, page_tasks) {
+  if (leaf.has_bloom_filter) bloom_.emplace(leaf);
   if (leaf.tries_dictionary) {
     dictionary_.emplace(leaf);
   } else {
@@ -26,6 +27,7 @@ ChunkWriter::ChunkWriter(const Leaf& leaf, const Options& options, TaskQueue& pa
 }
 
 void ChunkWriter::append(const Entries& entries, const Column& column) {
+  if (bloom_) bloom_->add(flat_values(column, entries.present));
   uint64_t begin = 0;
   if (!direct_) {
     const uint64_t coded = start_dictionary_window(column, entries.present);
@@ -48,7 +50,8 @@ void ChunkWriter::append(const Entries& entries, const Column& column) {
 
 uint64_t ChunkWriter::buffered_bytes() const {
   return store_.stored_bytes() + repetition_.size() + definition_.size() +
-         (dictionary_ ? dictionary_->buffered_bytes() : 0) + (direct_ ? direct_->buffered_bytes() : 0);
+         (dictionary_ ? dictionary_->buffered_bytes() : 0) + (direct_ ? direct_->buffered_bytes() : 0) +
+         (bloom_ ? bloom_->buffered_bytes() : 0);
 }
 
 EncodedChunk ChunkWriter::finish() {
@@ -58,7 +61,9 @@ EncodedChunk ChunkWriter::finish() {
     dictionary_->write_entries(body);
     store_.add_dictionary_page(dictionary_->size(), std::move(body));
   }
-  return store_.finish();
+  EncodedChunk chunk = store_.finish();
+  if (bloom_) chunk.bloom_filter = bloom_->finish();
+  return chunk;
 }
 
 ValueEncoder& ChunkWriter::encoder() {

@@ -1,6 +1,7 @@
 // One leaf of one row group, from its entries to its pages.
 #pragma once
 
+#include "parquet/bloom_builder.h"
 #include "parquet/dictionary_encoder.h"
 #include "parquet/levels.h"
 #include "parquet/page_store.h"
@@ -42,6 +43,7 @@ class ChunkWriter {
   bool awaits_sample_;
   std::optional<DictionaryEncoder> dictionary_;
   std::unique_ptr<DirectEncoder> direct_;  // Takes over from the dictionary, if there is one.
+  std::optional<BloomBuilder> bloom_;
 
   PageStore::DataPage page_;
   Vector<uint8_t> repetition_;

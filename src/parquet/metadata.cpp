@@ -185,6 +185,15 @@ std::string serialize(const PageHeader& header) {
   return out.finish();
 }
 
+std::string serialize_bloom_header(uint64_t bytes) {
+  ThriftWriter out;
+  out.i32(1, bytes);
+  out.choice(2, 1);  // Split blocks.
+  out.choice(3, 1);  // xxHash.
+  out.choice(4, 1);  // No compression.
+  return out.finish();
+}
+
 void Footer::add_chunk(uint64_t offset, ChunkSummary summary, std::span<const PageSummary> pages) {
   const auto append = [](std::string& section, const std::string& index) {
     section += index;
@@ -194,6 +203,10 @@ void Footer::add_chunk(uint64_t offset, ChunkSummary summary, std::span<const Pa
   const Extent columns = append(column_indexes_, column_index(leaf, pages));
   const Extent offsets = append(offset_indexes_, offset_index(offset + summary.dictionary_bytes, pages));
   chunks_.push_back({offset, std::move(summary), columns, offsets});
+}
+
+void Footer::add_bloom_filter(size_t leaf, uint64_t offset, uint64_t bytes) {
+  chunks_[chunks_.size() - schema_.leaves.size() + leaf].bloom_filter = {offset, bytes};
 }
 
 void Footer::write(SinkWriter& out) const {
@@ -233,7 +246,12 @@ std::string Footer::serialize_metadata(uint64_t indexes_offset) const {
       uncompressed_bytes += chunk.summary.uncompressed_bytes;
       stored_bytes += chunk.summary.stored_bytes;
       out.i64(2, 0);  // file_offset, which is required but no longer used.
-      out.structure(3, [&] { write_column_metadata(leaf, codec_, chunk.offset, chunk.summary, out); });
+      out.structure(3, [&] {
+        write_column_metadata(leaf, codec_, chunk.offset, chunk.summary, out);
+        if (chunk.bloom_filter.size == 0) return;
+        out.i64(14, chunk.bloom_filter.offset);
+        out.i32(15, chunk.bloom_filter.size);
+      });
       out.i64(4, indexes_offset + column_indexes_.size() + chunk.offset_index.offset);
       out.i32(5, chunk.offset_index.size);
       if (chunk.column_index.size == 0) return;

@@ -23,6 +23,9 @@ struct PageHeader {
 
 std::string serialize(const PageHeader& header);
 
+/// For a filter whose blocks take `bytes`.
+std::string serialize_bloom_header(uint64_t bytes);
+
 /// What the indexes say of a data page.
 struct PageSummary {
   uint64_t stored_bytes = 0;  ///< With its header.
@@ -55,10 +58,14 @@ class Footer {
   void add_row_group(uint64_t rows) { group_rows_.push_back(rows); }
   void add_chunk(uint64_t offset, ChunkSummary summary, std::span<const PageSummary> pages);
 
+  /// Says where the Bloom filter of a leaf lies, once all the chunks of its row group, and no later ones, have been
+  /// added.
+  void add_bloom_filter(size_t leaf, uint64_t offset, uint64_t bytes);
+
   void write(SinkWriter& out) const;
 
  private:
-  /// Bytes within one of the two sections of indexes.
+  /// Bytes of the file or, for an index, within one of the two sections of indexes.
   struct Extent {
     uint64_t offset = 0;
     uint64_t size = 0;
@@ -69,6 +76,7 @@ class Footer {
     ChunkSummary summary;
     Extent column_index;  // Empty if it has none.
     Extent offset_index;
+    Extent bloom_filter = {};  // Empty if it has none.
   };
 
   std::string serialize_metadata(uint64_t indexes_offset) const;

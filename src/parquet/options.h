@@ -34,6 +34,9 @@ struct Options {
 
   /// Absent keeps each timestamp's own.
   std::optional<TimeUnit> timestamp_unit;
+
+  /// The names of the columns that get Bloom filters.
+  std::vector<std::string> bloom_filters;
 };
 
 /// These take the names that users type, such as "snappy", "delta_byte_array" and "us", in any case.

@@ -14,6 +14,7 @@ struct EncodedChunk {
   std::vector<Buffer> parts;  ///< Its bytes, in order.
   ChunkSummary summary;
   std::vector<PageSummary> pages;
+  Buffer bloom_filter;  ///< Empty if it has none.
 };
 
 /// Compresses the pages of one chunk and keeps them, since its dictionary comes last but is stored first.

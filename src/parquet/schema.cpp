@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/int256.h"
 #include "parquet/stored_schema.h"
+#include "scan/bloom_filter.h"
 #include "types/parquet_keys.h"
 #include "values/calendar.h"
 #include "values/short_bounds.h"
@@ -304,7 +305,15 @@ class SchemaBuilder {
 }  // namespace
 
 Schema make_parquet_schema(const Field& table, const Options& options) {
-  return SchemaBuilder(options).build(with_stored_nullability(table));
+  Schema schema = SchemaBuilder(options).build(with_stored_nullability(table));
+  for (const ColumnPath& path : find_bloom_columns(table, options.bloom_filters)) {
+    const std::string name = field_at(table, path).name;
+    const TopColumn& column = schema.columns[path[0]];
+    for (Leaf& leaf : std::span(schema.leaves).subspan(column.first_leaf, column.leaf_count)) {
+      if (leaf.name == name && leaf.max_repetition == 0) leaf.has_bloom_filter = true;
+    }
+  }
+  return schema;
 }
 
 }  // namespace tailrace::parquet

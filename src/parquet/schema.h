@@ -44,6 +44,7 @@ struct Leaf {
   /// Of its pages, unless they use a dictionary.
   Encoding encoding = Encoding::kPlain;
   bool tries_dictionary = false;
+  bool has_bloom_filter = false;
 
   /// Set if it was declared as an Arrow dictionary, which readers rebuild from the dictionary page.
   std::optional<Form> declared_dictionary;

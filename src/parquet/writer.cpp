@@ -136,6 +136,18 @@ class Writer final : public Output {
   void commit(EncodedChunk& chunk) {
     footer_.add_chunk(out_.position(), std::move(chunk.summary), chunk.pages);
     for (const Buffer& part : chunk.parts) out_.write(part.span());
+    bloom_filters_.push_back(std::move(chunk.bloom_filter));
+    if (bloom_filters_.size() == schema_.leaves.size()) write_bloom_filters();
+  }
+
+  /// They follow their row group, so that its chunks stay together and no more than its own filters are held.
+  void write_bloom_filters() {
+    for (size_t leaf = 0; leaf < bloom_filters_.size(); ++leaf) {
+      if (bloom_filters_[leaf].empty()) continue;
+      footer_.add_bloom_filter(leaf, out_.position(), bloom_filters_[leaf].size());
+      out_.write(bloom_filters_[leaf].span());
+    }
+    bloom_filters_.clear();
   }
 
   const Options options_;
@@ -147,6 +159,7 @@ class Writer final : public Output {
   Footer footer_;
   RowGrouper grouper_;
   OpenGroup open_;
+  std::vector<Buffer> bloom_filters_;  // For each chunk that has been written of a row group.
   uint64_t submitted_bytes_ = 0;
   TaskQueue tasks_;
 };

@@ -15,6 +15,8 @@
 
 namespace tailrace {
 
+class LookupCache;
+
 /// Consecutive rows of an input that one task scans.
 struct InputSplit {
   /// Numbered within the whole input. Not empty.
@@ -44,6 +46,9 @@ struct InputRequest {
 
   /// A split's stored_bytes should stay below this.
   uint64_t split_bytes = UINT64_MAX;
+
+  /// If present, few rows are likely to be wanted, and the input may keep what it parses here for later requests.
+  std::shared_ptr<LookupCache> cache = nullptr;
 };
 
 /// An input as one scan sees it. Thread-safe. Its cursors may share work, such as dictionaries and zone maps.

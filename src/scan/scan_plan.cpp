@@ -137,6 +137,13 @@ void plan_fills(State& plan, const std::vector<Field>& fields) {
 
 }  // namespace
 
+bool ScanSpec::is_lookup() const {
+  constexpr uint64_t kMostPageRows = 1024;
+  if (rows || row_range.size() <= kMostPageRows) return true;
+  if (where) return !where->pruner()->probed_columns().empty();
+  return limit && *limit <= kMostPageRows;
+}
+
 ScanPlan::ScanPlan(TablePtr table, ScanSpec spec) {
   const auto plan = std::make_shared<State>(std::move(table), std::move(spec));
   state_ = plan;
@@ -151,6 +158,7 @@ ScanPlan::ScanPlan(TablePtr table, ScanSpec spec) {
   }
   fold_offset_into_range(plan->spec);
 
+  plan->request.cache = wanted.cache;
   ColumnRequests requests(*plan);
   if (wanted.where) {
     for (const ColumnPath& path : wanted.where->columns()) {
@@ -206,7 +214,8 @@ uint64_t ScanPlan::count(Scheduler& scheduler) const {
                                            .deleted_rows = wanted.deleted_rows,
                                            .row_range = wanted.row_range,
                                            .offset = wanted.offset,
-                                           .limit = wanted.limit});
+                                           .limit = wanted.limit,
+                                           .cache = wanted.cache});
   uint64_t rows = 0;
   for (const auto stream = rows_only.start(scheduler); const auto batch = stream->next();) rows += batch->rows;
   return rows;

@@ -57,6 +57,12 @@ struct ScanSpec {
   /// How many rows must pass the filter before the scan can end.
   uint64_t most_matches() const { return saturating_add(offset, limit.value_or(UINT64_MAX)); }
 
+  /// Whether it asks for particular rows, for particular values, or for one short page of rows.
+  bool is_lookup() const;
+
+  /// As in InputRequest.
+  std::shared_ptr<LookupCache> cache = nullptr;
+
   /// Only tests and benchmarks change these.
   SplitRules split_rules = {};
 };

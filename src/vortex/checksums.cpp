@@ -37,7 +37,7 @@ class SegmentChecksums final : public Checksums {
 
   Extent extent_to_read(Extent segment) const override { return segment; }
 
-  StoredBytes open_segment(uint32_t id, bool) const override {
+  StoredBytes open_segment(uint32_t id, Reading) const override {
     const Bytes table(segments_.span(), "the table of checksums");
     const Extent segment = footer_.segment(id);
     Buffer bytes = footer_.file.read(segment.offset, segment.length);

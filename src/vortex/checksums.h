@@ -6,6 +6,7 @@
 
 #include "array/stored_bytes.h"
 #include "vortex/footer.h"
+#include "vortex/segment_memory.h"
 
 namespace tailrace::vortex {
 
@@ -22,8 +23,7 @@ class Checksums {
   virtual Extent extent_to_read(Extent segment) const = 0;
 
   /// The bytes of a segment, of which none can be reached untested: this or a later read throws kCorrupt instead.
-  /// `whole` says that all of them will be wanted.
-  virtual StoredBytes open_segment(uint32_t id, bool whole) const = 0;
+  virtual StoredBytes open_segment(uint32_t id, Reading reading) const = 0;
 };
 
 // What follows is common to the stored forms.

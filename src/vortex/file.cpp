@@ -1,5 +1,6 @@
 #include "vortex/file.h"
 
+#include "scan/lookup_cache.h"
 #include "vortex/arrow_schema.h"
 #include "vortex/file_scan.h"
 
@@ -11,7 +12,8 @@ std::shared_ptr<const File> File::open(FileBytes bytes, const OpenOptions& optio
                   [&] { return std::make_shared<File>(std::move(bytes), options); });
 }
 
-File::File(FileBytes bytes, const OpenOptions& options) : options_(options), footer_(std::move(bytes)) {
+File::File(FileBytes bytes, const OpenOptions& options)
+    : id_(LookupCache::next_file_id()), options_(options), footer_(std::move(bytes)) {
   if (options.verify_checksums) checksums_ = Checksums::of(footer_);
   const Buffer arrow_schema = footer_.user_metadata(kArrowSchemaKey).value_or(Buffer());
   schema_ = options.last_schema ? options.last_schema->parse(footer_.dtype, arrow_schema.span())
@@ -19,16 +21,21 @@ File::File(FileBytes bytes, const OpenOptions& options) : options_(options), foo
   root_ = Layout::root(footer_, schema_->root);
 }
 
-StoredBytes File::open_segment(const Layout& flat, bool whole) const {
-  if (checksums_) return checksums_->open_segment(flat.segment(), whole);
+StoredBytes File::open_segment(uint32_t id, Reading reading) const {
+  if (checksums_) return checksums_->open_segment(id, reading);
   const FileBytes& file = footer_.file;
-  const auto [offset, length] = flat.extent();
-  if (whole || file.in_memory() || file.is_remote()) return StoredBytes::transient(file.read(offset, length));
-  return StoredBytes(std::make_shared<PagedRegion>(file, offset, length));
+  const Extent segment = footer_.segment(id);
+  if (reading == Reading::kWhole || file.in_memory() || file.is_remote()) {
+    return StoredBytes::transient(file.read(segment.offset, segment.length));
+  }
+  const SegmentMemory memory(file, segment, reading);
+  return StoredBytes(std::make_shared<PagedRegion>(memory.bytes(), [memory](Extent pages) { memory.read(pages); }));
 }
 
-Extent File::extent_to_read(const Layout& flat) const {
-  return checksums_ ? checksums_->extent_to_read(flat.extent()) : flat.extent();
+Extent File::extent_to_read(Extent segment) const { return checksums_ ? checksums_->extent_to_read(segment) : segment; }
+
+const std::vector<BloomColumn>& File::bloom_columns() const {
+  return bloom_columns_.get([&] { return parse_bloom_directory(footer_, schema(), root_->rows()); });
 }
 
 std::span<const uint32_t> File::path_in_root(const ColumnPath& path) const {

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "scan/input.h"
+#include "vortex/bloom_directory.h"
 #include "vortex/checksums.h"
 #include "vortex/file_schema.h"
 #include "vortex/footer.h"
@@ -41,21 +42,28 @@ class File final : public Input {
   /// Whether the file has checksums and they are tested. All but the segments have been.
   bool tests_checksums() const { return checksums_ != nullptr; }
 
-  /// The bytes of a flat layout's segment. Unless the `whole` of it is wanted, a local file's pages are read on demand.
-  StoredBytes open_segment(const Layout& flat, bool whole) const;
+  /// Stands for this opening of the file in a LookupCache.
+  uint64_t id() const { return id_; }
 
-  /// The bytes that reading all of a flat layout's segment takes: the segment, and its checksums if they are tested.
-  Extent extent_to_read(const Layout& flat) const;
+  StoredBytes open_segment(uint32_t id, Reading reading) const;
+
+  /// The bytes that reading all of a segment takes: the segment, and its checksums if they are tested.
+  Extent extent_to_read(Extent segment) const;
+
+  /// The columns that have Bloom filters. Throws kCorrupt if their directory is damaged.
+  const std::vector<BloomColumn>& bloom_columns() const;
 
   /// The path within the root layout's type to a column of the schema. A root that is no struct is the one column.
   std::span<const uint32_t> path_in_root(const ColumnPath& path) const;
 
  private:
+  uint64_t id_;
   OpenOptions options_;
   Footer footer_;
   std::unique_ptr<const Checksums> checksums_;
   std::shared_ptr<const FileSchema> schema_;
   std::unique_ptr<const Layout> root_;
+  Lazy<std::vector<BloomColumn>> bloom_columns_;
 };
 
 }  // namespace tailrace::vortex

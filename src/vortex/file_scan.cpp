@@ -1,6 +1,7 @@
 // A Vortex file as one scan sees it: its chunks' boundaries, their bytes, their zones and their arrays.
 #include "vortex/file_scan.h"
 
+#include "vortex/bloom_probes.h"
 #include "vortex/layout_extents.h"
 #include "vortex/layout_reader.h"
 #include "vortex/splits.h"
@@ -10,8 +11,8 @@ namespace {
 
 class FileScan final : public InputScan, public std::enable_shared_from_this<FileScan> {
  public:
-  FileScan(const std::shared_ptr<const File>& file, std::vector<ColumnPath> columns)
-      : file_(file), columns_(std::move(columns)), reader_(file) {}
+  FileScan(const std::shared_ptr<const File>& file, InputRequest request)
+      : file_(file), columns_(std::move(request.columns)), cache_(std::move(request.cache)), reader_(file, cache_) {}
 
   std::optional<std::vector<Boundary>> boundaries() const override {
     std::vector<ColumnPath> paths;
@@ -26,7 +27,7 @@ class FileScan final : public InputScan, public std::enable_shared_from_this<Fil
   const FileBytes* file() const override { return &file_->footer().file; }
 
   void add_extents(size_t column, const Selection& rows, std::vector<Extent>& extents) const override {
-    add_data_extents(*file_, rows, file_->path_in_root(columns_[column]), extents);
+    add_data_extents(*file_, cache_.get(), rows, file_->path_in_root(columns_[column]), extents);
   }
 
   std::vector<Zone> zones(const ColumnPath& column, RowRange rows, Level level) const override {
@@ -35,7 +36,16 @@ class FileScan final : public InputScan, public std::enable_shared_from_this<Fil
   }
 
   void add_zone_extents(const ColumnPath& column, RowRange rows, std::vector<Extent>& extents) const override {
-    add_zone_map_extents(*file_, rows, file_->path_in_root(column), extents);
+    add_zone_map_extents(*file_, cache_.get(), rows, file_->path_in_root(column), extents);
+  }
+
+  std::vector<RowRange> may_contain(const ColumnPath& column, std::span<const Scalar> values,
+                                    RowRange rows) const override {
+    return at_path(column, [&] { return probe_bloom_filters(*file_, cache_, column, values, rows); });
+  }
+
+  void add_probe_extents(const ColumnPath& column, RowRange rows, std::vector<Extent>& extents) const override {
+    add_bloom_extents(*file_, cache_.get(), column, rows, extents);
   }
 
   std::unique_ptr<SplitCursor> cursor() const override;
@@ -68,6 +78,7 @@ class FileScan final : public InputScan, public std::enable_shared_from_this<Fil
 
   std::shared_ptr<const File> file_;
   std::vector<ColumnPath> columns_;
+  std::shared_ptr<LookupCache> cache_;
   LayoutReader reader_;
   mutable std::mutex mutex_;
   mutable std::shared_ptr<const LayoutReader::Parts> latest_;
@@ -89,7 +100,7 @@ std::unique_ptr<SplitCursor> FileScan::cursor() const { return std::make_unique<
 }  // namespace
 
 std::shared_ptr<const InputScan> scan_file(const std::shared_ptr<const File>& file, InputRequest request) {
-  return std::make_shared<FileScan>(file, std::move(request.columns));
+  return std::make_shared<FileScan>(file, std::move(request));
 }
 
 }  // namespace tailrace::vortex

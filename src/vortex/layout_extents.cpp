@@ -2,18 +2,20 @@
 
 #include "base/damage.h"
 #include "vortex/chunks.h"
+#include "vortex/kept_segment.h"
 
 namespace tailrace::vortex {
 namespace {
 
 class ExtentCollector {
  public:
-  ExtentCollector(const File& file, std::vector<Extent>& extents) : file_(file), extents_(extents) {}
+  ExtentCollector(const File& file, LookupCache* cache, std::vector<Extent>& extents)
+      : file_(file), cache_(cache), extents_(extents) {}
 
   void add_data(const Layout& layout, const Selection& rows, std::span<const uint32_t> path) {
     if (rows.empty()) return;
     switch (layout.kind()) {
-      case LayoutKind::kFlat: return extents_.push_back(file_.extent_to_read(layout));
+      case LayoutKind::kFlat: return add_segment(layout);
       case LayoutKind::kChunked:
         return for_each_chunk(layout, rows.bounds(), [&](const Layout& chunk, RowRange its_rows, uint64_t start) {
           add_data(chunk, rows.within({start + its_rows.begin, start + its_rows.end}).minus(start), path);
@@ -39,6 +41,11 @@ class ExtentCollector {
   }
 
  private:
+  void add_segment(const Layout& flat) {
+    if (cache_ == nullptr || !cache_->has(key_of_array(file_, flat)))
+      extents_.push_back(file_.extent_to_read(flat.extent()));
+  }
+
   void add_whole(const Layout& layout) { add_data(layout, RowRange{0, layout.rows()}, {}); }
 
   void add_fields(const Layout& record, const Selection& rows, std::span<const uint32_t> path) {
@@ -60,6 +67,7 @@ class ExtentCollector {
   }
 
   const File& file_;
+  LookupCache* cache_;
   std::vector<Extent>& extents_;
 };
 
@@ -74,14 +82,14 @@ void collect_until_damage(const Collect& collect) {
 
 }  // namespace
 
-void add_data_extents(const File& file, const Selection& rows, std::span<const uint32_t> path,
+void add_data_extents(const File& file, LookupCache* cache, const Selection& rows, std::span<const uint32_t> path,
                       std::vector<Extent>& extents) {
-  collect_until_damage([&] { ExtentCollector(file, extents).add_data(file.root_layout(), rows, path); });
+  collect_until_damage([&] { ExtentCollector(file, cache, extents).add_data(file.root_layout(), rows, path); });
 }
 
-void add_zone_map_extents(const File& file, RowRange rows, std::span<const uint32_t> path,
+void add_zone_map_extents(const File& file, LookupCache* cache, RowRange rows, std::span<const uint32_t> path,
                           std::vector<Extent>& extents) {
-  collect_until_damage([&] { ExtentCollector(file, extents).add_zone_maps(file.root_layout(), rows, path); });
+  collect_until_damage([&] { ExtentCollector(file, cache, extents).add_zone_maps(file.root_layout(), rows, path); });
 }
 
 }  // namespace tailrace::vortex

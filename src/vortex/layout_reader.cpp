@@ -2,6 +2,7 @@
 
 #include "array/plain.h"
 #include "vortex/chunks.h"
+#include "vortex/kept_segment.h"
 #include "vortex/zone_map.h"
 
 namespace tailrace::vortex {
@@ -78,7 +79,7 @@ ArrayPtr LayoutReader::segment(const Layout& flat, Parts& parts) const {
     parts.new_bytes += flat.extent().length;
   }
   parts.segments.push_back(found);
-  return found;
+  return cache_ ? kept_array(found, cache_) : found;
 }
 
 ArrayPtr LayoutReader::chunks(const Layout& chunked, RowRange rows, std::span<const uint32_t> path,

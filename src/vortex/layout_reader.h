@@ -20,7 +20,9 @@ class LayoutReader {
     uint64_t new_bytes = 0;  ///< Of the segments that nothing held before.
   };
 
-  explicit LayoutReader(std::shared_ptr<const File> file) : file_(std::move(file)) {}
+  /// With a cache, segments are also kept there for later readers.
+  explicit LayoutReader(std::shared_ptr<const File> file, std::shared_ptr<LookupCache> cache = nullptr)
+      : file_(std::move(file)), cache_(std::move(cache)) {}
 
   /// The array of `rows`, or of the field at `path` within them. Reads only the offsets of list layouts.
   ArrayPtr array(const Layout& layout, RowRange rows, std::span<const uint32_t> path, Parts& parts) const;
@@ -39,6 +41,7 @@ class LayoutReader {
   std::vector<Zone> own_zones(const Layout& zoned, RowRange rows) const;
 
   std::shared_ptr<const File> file_;
+  std::shared_ptr<LookupCache> cache_;
   mutable std::recursive_mutex mutex_;
   mutable std::unordered_map<const Layout*, std::weak_ptr<const void>> shared_;
   mutable size_t sweep_at_ = 0;

@@ -69,12 +69,13 @@ class PageChecksums final : public Checksums {
     return {segment.offset, segment.length + page_checksum_bytes(segment.length)};
   }
 
-  StoredBytes open_segment(uint32_t id, bool whole) const override {
+  StoredBytes open_segment(uint32_t id, Reading reading) const override {
+    const bool whole = reading == Reading::kWhole;
     const FileBytes& file = footer_.file;
     const Extent segment = footer_.segment(id);
     const auto expected = load<uint32_t>(segments_.data() + uint64_t{id} * sizeof(uint32_t));
     const bool takes_one_read = segment.length <= (whole ? kReadStepBytes : kCheckedPageBytes);
-    if (!takes_one_read && !file.in_memory() && !file.is_remote()) return read_by_pages(segment, expected);
+    if (!takes_one_read && !file.in_memory() && !file.is_remote()) return read_by_pages(segment, expected, reading);
 
     const Buffer stored = file.read(segment.offset, extent_to_read(segment).length);
     const CheckedPages pages(stored, segment);
@@ -88,22 +89,19 @@ class PageChecksums final : public Checksums {
   }
 
  private:
-  StoredBytes read_by_pages(Extent segment, uint32_t expected) const {
-    Vector<std::byte> memory(extent_to_read(segment).length);
-    const auto read = [file = footer_.file, segment, start = memory.data()](uint64_t begin, uint64_t end) {
-      file.read_into(segment.offset + begin, {start + begin, end - begin});
-    };
-    const Buffer stored = memory.finish();
+  StoredBytes read_by_pages(Extent segment, uint32_t expected, Reading reading) const {
+    const SegmentMemory memory(footer_.file, extent_to_read(segment), reading);
+    const Buffer& stored = memory.bytes();
     const CheckedPages pages(stored, segment);
 
     // The last page has the array's tree, which every reader needs, so the checksums cost no read of their own.
     const uint64_t last_page = (segment.length - 1) / kCheckedPageBytes * kCheckedPageBytes;
-    read(last_page, stored.size());
+    memory.read({last_page, stored.size() - last_page});
     pages.check_checksums(expected);
-    const auto load_pages = [read, pages, last_page](Extent wanted) {
+    const auto load_pages = [memory, pages, last_page](Extent wanted) {
       for (uint64_t begin = wanted.offset; begin < wanted.end(); begin += kReadStepBytes) {
         const uint64_t end = std::min(begin + kReadStepBytes, wanted.end());
-        read(begin, std::min(end, last_page));
+        memory.read({begin, std::min(end, last_page) - begin});
         pages.check({begin, end - begin});
       }
     };

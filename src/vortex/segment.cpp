@@ -68,6 +68,11 @@ StoredNode parse_segment(const Footer& footer, const Layout& flat, const StoredB
   return TreeParser(footer, tree, bytes, stored.size()).parse(*tree.root());
 }
 
+ParsedSegment::ParsedSegment(const StoredNode& tree, const Layout& flat, StoredBytes segment)
+    : array(parse_array(tree, flat.type(), flat.rows())), bytes(std::move(segment)) {
+  ++current_counters().segments_decoded;
+}
+
 /// A field of the struct in a segment. It keeps the segment lazy.
 class SegmentArray::FieldArray final : public WrapperArray {
  public:
@@ -113,18 +118,20 @@ std::string SegmentArray::place() const {
   return format("segment {} at byte {}", flat_.segment(), flat_.extent().offset);
 }
 
-const Array& SegmentArray::target(uint64_t row_count) const {
+bool SegmentArray::is_worth_reading_whole(uint64_t row_count) const {
   // A row costs a page or two in each of a few buffers.
   constexpr uint64_t kBytesPerPagedRow = 16 * kKiB;
-  const bool whole = (row_count + 1) * kBytesPerPagedRow >= flat_.extent().length || row_count > size() / 4;
-  const Loaded& loaded = loaded_.get([&] {
-    StoredBytes bytes = file_->open_segment(flat_, whole);
-    ArrayPtr array = parse_array(parse_segment(file_->footer(), flat_, bytes), type(), size());
-    ++current_counters().segments_decoded;
-    return Loaded{std::move(array), std::move(bytes)};
+  return (row_count + 1) * kBytesPerPagedRow >= flat_.extent().length || row_count > size() / 4;
+}
+
+const Array& SegmentArray::target(uint64_t row_count) const {
+  const bool whole = is_worth_reading_whole(row_count);
+  const ParsedSegment& parsed = parsed_.get([&] {
+    const StoredBytes bytes = file_->open_segment(flat_.segment(), whole ? Reading::kWhole : Reading::kPages);
+    return ParsedSegment(parse_segment(file_->footer(), flat_, bytes), flat_, bytes);
   });
-  if (whole) loaded.bytes.read(0, loaded.bytes.size());
-  return *loaded.array;
+  if (whole) parsed.read_whole();
+  return *parsed.array;
 }
 
 }  // namespace tailrace::vortex

@@ -13,12 +13,13 @@ struct Dependents {
   RowRange rows;
   /// Whether the layout has one row for each of `rows`, so that its chunks narrow them.
   bool row_by_row = true;
-  bool is_zone_map = false;
+  /// Names what the layout is, unless that is the values themselves.
+  const char* index = nullptr;
 
   Dependents of_child(const Layout& child, const ChildRole& role) const {
     Dependents narrowed = *this;
     narrowed.row_by_row = row_by_row && role.first_row;
-    narrowed.is_zone_map = is_zone_map || role.is_zone_map;
+    if (role.is_zone_map) narrowed.index = "the zone map";
     if (!narrowed.row_by_row) return narrowed;
     narrowed.rows = {rows.begin + *role.first_row, rows.begin + *role.first_row + child.rows()};
     if (role.field) narrowed.column += (column.empty() ? "" : ".") + role.name;
@@ -27,7 +28,7 @@ struct Dependents {
 
   std::string describe() const {
     const std::string place = place_of_rows(column, rows);
-    return is_zone_map ? place + ": the zone map" : place;
+    return index != nullptr ? format("{}: {}", place, index) : place;
   }
 };
 
@@ -37,24 +38,34 @@ class ChecksumTest {
       : file_(file), problems_(problems), queue_(scheduler) {}
 
   void test(const Layout& layout, const Dependents& dependents) {
-    if (layout.kind() == LayoutKind::kFlat) return test_segment(layout, dependents);
+    if (layout.kind() == LayoutKind::kFlat) return test_segment(layout.segment(), dependents);
     for (size_t i = 0, count = layout.child_count(); i < count; ++i) {
       test(layout.child(i), dependents.of_child(layout.child(i), role_of_child(layout, i)));
+    }
+  }
+
+  void test_bloom_filters() {
+    for (const BloomColumn& column : file_.bloom_columns()) {
+      const std::string name = field_at(file_.schema(), column.path).name;
+      for (const BloomGroup& group : column.groups) {
+        test_segment(group.segment, {.column = name, .rows = group.rows, .index = "the Bloom filters"});
+      }
     }
   }
 
   void finish() { queue_.commit_all(); }
 
  private:
-  void test_segment(const Layout& flat, const Dependents& dependents) {
-    queue_.submit(flat.extent().length, [this, &flat, dependents]() -> TaskQueue::Commit {
+  void test_segment(uint32_t id, const Dependents& dependents) {
+    const Extent extent = file_.footer().segment(id);
+    queue_.submit(extent.length, [this, id, extent, dependents]() -> TaskQueue::Commit {
       try {
-        file_.open_segment(flat, true).all();
+        file_.open_segment(id, Reading::kWhole).all();
         return {};
       } catch (const Error& error) {
         if (!is_damage(error)) throw;
-        const std::string line = format("{}: segment {} at byte {}: {}", dependents.describe(), flat.segment(),
-                                        flat.extent().offset, error.what());
+        const std::string line =
+            format("{}: segment {} at byte {}: {}", dependents.describe(), id, extent.offset, error.what());
         return [this, line] { problems_.push_back(line); };
       }
     });
@@ -81,6 +92,8 @@ std::optional<std::vector<std::string>> test_checksums(const FileBytes& bytes, S
     const Layout& root = file.root_layout();
     ChecksumTest test(file, scheduler, problems);
     test.test(root, {.rows = {0, root.rows()}});
+    test.finish();
+    test.test_bloom_filters();
     test.finish();
   } catch (const Error& error) {
     if (!is_damage(error)) throw;

@@ -2,6 +2,7 @@
 #include "vortex/writer.h"
 
 #include <deque>
+#include <map>
 #include <unordered_set>
 
 #include "array/operators.h"
@@ -77,11 +78,34 @@ struct LeafSource {
   ColumnPath path;  ///< Within the column.
   bool is_validity = false;
 
+  ColumnPath path_in_table() const {
+    ColumnPath whole{static_cast<uint32_t>(column)};
+    whole.insert(whole.end(), path.begin(), path.end());
+    return whole;
+  }
+
   ArrayPtr within(ArrayPtr column_array) const {
     ArrayPtr values = project(std::move(column_array), path);
     return is_validity ? validity_of(std::move(values)) : values;
   }
 };
+
+/// The columns that get Bloom filters, with their declared types. Each must be a leaf of `stored`.
+std::map<ColumnPath, TypePtr> bloom_types(const Field& schema, const Field& stored, const WriteOptions& options) {
+  std::map<ColumnPath, TypePtr> types;
+  for (const ColumnPath& path : find_bloom_columns(schema, options.bloom_filters)) {
+    const Field field = field_at(schema, path);
+    const Type* parent = stored.type.get();
+    for (const uint32_t index : std::span(path).first(path.size() - 1)) {
+      parent = parent->fields[index].type.get();
+      if (is_split(*parent)) continue;
+      fail(ErrorCode::kInvalidArgument, "bloom_filters: column \"{}\" is not stored apart from the fields beside it",
+           field.name);
+    }
+    types[path] = field.type;
+  }
+  return types;
+}
 
 class VortexOutput final : public Output {
  public:
@@ -89,6 +113,7 @@ class VortexOutput final : public Output {
       : stored_(stored_schema(schema, options.edition)),
         arrow_schema_(serialize_arrow_schema(schema, stored_)),
         options_(options),
+        bloom_types_(bloom_types(schema, stored_, options)),
         limits_(window_limits(schema, scheduler.budget())),
         most_zones_(std::max(kMostHeldZones / count_leaves(*stored_.type), kLeastHeldZonesPerLeaf)),
         scheduler_(scheduler),
@@ -123,7 +148,7 @@ class VortexOutput final : public Output {
       statistics.push_back(is_split(*column.type) ? StoredStatistics() : leaves_[next_leaf].statistics());
       root.children.push_back(finish_layout(*column.type, next_leaf));
     }
-    file_.finish(stored_, root, statistics, arrow_schema_);
+    file_.finish(stored_, root, statistics, arrow_schema_, bloom_columns());
   }
 
   uint64_t buffered_bytes() const override { return windows_.pending_bytes() + unwritten_bytes_; }
@@ -147,8 +172,20 @@ class VortexOutput final : public Output {
   }
 
   void add_leaf(const Field& field, LeafSource source, bool has_zones) {
-    leaves_.emplace_back(make_leaf(field), schemes_for(options_), options_.edition, has_zones ? most_zones_ : 0);
+    Leaf leaf = make_leaf(field);
+    if (const auto found = bloom_types_.find(source.path_in_table()); found != bloom_types_.end())
+      leaf.bloom_type = found->second;
+    leaves_.emplace_back(std::move(leaf), schemes_for(options_), options_.edition, has_zones ? most_zones_ : 0);
     sources_.push_back(std::move(source));
+  }
+
+  std::vector<BloomColumn> bloom_columns() const {
+    std::vector<BloomColumn> filtered;
+    for (size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
+      const std::vector<BloomGroup>& groups = leaves_[leaf].bloom_groups();
+      if (!groups.empty()) filtered.push_back({sources_[leaf].path_in_table(), kZoneRows, groups});
+    }
+    return filtered;
   }
 
   /// Takes the leaves in the order of add_leaves().
@@ -208,6 +245,7 @@ class VortexOutput final : public Output {
   const Field stored_;
   const std::string arrow_schema_;
   const WriteOptions options_;
+  const std::map<ColumnPath, TypePtr> bloom_types_;
   const GroupLimits limits_;
   const size_t most_zones_;
   const Scheduler& scheduler_;

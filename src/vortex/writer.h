@@ -14,6 +14,8 @@ struct WriteOptions {
   /// Also uses Zstd and Pco, where the edition has them.
   bool compact = false;
   Edition edition = kDefaultEdition;
+  /// The names of the columns that get Bloom filters.
+  std::vector<std::string> bloom_filters = {};
 };
 
 /// Writes one Vortex file. `sink` and `scheduler` must outlive it.

@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "dataset/lru_cache.h"
+#include "base/lru_cache.h"
 #include "dataset/partition_keys.h"
 #include "dataset/partition_path.h"
 

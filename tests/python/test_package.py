@@ -266,7 +266,9 @@ def test_only_these_names_are_public():
     assert public(dir(tailrace)) == tailrace.__all__ == names
     assert public(module.name for module in Path(tailrace.__file__).resolve().parent.glob("*.py")) == []
     shared = ["head", "schema", "to_arrow", "to_pandas"]
-    assert public(dir(tailrace.File)) == sorted([*shared, "num_rows", "scan", "to_dataset", "to_polars"])
+    assert public(dir(tailrace.File)) == sorted(
+        [*shared, "close", "num_rows", "scan", "take", "to_dataset", "to_polars"]
+    )
     assert public(dir(tailrace.Scan)) == sorted([*shared, "count", "splits"])
 
 

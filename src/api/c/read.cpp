@@ -166,6 +166,15 @@ tailrace_error* tailrace_file_statistics(const tailrace_file* file, const char* 
   return guarded([&] { export_statistics(required(file, "file")->file, required(column, "column"), out); });
 }
 
+tailrace_error* tailrace_file_take(const tailrace_file* file, const uint64_t* rows, size_t row_count,
+                                   const char* const* columns, const tailrace_context* context, ArrowArrayStream* out) {
+  return guarded([&] {
+    const auto names = columns ? std::optional(read_names(columns)) : std::nullopt;
+    const File& table = required(file, "file")->file;
+    table.take(read_rows(rows, row_count, "rows"), required(out, "out"), names, context_of(context));
+  });
+}
+
 size_t tailrace_file_part_count(const tailrace_file* file) { return Access::state(file->file).table->fragment_count(); }
 
 tailrace_error* tailrace_file_part(const tailrace_file* file, size_t index, tailrace_part* out) {

@@ -4,12 +4,12 @@
 
 #include "array/scalar.h"
 #include "parquet/read/chunk_bytes.h"
+#include "scan/bloom_filter.h"
 
 namespace tailrace::parquet::read {
 namespace {
 
-/// A Bloom filter is a header, and then blocks of eight words.
-using BloomBlock = std::array<uint32_t, 8>;
+/// A Bloom filter is a header of at most this size, and then its blocks.
 constexpr uint64_t kBloomHeaderBytes = 64;
 
 /// Whether equal values are stored as equal bytes, which decimals of any length and INT96 need not be.
@@ -57,15 +57,6 @@ void add_integer_forms(const Int256& value, const Leaf& leaf, std::vector<std::s
   }
 }
 
-bool block_may_contain(const BloomBlock& block, uint32_t key) {
-  constexpr BloomBlock kSalts = {0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d,
-                                 0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31};
-  for (size_t i = 0; i < block.size(); ++i) {
-    if ((block[i] >> (key * kSalts[i] >> 27) & 1) == 0) return false;
-  }
-  return true;
-}
-
 /// The extent of the filter's blocks, or nothing if it is of a kind that is not known here.
 std::optional<Extent> find_bloom_blocks(const Footer& footer, const Extent& filter) {
   const Buffer header = footer.read({filter.offset, std::min(filter.length, kBloomHeaderBytes)});
@@ -92,10 +83,10 @@ bool bloom_may_contain(const Footer& footer, const Extent& filter, std::span<con
   const Buffer all = reads_all ? footer.read(*blocks) : Buffer();
   return std::ranges::any_of(stored, [&](const std::string& value) {
     const uint64_t hash = XXH64(value.data(), value.size(), 0);
-    const uint64_t at = ((hash >> 32) * (blocks->length / sizeof(BloomBlock)) >> 32) * sizeof(BloomBlock);
+    const uint64_t at = BloomBlock::index_for(hash, blocks->length / sizeof(BloomBlock)) * sizeof(BloomBlock);
     const Buffer block =
         reads_all ? all.slice(at, sizeof(BloomBlock)) : footer.read({blocks->offset + at, sizeof(BloomBlock)});
-    return block_may_contain(load<BloomBlock>(block.data()), static_cast<uint32_t>(hash));
+    return load<BloomBlock>(block.data()).may_contain(hash);
   });
 }
 

@@ -119,7 +119,10 @@ class EnvelopeWriter::State {
       fail(ErrorCode::kLimit, "a value takes {} bytes when compressed, and a segment holds less than 4 GiB",
            segment.size);
     }
+    return write_pieces(segment);
+  }
 
+  uint32_t write_pieces(const SegmentPieces& segment) {
     segments_.emplace_back(start_at(segment.alignment), segment.size, exponent_of(segment.alignment), 0, 0);
     const ByteSpan page_checksums = checksums_.add_segment(segment.pieces);
     for (const ByteSpan piece : segment.pieces) out_.write(piece);
@@ -130,7 +133,7 @@ class EnvelopeWriter::State {
   void flush() { out_.flush(); }
 
   void finish(const Field& schema, const LayoutNode& root, std::span<const StoredStatistics> columns,
-              std::string_view arrow_schema) {
+              std::string_view arrow_schema, std::span<const BloomColumn> bloom_columns) {
     FlatBufferBuilder dtype;
     FlatBufferBuilder layout;
     FlatBufferBuilder statistics;
@@ -140,7 +143,8 @@ class EnvelopeWriter::State {
     build_statistics(statistics, columns);
     build_footer(footer);
     write_end({finished_bytes(dtype), finished_bytes(layout), finished_bytes(statistics), finished_bytes(footer),
-               bytes_of(arrow_schema)});
+               bytes_of(arrow_schema)},
+              bloom_columns);
     out_.flush();
   }
 
@@ -183,7 +187,7 @@ class EnvelopeWriter::State {
     builder.Finish(fb::CreateFooter(builder, arrays, layouts, builder.CreateVectorOfStructs(segments_)));
   }
 
-  void write_end(const Descriptions& parts) {
+  void write_end(const Descriptions& parts, std::span<const BloomColumn> bloom_columns) {
     FlatBufferBuilder postscript;
     const auto locate_next = [&](uint64_t length) {
       return fb::CreateLocator(postscript, start_at(kTableAlignment), length, exponent_of(kTableAlignment));
@@ -198,6 +202,9 @@ class EnvelopeWriter::State {
       metadata.push_back(fb::CreateMetadataEntry(postscript, postscript.CreateString(key), value));
     };
     if (!parts.arrow_schema.empty()) list_metadata(kArrowSchemaKey, write_part(parts.arrow_schema));
+    if (!bloom_columns.empty()) {
+      list_metadata(kBloomFiltersKey, write_part(bytes_of(serialize_bloom_directory(bloom_columns, parts.footer))));
+    }
     const auto dtype = write_part(parts.dtype);
     const auto layout = write_part(parts.layout);
     const auto statistics = write_part(parts.statistics);
@@ -227,11 +234,17 @@ LayoutNode EnvelopeWriter::write_segment(const StoredNode& array, uint64_t rows)
   return flat_layout(rows, state_->write_segment(array));
 }
 
+uint32_t EnvelopeWriter::write_raw_segment(ByteSpan bytes) {
+  SegmentPieces segment;
+  segment.append(bytes);
+  return state_->write_pieces(segment);
+}
+
 void EnvelopeWriter::flush() { state_->flush(); }
 
 void EnvelopeWriter::finish(const Field& schema, const LayoutNode& layout, std::span<const StoredStatistics> statistics,
-                            std::string_view arrow_schema) {
-  state_->finish(schema, layout, statistics, arrow_schema);
+                            std::string_view arrow_schema, std::span<const BloomColumn> bloom_columns) {
+  state_->finish(schema, layout, statistics, arrow_schema, bloom_columns);
 }
 
 }  // namespace tailrace::vortex

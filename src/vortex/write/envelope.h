@@ -8,6 +8,7 @@
 
 #include "encodings/node.h"
 #include "tailrace/io.h"
+#include "vortex/bloom_directory.h"
 #include "vortex/write/layout_node.h"
 
 namespace tailrace::vortex {
@@ -34,11 +35,14 @@ class EnvelopeWriter {
   /// Writes an array of `rows` rows as a segment. Throws kLimit if it is too large for one.
   LayoutNode write_segment(const StoredNode& array, uint64_t rows);
 
+  /// Writes bytes that are no array as a segment, and returns its number.
+  uint32_t write_raw_segment(ByteSpan bytes);
+
   void flush();
 
-  /// `schema` is from stored_schema(). `arrow_schema` is left out if it is empty.
+  /// `schema` is from stored_schema(). `arrow_schema` and `bloom_columns` are left out if they are empty.
   void finish(const Field& schema, const LayoutNode& layout, std::span<const StoredStatistics> statistics,
-              std::string_view arrow_schema);
+              std::string_view arrow_schema, std::span<const BloomColumn> bloom_columns);
 
  private:
   class State;

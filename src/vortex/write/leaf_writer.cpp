@@ -1,5 +1,6 @@
 #include "vortex/write/leaf_writer.h"
 
+#include "vortex/write/bloom_filters.h"
 #include "vortex/write/declared_dictionary.h"
 #include "vortex/write/merged_dictionary.h"
 
@@ -24,7 +25,9 @@ LeafWriter::LeafWriter(Leaf leaf, Schemes schemes, Edition edition, size_t most_
     : leaf_(std::move(leaf)), schemes_(schemes), zones_(leaf_.field, edition, most_zones) {}
 
 LeafWork LeafWriter::compress(const Array& array, uint64_t first_row) const {
-  return {compress_window(leaf_, array, first_row, schemes_)};
+  LeafWork work{compress_window(leaf_, array, first_row, schemes_), {first_row, first_row + array.size()}};
+  if (leaf_.bloom_type) work.bloom_filters = build_bloom_filters(array, leaf_.bloom_type);
+  return work;
 }
 
 void LeafWriter::assign_dictionary(LeafWork& work, bool may_grow) {
@@ -55,6 +58,8 @@ void LeafWriter::write(const LeafWork& work, EnvelopeWriter& file) {
     (work.recoding ? codes_ : chunks_).push_back(file.write_segment(chunk.array, chunk.rows));
   }
   for (const Zone& part : work.window.zones) zones_.add(part, file);
+  if (!work.bloom_filters.empty())
+    bloom_groups_.push_back({work.rows, file.write_raw_segment(work.bloom_filters.span())});
 }
 
 LayoutNode LeafWriter::finish(EnvelopeWriter& file) { return zones_.finish(chunked_layout(std::move(chunks_)), file); }

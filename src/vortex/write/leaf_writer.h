@@ -15,6 +15,8 @@ namespace tailrace::vortex {
 /// One leaf's rows of a window, on their way through the steps of a LeafWriter.
 struct LeafWork {
   Window window;
+  RowRange rows;
+  Buffer bloom_filters;              ///< Empty if the leaf gets none.
   std::optional<Recoding> recoding;  ///< For `window.coded`.
   /// The dictionary of the windows before this one, if it ends there, and then its entries as they are stored.
   std::optional<ClosedDictionary> closed;
@@ -44,6 +46,7 @@ class LeafWriter {
   /// Once no dictionary is open.
   LayoutNode finish(EnvelopeWriter& file);
   StoredStatistics statistics() const { return zones_.total(); }
+  const std::vector<BloomGroup>& bloom_groups() const { return bloom_groups_; }
 
  private:
   const Leaf leaf_;
@@ -52,6 +55,7 @@ class LeafWriter {
   ZoneWriter zones_;
   std::vector<LayoutNode> chunks_;
   std::vector<LayoutNode> codes_;  // Those that wait for their dictionary's entries.
+  std::vector<BloomGroup> bloom_groups_;
 };
 
 }  // namespace tailrace::vortex

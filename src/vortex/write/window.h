@@ -22,6 +22,8 @@ struct Leaf {
   Field decoded;
   /// Whether it was declared as a dictionary, whose entries, used or not, are then kept in their order.
   bool keeps_entries = false;
+  /// Its type as it was declared, if it gets Bloom filters.
+  TypePtr bloom_type = nullptr;
 };
 
 struct CompressedChunk {
