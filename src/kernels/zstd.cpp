@@ -320,14 +320,16 @@ HWY_INLINE void copy_long(const uint8_t* from, size_t length, uint8_t* to) {
 
 /// Copies from `offset` bytes back, and repeats those if they are fewer. May write kRepeatBytes more.
 HWY_INLINE void copy_match(size_t offset, size_t length, uint8_t* out) {
-  if (HWY_UNLIKELY(offset < std::min(length, kMoveBytes))) {
+  if (HWY_LIKELY(length <= kMoveBytes) && HWY_LIKELY(offset >= length))
+    return move_bytes<kMoveBytes>(out - offset, out);
+  if (offset < kMoveBytes) {
     repeat_bytes(offset, out);
     if (length <= kRepeatBytes) return;
     const size_t periods = kRepeatBytes / offset * offset;  // More than a move.
     return copy_long(out + kMoveBytes - periods, length - kMoveBytes, out + kMoveBytes);
   }
   move_bytes<kMoveBytes>(out - offset, out);
-  if (HWY_UNLIKELY(length > kMoveBytes)) copy_long(out - offset, length, out);
+  copy_long(out - offset, length, out);
 }
 
 /// For the last bytes of the content, after which there is no room for excess.
@@ -378,6 +380,8 @@ class SequenceWriter {
       if (offset - 1 >= static_cast<size_t>(match - begin_)) return false;
     }
     if (kHasSlack || match_length + kRepeatBytes <= static_cast<size_t>(end_ - match)) {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): as prefetch_output(), a call of which g++ would drop here.
+      __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(out_) + 2048));
       move_bytes<kMoveBytes>(literals_, out_);
       if (HWY_UNLIKELY(literal_length > kMoveBytes)) copy_long(literals_, literal_length, out_);
       copy_match(offset, match_length, match);
