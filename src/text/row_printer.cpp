@@ -18,9 +18,9 @@ constexpr size_t kGroupValues = 64;
 /// Whether one Printer can serve both. Nested types are not worth comparing.
 bool print_alike(const RowLayout::Value& a, const RowLayout::Value& b) {
   const auto parts = [](const RowLayout::Value& value) {
-    const auto& [dialect, quote_big_numbers, guard_formulas, refuse_formulas, time_member] = value.style;
-    return std::tie(value.field.form, value.field.metadata, dialect, quote_big_numbers, guard_formulas, refuse_formulas,
-                    time_member);
+    const auto& [dialect, quote_big_numbers, delimiter, guard_formulas, refuse_formulas, time_member] = value.style;
+    return std::tie(value.field.form, value.field.metadata, dialect, quote_big_numbers, delimiter, guard_formulas,
+                    refuse_formulas, time_member);
   };
   return a.field.type->fields.empty() && same_type(*a.field.type, *b.field.type) && parts(a) == parts(b);
 }
