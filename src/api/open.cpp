@@ -9,6 +9,7 @@
 #include "api/table_opener.h"
 #include "api/table_origin.h"
 #include "arrow/c_schema.h"
+#include "arrow/ipc_input.h"
 #include "base/error.h"
 #include "dataset/dataset.h"
 #include "dataset/schema_text.h"

@@ -48,6 +48,7 @@ class FewValues {
 }  // namespace
 
 std::optional<uint64_t> longest_string(const std::shared_ptr<const File>& file, const ColumnPath& column) {
+  if (field_at(file->schema(), column).type->shape() != Shape::kBytes) return std::nullopt;
   FewValues values;
   if (!values.add(file->root_layout(), file->path_in_root(column))) return std::nullopt;
   uint64_t longest = 0;

@@ -92,6 +92,8 @@ def test_a_prepared_statement_reads_the_file_as_it_is_now(db):
 def test_a_cast_of_a_field_fails_only_for_wanted_rows(db):
     db.execute("COPY (SELECT i, {'v': if(i = 0, 'x', (i % 2)::VARCHAR)} AS s FROM range(9000) r(i)) TO 'a.vortex'")
     assert rows(db, "SELECT sum(s.v::INTEGER) FROM 'a.vortex' WHERE i > 0") == [(4500,)]
+    assert rows(db, "SELECT count(TRY_CAST(s.v AS INTEGER)) FROM 'a.vortex'") == [(8999,)]
+    assert rows(db, "SELECT count(*) FROM 'a.vortex' WHERE i > 0 AND s.v::INTEGER = 1") == [(4500,)]
     with pytest.raises(duckdb.ConversionException):
         rows(db, "SELECT sum(s.v::INTEGER) FROM 'a.vortex'")
 

@@ -123,7 +123,8 @@ def test_half_floats_are_floats(db):
 )
 def test_a_type_that_duckdb_lacks_fails_only_the_queries_that_read_it(db, column, message):
     tailrace.write(pa.table({"id": [1], "v": column}), "a.vortex")
-    assert rows(db, "SELECT id FROM 'a.vortex'") == [(1,)]
+    db.execute("CREATE VIEW a AS FROM 'a.vortex'")
+    assert rows(db, "SELECT id FROM a JOIN a AS b USING (id)") == [(1,)]
     with pytest.raises(duckdb.NotImplementedException, match=f'Column "v" has {message}'):
         rows(db, "FROM 'a.vortex'")
 

@@ -124,6 +124,8 @@ class PushdownPlanner {
   Pushdown plan(const duckdb::TableFunctionInitInput& input) && {
     for (const duckdb::ColumnIndex& index : input.column_indexes) {
       plan_.columns.push_back({query_column(client_, table_, index)});
+      const std::string& refusal = plan_.columns.back().refusal;
+      if (!refusal.empty()) throw duckdb::NotImplementedException(refusal);
     }
     plan_.options.column_paths.emplace();
     const size_t output_count = input.projection_ids.empty() ? plan_.columns.size() : input.projection_ids.size();

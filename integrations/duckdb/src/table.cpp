@@ -198,7 +198,8 @@ QueryColumn stored_column(ClientContext& client, const OpenTable& table, const C
   export_engine_field(table.file, path, &field);
   restore_intervals(field);
   if (const std::optional<std::string> lacking = lacking_type(field)) {
-    throw duckdb::NotImplementedException("Column \"%s\" has %s, for which DuckDB has no type", field.name, *lacking);
+    const std::string name = field.name;
+    return {.path = path, .refusal = "Column \"" + name + "\" has " + *lacking + ", for which DuckDB has no type"};
   }
   const std::string_view format = field.format;
   QueryColumn column{.path = path};

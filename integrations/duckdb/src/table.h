@@ -65,10 +65,12 @@ struct QueryColumn {
   /// Whether the library's filters and bounds mean for it just what DuckDB's do.
   bool is_comparable = false;
 
+  /// If DuckDB lacks its type, the message with which a scan of it fails. It then has no more than a path.
+  std::string refusal = {};
+
   bool is_cast() const { return !generated && type != imported_type; }
 };
 
-/// Throws for a column whose type DuckDB lacks.
 QueryColumn query_column(ClientContext& client, const OpenTable& table, const duckdb::ColumnIndex& index);
 
 /// The same for the stored column or field at `path`, without a cast.
