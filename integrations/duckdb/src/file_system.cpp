@@ -19,7 +19,8 @@ duckdb::shared_ptr<ClientContext> waiting_client(const WeakClient& weak_client) 
   return client;
 }
 
-FileHandlePtr open_for_reading(ClientContext& client, const std::string& path, duckdb::FileOpenFlags flags = {}) {
+FileHandlePtr open_for_reading(ClientContext& client, const std::string& path,
+                               const duckdb::FileOpenFlags& flags = {}) {
   return duckdb::FileSystem::GetFileSystem(client).OpenFile(path, flags | FileFlags::FILE_FLAGS_READ);
 }
 
