@@ -1,6 +1,7 @@
 // A Vortex file as one scan sees it: its chunks' boundaries, their bytes, their zones and their arrays.
 #include "vortex/file_scan.h"
 
+#include "kernels/xxh3.h"
 #include "vortex/bloom_probes.h"
 #include "vortex/layout_extents.h"
 #include "vortex/layout_reader.h"
@@ -9,19 +10,28 @@
 namespace tailrace::vortex {
 namespace {
 
+/// A lookup mostly holds a few pages of each segment, but may read a filter's column whole. Counting its splits as this
+/// much smaller than they are stored lets their few rows share a batch.
+constexpr uint64_t kStoredPerLookedUpByte = 8;
+
+struct KeptBoundaries {
+  std::vector<ColumnPath> columns;  ///< Other columns may have the same key.
+  std::vector<Boundary> boundaries;
+};
+
+LookupCache::Key key_of_boundaries(const File& file, std::span<const ColumnPath> columns) {
+  uint64_t hash = 0;
+  for (const ColumnPath& path : columns) hash = 31 * hash + kernels::xxh3(std::as_bytes(std::span(path)));
+  return {file.id(), hash | 1};  // A file's other parts have addresses for keys, which are even.
+}
+
 class FileScan final : public InputScan, public std::enable_shared_from_this<FileScan> {
  public:
   FileScan(const std::shared_ptr<const File>& file, InputRequest request)
       : file_(file), columns_(std::move(request.columns)), cache_(std::move(request.cache)), reader_(file, cache_) {}
 
   std::optional<std::vector<Boundary>> boundaries() const override {
-    std::vector<ColumnPath> paths;
-    paths.reserve(columns_.size());
-    for (const ColumnPath& column : columns_) {
-      const auto path = file_->path_in_root(column);
-      paths.emplace_back(path.begin(), path.end());
-    }
-    return collect_boundaries(file_->root_layout(), paths);
+    return cache_ ? kept_boundaries() : find_boundaries();
   }
 
   const FileBytes* file() const override { return &file_->footer().file; }
@@ -62,6 +72,7 @@ class FileScan final : public InputScan, public std::enable_shared_from_this<Fil
           at_path(path, [&] { return reader_.array(root, split.rows, file_->path_in_root(path), *parts); }));
     }
     split.stored_bytes = file()->in_memory() ? 0 : parts->new_bytes;
+    if (cache_ && !file()->is_remote()) split.stored_bytes /= kStoredPerLookedUpByte;
     // The next split may be made by this cursor or, when a host reads splits one by one, by another.
     held = split.rows.end < root.rows() ? parts : nullptr;
     std::shared_ptr<const LayoutReader::Parts> replaced = held;
@@ -71,6 +82,28 @@ class FileScan final : public InputScan, public std::enable_shared_from_this<Fil
   }
 
  private:
+  std::vector<Boundary> find_boundaries() const {
+    std::vector<ColumnPath> paths;
+    paths.reserve(columns_.size());
+    for (const ColumnPath& column : columns_) {
+      const auto path = file_->path_in_root(column);
+      paths.emplace_back(path.begin(), path.end());
+    }
+    return collect_boundaries(file_->root_layout(), paths);
+  }
+
+  /// Finding them visits every chunk of every column, which in a large file takes longer than reading a row.
+  std::vector<Boundary> kept_boundaries() const {
+    const LookupCache::Slot slot(cache_, key_of_boundaries(*file_, columns_));
+    const LookupCache::Visit visit(slot);
+    const auto& kept = visit.part<KeptBoundaries>([&] {
+      KeptBoundaries found{columns_, find_boundaries()};
+      visit.add_heap_bytes(found.boundaries.capacity() * sizeof(Boundary) + columns_.size() * 2 * sizeof(ColumnPath));
+      return found;
+    });
+    return kept.columns == columns_ ? kept.boundaries : find_boundaries();
+  }
+
   template <class Action>
   std::invoke_result_t<Action> at_path(const ColumnPath& path, const Action& action) const {
     return at_place([&] { return format("column \"{}\"", field_at(file_->schema(), path).name); }, action);
