@@ -23,7 +23,10 @@ using Clock = std::chrono::steady_clock;
 constexpr size_t kPageBytes = 4 * kKiB;
 constexpr size_t kHugePageBytes = 2 * kMiB;
 constexpr size_t kArenaBytes = 32 * kMiB;
-constexpr auto kIdleLimit = std::chrono::seconds(10);
+
+/// The kernel can take an idle arena's pages whenever it needs them, so the limit is long enough for the pauses between
+/// a person's queries. Each would otherwise fault its memory in anew.
+constexpr auto kIdleLimit = std::chrono::minutes(1);
 
 /// A process's first memory is small pages, since a small query touches only a few, and takes less time than one huge
 /// page can cost.

@@ -10,7 +10,7 @@ namespace tailrace {
 /// costs more than decoding into them. It takes huge pages, unless small ones prove quicker (see PageSizeChooser).
 ///
 /// Idle memory goes back by arena (32 MiB, or one larger buffer). An arena that falls empty is offered to the kernel,
-/// which takes it if memory is short, or at once if it has small pages; one that stays empty for ten seconds is
+/// which takes it if memory is short, or at once if it has small pages; one that stays empty for a minute is
 /// unmapped when the pool is next used.
 const std::shared_ptr<Allocator>& default_allocator();
 
