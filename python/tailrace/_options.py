@@ -69,6 +69,8 @@ def _spell_option(name: str, kind: str, value: Any) -> Iterator[tuple[str, str]]
     elif kind == "per column" and isinstance(value, Mapping):
         for column, item in value.items():
             yield f"{name}.{check_text(f'a column of {name}', column)}", _spell_value(name, item)
+    elif kind == "list" and isinstance(value, bool):
+        raise wrong_type(name, "a list", value)
     elif kind == "list" and isinstance(value, Iterable) and not isinstance(value, str):
         items = [_spell_value(name, item) for item in value]
         # An option that is absent has its default, so "no spelling of null" is said as "only the empty cell".

@@ -140,6 +140,10 @@ def _check_rows(name: str, rows: Any) -> array[int]:
         if kind == "i" and len(rows):
             check_count(f"each of {name}", rows.min())
         return array("Q", rows.astype("uint64", copy=False).tobytes())
+    if (dimensions := getattr(rows, "ndim", 1)) != 1:
+        raise Error("invalid_argument", f"{name} must have one dimension, not {dimensions}")
+    if hasattr(rows, "null_count") and hasattr(rows, "to_pylist"):
+        rows = rows.to_pylist()
     if isinstance(rows, str | bytes) or not isinstance(rows, Iterable):
         raise wrong_type(name, "a list of row numbers", rows)
     each = f"each of {name}"

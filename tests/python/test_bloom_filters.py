@@ -184,6 +184,8 @@ def test_a_column_that_cannot_have_a_filter_is_refused(format):
     ]:
         with pytest.raises(tailrace.Error, match=f"bloom_filters: .*{message}"):
             written(table, format, [name])
+    with pytest.raises(tailrace.Error, match="bloom_filters must be a list"):
+        written(table, format, True)
 
 
 def test_the_reference_ignores_the_filters(log, tmp_path):

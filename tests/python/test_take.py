@@ -109,6 +109,9 @@ def test_the_arguments_of_take(log, log_path):
         ([-1], None, "at least 0, not -1"),
         (np.array([True]), None, "an integer"),
         (7, None, "a list of row numbers"),
+        (np.array(3), None, "one dimension, not 0"),
+        (np.eye(2, dtype=int), None, "one dimension, not 2"),
+        (pa.array([3, None]), None, "an integer, not None"),
         ([0], ["nose"], 'did you mean "n'),
     ]:
         with pytest.raises(tailrace.Error, match=message):
@@ -281,3 +284,5 @@ def test_the_guide(tmp_path, monkeypatch):
     ids = np.concatenate([batch["id"] for batch in batches]).tolist()
     assert ids != sorted(ids) == list(range(1000))
     assert all(np.array_equal(batch["vector"], vectors[batch["id"]]) for batch in batches)
+    with pytest.raises(ValueError, match="no nulls"):
+        names["to_numpy"](pa.array([[1.0], None], pa.list_(pa.float32(), 1)))
