@@ -149,7 +149,7 @@ void EngineSplit::decode(size_t column, uint64_t begin, uint64_t count, ArrowArr
   export_array(tailrace::decode(*array, state_->open.rows.slice(begin, count), form), form, out);
 }
 
-std::optional<CodedRows> EngineSplit::coded(size_t column, uint64_t begin, uint64_t count) const {
+std::optional<EngineCodes> EngineSplit::coded(size_t column, uint64_t begin, uint64_t count) const {
   TAILRACE_ASSERT(count > 0 && begin + count <= size());
   const ResourceScope scope(state_->resources());
   const Field& form = state_->run->forms[column];
@@ -164,13 +164,13 @@ std::optional<CodedRows> EngineSplit::coded(size_t column, uint64_t begin, uint6
     rows->codes[row] = dictionary.values.size;
     has_nulls = true;
   });
-  return CodedRows{.dictionary_id = dictionary.id,
-                   .entry_count = dictionary.values.size,
-                   .export_entries = [entries = rows->dictionary, run = state_->run, column](
-                                         ArrowArray* out) { export_array(entries->values, run->forms[column], out); },
-                   .codes = rows->codes,
-                   .has_nulls = has_nulls,
-                   .owner = rows};
+  return EngineCodes{.dictionary_id = dictionary.id,
+                     .entry_count = dictionary.values.size,
+                     .export_entries = [entries = rows->dictionary, run = state_->run, column](
+                                           ArrowArray* out) { export_array(entries->values, run->forms[column], out); },
+                     .codes = rows->codes,
+                     .has_nulls = has_nulls,
+                     .owner = rows};
 }
 
 void EngineSplit::number_rows(uint64_t begin, int64_t first, std::span<int64_t> out) const {

@@ -24,7 +24,7 @@ class EngineFilter {
 };
 
 /// Rows as a dictionary and a code for each. Constants and runs count.
-struct CodedRows {
+struct EngineCodes {
   /// Stands for the entries, and is never used for others in this process.
   uint64_t dictionary_id = 0;
   uint64_t entry_count = 0;
@@ -62,7 +62,7 @@ class EngineSplit {
   void decode(size_t column, uint64_t begin, uint64_t count, ArrowArray* out) const;
 
   /// The same rows as codes, if that is how they are stored and it is cheaper than decoding them.
-  std::optional<CodedRows> coded(size_t column, uint64_t begin, uint64_t count) const;
+  std::optional<EngineCodes> coded(size_t column, uint64_t begin, uint64_t count) const;
 
   /// Writes the numbers that rows have in their file, plus `first`, from the position `begin` on.
   void number_rows(uint64_t begin, int64_t first, std::span<int64_t> out) const;

@@ -91,7 +91,7 @@ TEST_CASE("an engine narrows each split before it decodes any of it") {
     ids.insert(ids.end(), values, values + decoded.length);
     decoded.release(&decoded);
 
-    const std::optional<CodedRows> cities = split->coded(1, 0, split->size());
+    const std::optional<EngineCodes> cities = split->coded(1, 0, split->size());
     REQUIRE(cities);
     CHECK(std::ranges::count(cities->codes, cities->codes.front()) == split->size());
   }

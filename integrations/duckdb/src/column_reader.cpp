@@ -77,7 +77,7 @@ bool ColumnReader::find_codes(const EngineSplit& split, idx_t begin) {
   // DuckDB computes on flat numbers more quickly than on coded ones, so finding their codes pays only for a constant.
   const bool is_text = column_.has_string_views;
   if (!is_text && !(has_fixed_width(column_.imported_type) && constant_search_.should_try())) return false;
-  std::optional<CodedRows> coded = split.coded(*column_.slot, begin, split.size() - begin);
+  std::optional<EngineCodes> coded = split.coded(*column_.slot, begin, split.size() - begin);
   const bool is_constant = coded && coded->entry_count == 1 && !coded->has_nulls;
   constant_search_.record(is_constant);
   if (is_constant) {

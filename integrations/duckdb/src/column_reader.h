@@ -38,7 +38,7 @@ class ColumnReader {
   idx_t end_ = 0;
   SharedArrow flat_;
   std::optional<Value> constant_;
-  std::optional<CodedRows> coded_;
+  std::optional<EngineCodes> coded_;
 
   bool has_read_ = false;
   bool has_sought_codes_ = false;  // Since restart().
