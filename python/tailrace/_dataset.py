@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,10 +13,7 @@ from pyarrow.fs import FileSystemHandler, PyFileSystem
 
 from . import _arrow_filters
 from ._conditions import Inexact
-from ._pushdown import Pushdown
-
-if TYPE_CHECKING:
-    from ._file import Scan
+from ._pushdown import EngineScan, Pushdown
 
 Columns = list[str] | Mapping[str, pc.Expression] | None
 
@@ -84,7 +81,7 @@ class Scanner:
     def count_rows(self) -> int:
         return self._scan().count() if self._unpushed_filter is None else sum(map(len, self.to_batches()))
 
-    def _scan(self) -> Scan:
+    def _scan(self) -> EngineScan:
         columns = self._columns if self._is_all_pushed() and isinstance(self._columns, list) else self._needed()
         return self._table.narrow(columns, self._pushed, threads=self._threads)
 
@@ -119,7 +116,7 @@ class Scanner:
 class _ArrowFileHandler:
     """As much of a filesystem as a dataset needs: one Arrow file of the whole table, made in memory if it is opened."""
 
-    def __init__(self, scan: Scan) -> None:
+    def __init__(self, scan: EngineScan) -> None:
         self._scan = scan
 
     def get_type_name(self) -> str:
@@ -137,7 +134,7 @@ class _ArrowFileHandler:
 FileSystemHandler.register(_ArrowFileHandler)
 
 
-def _whole_table_fragment(scan: Scan) -> ds.FileFragment:
+def _whole_table_fragment(scan: EngineScan) -> ds.FileFragment:
     return ds.IpcFileFormat().make_fragment("table.arrow", PyFileSystem(_ArrowFileHandler(scan)))
 
 
@@ -147,7 +144,7 @@ class Dataset(ds.FileSystemDataset):
 
     _filter: pc.Expression | None = None
 
-    def __init__(self, scan: Scan) -> None:
+    def __init__(self, scan: EngineScan) -> None:
         fragment = _whole_table_fragment(scan)
         super().__init__([fragment], scan.schema, fragment.format, fragment.filesystem)
         self._table = Pushdown(scan)
@@ -197,5 +194,5 @@ class Dataset(ds.FileSystemDataset):
         return Scanner(self._table, columns, self._with_own_filter(filter), **options)
 
 
-def _filtered_dataset(scan: Scan, filter: pc.Expression | None) -> Dataset:
+def _filtered_dataset(scan: EngineScan, filter: pc.Expression | None) -> Dataset:
     return Dataset(scan) if filter is None else Dataset(scan).filter(filter)

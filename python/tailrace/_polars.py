@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import json
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 import pyarrow as pa
@@ -14,10 +14,7 @@ from polars.lazyframe.resolver import FilterExpr, LazyFrameResolver, ResolvedLaz
 
 from ._conditions import MIRRORED, Conditions, Inexact, Path, Sql, combine, negate, push_down
 from ._fields import transform_schema
-from ._pushdown import Pushdown
-
-if TYPE_CHECKING:
-    from ._file import Scan
+from ._pushdown import EngineScan, Pushdown
 
 Node = Any
 """An expression as Polars serialises it to JSON. A form that is not known here is left to Polars."""
@@ -30,7 +27,7 @@ REGEX_SYNTAX = frozenset(r"\.+*?()|[]{}^$")
 class Resolver(LazyFrameResolver):
     """Polars tells a resolver more than a source: which columns only its filters need, and when it needs none."""
 
-    def __init__(self, scan: Scan) -> None:
+    def __init__(self, scan: EngineScan) -> None:
         self._table = Pushdown(scan)
 
     def schema(self) -> pl.Schema:
@@ -69,7 +66,7 @@ def _source(table: Pushdown, names: list[str], conditions: list[Sql]) -> pl.Lazy
     return register_io_source(read, schema=_polars_schema(pa.schema(map(table.schema.field, names))))
 
 
-def _frames(scan: Scan, names: list[str]) -> Iterator[pl.DataFrame]:
+def _frames(scan: EngineScan, names: list[str]) -> Iterator[pl.DataFrame]:
     if not names:
         yield pl.DataFrame(height=scan.count())
         return

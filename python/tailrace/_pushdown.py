@@ -2,22 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from typing import Protocol, Self
 
 import pyarrow as pa
 
 from ._conditions import Sql, combine
-
-if TYPE_CHECKING:
-    from ._file import Scan
+from ._query import Query
 
 RESHAPING_OPTIONS = ("rename", "fill_null", "row_index_column", "dictionaries")
 """With these, the result's columns are no longer simply the file's."""
 
 
+class _HasSchema(Protocol):
+    @property
+    def schema(self) -> pa.Schema: ...
+
+
+class EngineScan(_HasSchema, Protocol):
+    """All that the adapters for engines use of a `Scan`. It makes them, so they do not import it."""
+
+    @property
+    def _file(self) -> _HasSchema: ...
+    @property
+    def _query(self) -> Query: ...
+    def _with(self, query: Query) -> Self: ...
+    def _first(self, rows: int) -> Self: ...
+    def _batches_in_layouts(self, requested: pa.Schema) -> Iterator[pa.RecordBatch]: ...
+    def __iter__(self) -> Iterator[pa.RecordBatch]: ...
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
+    def count(self) -> int: ...
+    def head(self, rows: int) -> pa.Table: ...
+    def to_arrow(self) -> pa.Table: ...
+
+
 class Pushdown:
-    def __init__(self, scan: Scan) -> None:
+    def __init__(self, scan: EngineScan) -> None:
         options = scan._query.options
         self.scan = scan
         self.schema = scan.schema
@@ -35,7 +55,7 @@ class Pushdown:
         *,
         as_views: bool = False,
         threads: int | None = None,
-    ) -> Scan:
+    ) -> EngineScan:
         """The rows that meet the conditions. Unless `takes_columns`, they keep all their columns."""
         query = self.scan._query
         options, params = dict(query.options), query.params
