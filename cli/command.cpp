@@ -47,13 +47,27 @@ File open_named(std::span<const std::string> locations, const Options& options, 
   return open_locations({std::move(stored.file_system), std::move(stored.paths)}, options, context);
 }
 
-File open_input(const Arguments& arguments, const Context& context, const Stores& stores) {
+Options input_options(const Arguments& arguments, const Context& context, const Stores& stores) {
   Options options = arguments.input_options;
   for (auto& [name, value] : options) {
     if (name == "schema") value = schema_option(open_named({&value, 1}, {}, context, stores));
   }
+  return options;
+}
+
+File open_input(const Arguments& arguments, const Context& context, const Stores& stores) {
+  const Options options = input_options(arguments, context, stores);
   if (arguments.inputs.front() == kStandardStream) return open_standard_input(options, context);
   return open_named(arguments.inputs, options, context, stores);
+}
+
+/// Of many files, those that are too damaged to open are left out, and told in `problems`.
+File open_undamaged_input(const Arguments& arguments, const Context& context, const Stores& stores,
+                          std::vector<std::string>& problems) {
+  if (arguments.inputs.front() == kStandardStream) return open_input(arguments, context, stores);
+  StoredPaths stored = stores.locate(arguments.inputs);
+  return open_undamaged({std::move(stored.file_system), std::move(stored.paths)},
+                        input_options(arguments, context, stores), context, problems);
 }
 
 Destination destination_at(const std::string& location, const Stores& stores) {
@@ -188,8 +202,10 @@ int verify(const Arguments& arguments, const Stores& stores) {
   const Stopwatch stopwatch;
   Reporter reporter(!arguments.quiet);
   const Context context = reporter.watch(arguments.context);
-  const File file = open_input(arguments, context, stores);
-  const Verification result = tailrace::verify(file, context);
+  std::vector<std::string> unopened;
+  const File file = open_undamaged_input(arguments, context, stores, unopened);
+  Verification result = tailrace::verify(file, context);
+  result.problems.insert(result.problems.begin(), unopened.begin(), unopened.end());
   reporter.end_progress();
 
   const std::string name = printable(label_of(file).name);

@@ -2,12 +2,18 @@
 
 from collections.abc import Sequence
 
+from ._options import MAX_COUNT
+
 SHOWN_COLUMNS = 20
 SHOWN_ROWS = 10
 SHOWN_CHARACTERS = 80
 
 Columns = Sequence[tuple[str, str]]
 """The name and the type of each."""
+
+
+def row_span(begin: int, end: int) -> str:
+    return f"rows from {begin:,}" if end == MAX_COUNT else f"rows {begin:,} to {end:,}"
 
 
 def counted(count: int, noun: str) -> str:

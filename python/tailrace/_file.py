@@ -11,7 +11,7 @@ from typing import IO, TYPE_CHECKING, Any, Literal, Never, Protocol, Self, final
 from weakref import WeakKeyDictionary, WeakSet
 
 from . import _core
-from ._display import SHOWN_COLUMNS, SHOWN_ROWS, as_html, as_text, counted
+from ._display import SHOWN_COLUMNS, SHOWN_ROWS, as_html, as_text, counted, row_span
 from ._error import Error, io_errors, wrong_type
 from ._options import Options, check_count, to_options, unknown_option
 from ._origin import Location, Origin, check_location, forget_reopened, name_of_locations, open_locations, reopen
@@ -277,7 +277,7 @@ class File(_Table):
         where: str | None = None,
         params: Iterable[Any] | None = None,
         rows: Iterable[int] | None = None,
-        row_range: tuple[int, int] | range | None = None,
+        row_range: tuple[int | None, int | None] | range | None = None,
         offset: int | None = None,
         limit: int | None = None,
         row_index_column: str | None = None,
@@ -298,7 +298,7 @@ class File(_Table):
             where: An SQL condition, such as `fare > ? AND city IN ?`.
             params: A value for each `?`, which is never read as SQL. `IN ?` takes a list.
             rows: Only these row numbers, in ascending order.
-            row_range: Only the rows from the first number up to, but not including, the second.
+            row_range: Only the rows from the first number up to, but not including, the second. Either may be None.
             offset: How many rows to pass over. Without `where`, they are not read.
             limit: At most this many rows.
             row_index_column: The name of a last column that holds each row's number in the table.
@@ -439,7 +439,7 @@ class Scan(_Table):
         row_range, rows, where, offset, limit = map(self._query.options.get, names)
         parts = [
             f"Scan of {self._file._name!r}",
-            row_range and f"rows {row_range[0]:,} to {row_range[1]:,}",
+            row_range and row_span(*row_range),
             rows is not None and counted(len(rows), "chosen row"),
             where and f"where {where if len(where) <= 200 else where[:200] + '...'}",
             offset and f"offset {offset:,}",

@@ -12,7 +12,22 @@ MAX_COUNT = 2**64 - 1
 
 
 def unknown_option(name: str, known: Iterable[str]) -> Error:
-    return Error("invalid_argument", f'unknown option "{name}"{_core.suggest_nearest(name, list(known))}')
+    return Error("invalid_argument", f'unknown option "{name}"{_hint(name, list(known))}')
+
+
+def _hint(name: str, known: list[str]) -> str:
+    """Where an option belongs if it was given to the wrong call, and otherwise the nearest of those that are known."""
+    if f"output_{name}" in known:
+        return f'; did you mean "output_{name}"?'
+    owners: dict[str, Mapping[str, object]] = {
+        "open": _core.INPUT_OPTIONS,
+        "scan": _core.SCAN_OPTIONS,
+        "write": _core.OUTPUT_OPTIONS,
+    }
+    for call, options in owners.items():
+        if name in options:
+            return f"; it is an option of {call}()"
+    return _core.suggest_nearest(name, known)
 
 
 def check_text(name: str, value: object) -> str:

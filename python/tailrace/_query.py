@@ -156,10 +156,11 @@ def _check_row(name: str, row: Any) -> int:
     return check_count(name, row)
 
 
-def _check_row_range(name: str, row_range: tuple[int, int] | range) -> tuple[int, int]:
+def _check_row_range(name: str, row_range: tuple[int | None, int | None] | range) -> tuple[int, int]:
     if isinstance(row_range, range) and row_range.step == 1:
         row_range = row_range.start, row_range.stop
     if not isinstance(row_range, tuple | list) or len(row_range) != 2:
         raise wrong_type(name, "a pair of the first row and the row after the last", row_range)
-    begin = check_count(f"the start of {name}", row_range[0])
-    return begin, check_count(f"the end of {name}", row_range[1], least=begin)
+    start, stop = row_range
+    begin = 0 if start is None else check_count(f"the start of {name}", start)
+    return begin, MAX_COUNT if stop is None else check_count(f"the end of {name}", stop, least=begin)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -21,7 +22,9 @@ def plan_data(data: Any, format: str, threads: int | None, reorders_rows: bool =
         return [_plan_table(result, threads) for result in data]
     if _is_table(data):
         return _plan_table(data, threads, reorders_rows)
-    if isinstance(data, str | bytes | Mapping) or not isinstance(data, Iterable):
+    if isinstance(data, str | os.PathLike):
+        raise Error("invalid_argument", "data must be a table, not a path; to convert a file, give tailrace.open(path)")
+    if isinstance(data, bytes | Mapping) or not isinstance(data, Iterable):
         raise wrong_type("data", f"{_KINDS}, or an iterable of them", data)
 
     scans = (_plan_table(item, threads) for item in data)
@@ -57,8 +60,13 @@ def _plan_table(table: Any, threads: int | None, reorders_rows: bool = False) ->
         raise wrong_type("each item of data", _KINDS, table)
     if not is_producer(table):
         with io_errors(f"cannot run the {type(table).__name__}"):
-            table = table.collect_batches(lazy=True) if _is_lazy_frame(table) else _stream_of_dataset(table)
+            table = _stream_of_lazy_frame(table) if _is_lazy_frame(table) else _stream_of_dataset(table)
     return Query(threads=threads).plan(table._native if isinstance(table, File) else open_stream(table, reorders_rows))
+
+
+def _stream_of_lazy_frame(frame: Any) -> Any:
+    frame.collect_schema()  # A query that cannot be planned fails here, where the error can name the frame.
+    return frame.collect_batches(lazy=True)
 
 
 def _stream_of_dataset(data: Any) -> Any:

@@ -32,6 +32,11 @@ const Format& format_named(std::string_view name) {
   const auto found = std::ranges::find(all_formats(), name, &Format::name);
   if (found != all_formats().end()) return *found;
 
+  if (const Format* meant = format_by_extension(format(".{}", name))) {
+    const bool has_tabs = ascii::equal_ignoring_case(name, "tsv");
+    fail(ErrorCode::kInvalidArgument, "unknown format \"{}\"; such files have the format \"{}\"{}", name, meant->name,
+         has_tabs ? ", and are written with the option output_delimiter set to \"tab\"" : "");
+  }
   std::vector<std::string> names;
   for (const Format& known : all_formats()) names.emplace_back(known.name);
   fail(ErrorCode::kInvalidArgument, "unknown format \"{}\" (the formats are {}){}", name, list_of_formats(),

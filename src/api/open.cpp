@@ -22,8 +22,10 @@ namespace {
 /// One call that opens a table, with its options checked and a run of its own.
 class Opening {
  public:
-  Opening(const Options& options, const Context& context)
+  /// With `problems`, it opens as open_undamaged() does.
+  Opening(const Options& options, const Context& context, std::vector<std::string>* problems = nullptr)
       : options_(options),
+        problems_(problems),
         run_(std::make_shared<Run>(context)),
         scheduler_(run_, UINT_MAX),
         scope_(run_->resources()) {}
@@ -51,6 +53,9 @@ class Opening {
     const bool is_alone = !origin.is_list && origin.locations.size() == 1 && first.is_named;
     if (is_alone || !origin.has_partitions) {
       for (FoundFile& file : origin.files) file.partitions_from = file.info.path.size();
+    }
+    if (!is_alone && problems_ != nullptr) {
+      return open_undamaged_table(std::move(origin), options_, run_, scheduler_, *problems_);
     }
     if (!is_alone || options_.table.schema) return open_table(std::move(origin), options_, run_, scheduler_);
 
@@ -88,6 +93,7 @@ class Opening {
   }
 
   InputOptions options_;
+  std::vector<std::string>* problems_;
   std::shared_ptr<Run> run_;
   Scheduler scheduler_;
   ResourceScope scope_;
@@ -97,6 +103,11 @@ class Opening {
 
 File open_locations(Locations where, const Options& options, const Context& context) {
   return Access::make(Opening(options, context).locations(std::move(where)));
+}
+
+File open_undamaged(Locations where, const Options& options, const Context& context,
+                    std::vector<std::string>& problems) {
+  return Access::make(Opening(options, context, &problems).locations(std::move(where)));
 }
 
 File open_paths(std::span<const std::string> paths, const Options& options, const Context& context) {

@@ -33,7 +33,12 @@ struct Locations {
 /// Files, folders and patterns as one table. A local path that is named alone may also be a pipe or a device.
 File open_locations(Locations where, const Options& options, const Context& context = {});
 
-/// The same on this machine's disks.
+/// As open_locations(), for those who report damage and go on. Of many files, each that is too damaged to open is left
+/// out, and adds a line to `problems`. If that leaves no file, the error has all the lines.
+File open_undamaged(Locations where, const Options& options, const Context& context,
+                    std::vector<std::string>& problems);
+
+/// As open_locations(), on this machine's disks.
 File open_paths(std::span<const std::string> paths, const Options& options, const Context& context = {});
 
 /// Files that have been found before. Nothing is listed, and one that has changed since is an error.

@@ -79,6 +79,12 @@ const Option* find_option(std::string_view name, Direction direction) {
   return nullptr;
 }
 
+/// The end of a message about an input's option such as `delimiter`, whose counterpart has another name. Or nothing.
+std::string point_to_output_option(std::string_view name) {
+  const Option* counterpart = find_option(format("output_{}", name), kOut);
+  return counterpart != nullptr ? format("; an output takes {}", counterpart->name) : std::string();
+}
+
 /// A key without the column that may follow its dot.
 std::string_view name_in(std::string_view key) { return key.substr(0, key.find('.')); }
 
@@ -109,14 +115,19 @@ const Option& option_named(std::string_view name, Direction direction) {
   if (const Option* option = find_option(name, direction)) return *option;
   const char* side = direction == kIn ? "input" : "output";
   if (find_option(name, direction == kIn ? kOut : kIn) != nullptr) {
-    fail(ErrorCode::kInvalidArgument, "\"{}\" is not an option of an {}, but of an {}", name, side,
-         direction == kIn ? "output" : "input");
+    fail(ErrorCode::kInvalidArgument, "\"{}\" is not an option of an {}, but of an {}{}", name, side,
+         direction == kIn ? "output" : "input", point_to_output_option(name));
   }
   std::vector<std::string> names;
   for (const Option& option : kOptions) {
     if (option.direction == direction) names.emplace_back(option.name);
   }
   fail(ErrorCode::kInvalidArgument, "unknown {} option \"{}\"{}", side, name, suggest_nearest(name, names));
+}
+
+void fail_does_not_apply(const Option& option, const Format& format) {
+  fail(ErrorCode::kInvalidArgument, "the option {} does not apply to the format {}{}", option.name, format.name,
+       point_to_output_option(option.name));
 }
 
 uint64_t parse_bytes(std::string_view text, std::string_view what) {
@@ -140,9 +151,8 @@ OptionValues::OptionValues(Options options, Direction direction) : options_(std:
 
 void OptionValues::check_for(const Format& format) const {
   for (const auto& [key, value] : options_) {
-    if (!option_named(name_in(key), direction_).applies_to(format.id)) {
-      fail(ErrorCode::kInvalidArgument, "the option {} does not apply to the format {}", name_in(key), format.name);
-    }
+    const Option& option = option_named(name_in(key), direction_);
+    if (!option.applies_to(format.id)) fail_does_not_apply(option, format);
   }
 }
 

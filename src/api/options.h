@@ -72,4 +72,7 @@ class OptionValues {
   Direction direction_;
 };
 
+/// Throws kInvalidArgument for an option that was given with a format that it does not suit.
+[[noreturn]] void fail_does_not_apply(const Option& option, const Format& format);
+
 }  // namespace tailrace

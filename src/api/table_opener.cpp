@@ -5,6 +5,7 @@
 
 #include "api/strays.h"
 #include "api/table_files.h"
+#include "base/damage.h"
 #include "dataset/dataset.h"
 #include "dataset/files_ahead.h"
 
@@ -115,8 +116,7 @@ void check_options_apply(const OptionValues& values, const std::set<const Format
   for (const Option& option : all_options()) {
     if (option.direction != Direction::kInput || !values.text(option.name)) continue;
     if (std::ranges::any_of(formats, [&](const Format* format) { return option.applies_to(format->id); })) continue;
-    fail(ErrorCode::kInvalidArgument, "the option {} does not apply to the format {}", option.name,
-         (*formats.begin())->name);
+    fail_does_not_apply(option, **formats.begin());
   }
 }
 
@@ -135,6 +135,25 @@ void check_no_sidecar(const TableFiles& files, std::span<const Fragment> fragmen
     const bool is_empty = columns.empty() && fragment.rows == 0U;
     if (!is_empty && std::ranges::none_of(columns, is_shared)) fail_sidecar(fragment.path);
   }
+}
+
+/// Tries each file in turn, and returns the errors of those that it took out.
+std::vector<std::string> remove_damaged(TableOrigin& origin, const InputOptions& options, Scheduler& scheduler) {
+  const TableFiles files(origin, options, scheduler.run().budget());
+  std::vector<FoundFile> kept;
+  std::vector<std::string> errors;
+  for (size_t file = 0; file < origin.files.size(); ++file) {
+    scheduler.check_cancelled();
+    try {
+      files.open_in_turn(file, scheduler);
+      kept.push_back(origin.files[file]);
+    } catch (const Error& error) {
+      if (!is_damage(error)) throw;
+      errors.emplace_back(error.what());
+    }
+  }
+  origin.files = std::move(kept);
+  return errors;
 }
 
 }  // namespace
@@ -168,6 +187,24 @@ File::State open_table(TableOrigin origin, const InputOptions& options, const st
           .origin = std::make_shared<const TableOrigin>(std::move(origin)),
           .many = ManyFiles{dataset, files},
           .cache = options.cache};
+}
+
+File::State open_undamaged_table(TableOrigin origin, const InputOptions& options, const std::shared_ptr<Run>& run,
+                                 Scheduler& scheduler, std::vector<std::string>& problems) {
+  remove_strays(origin, options, scheduler);
+  try {
+    return open_table(origin, options, run, scheduler);
+  } catch (const Error& error) {
+    if (!is_damage(error)) throw;
+    problems = remove_damaged(origin, options, scheduler);
+    if (problems.empty()) throw;
+  }
+  if (origin.files.empty()) {
+    std::string lines;
+    for (const std::string& problem : problems) lines += (lines.empty() ? "" : "\n") + problem;
+    fail_corrupt("{}", lines);
+  }
+  return open_table(std::move(origin), options, run, scheduler);
 }
 
 }  // namespace tailrace

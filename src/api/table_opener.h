@@ -11,4 +11,8 @@ namespace tailrace {
 File::State open_table(TableOrigin origin, const InputOptions& options, const std::shared_ptr<Run>& run,
                        Scheduler& scheduler);
 
+/// The same without the files that are too damaged to open; see open_undamaged().
+File::State open_undamaged_table(TableOrigin origin, const InputOptions& options, const std::shared_ptr<Run>& run,
+                                 Scheduler& scheduler, std::vector<std::string>& problems);
+
 }  // namespace tailrace

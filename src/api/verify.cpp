@@ -166,7 +166,14 @@ Verification verify(const File& file, const Context& context) {
   if (!table.many) all = verify_one(table, scheduler, on_rows);
   for (size_t i = 0; table.many && i < table.many->dataset->fragment_count(); ++i) {
     const Fragment& fragment = table.many->dataset->fragment(i);
-    const Verification part = verify_one(as_stored(*table.many->files, fragment.file, scheduler), scheduler, on_rows);
+    Verification part;
+    try {
+      part = verify_one(as_stored(*table.many->files, fragment.file, scheduler), scheduler, on_rows);
+    } catch (const Error& error) {
+      // With `schema`, this is the first time that the file is opened. The error names it.
+      if (!is_damage(error)) throw;
+      all.problems.emplace_back(error.what());
+    }
     all.rows += part.rows;
     all.checksums = all.checksums && part.checksums;
     for (const std::string& problem : part.problems) all.problems.push_back(format("{}: {}", fragment.path, problem));

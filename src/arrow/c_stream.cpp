@@ -11,13 +11,13 @@
 namespace tailrace {
 namespace {
 
+/// EINVAL is no sign of damaged data: pyarrow gives it for nearly any exception of the code that makes its batches.
 void check_status(int status, CHandle<ArrowArrayStream>& stream) {
   if (status == 0) return;
   const char* text = stream->get_last_error(stream.get());
   const ErrorCode code = status == ENOMEM      ? ErrorCode::kLimit
                          : status == ECANCELED ? ErrorCode::kCancelled
                          : status == ENOSYS    ? ErrorCode::kUnsupported
-                         : status == EINVAL    ? ErrorCode::kCorrupt
                                                : ErrorCode::kIo;
   fail(code, "the Arrow stream failed: {}", text != nullptr ? text : std::generic_category().message(status));
 }

@@ -286,13 +286,15 @@ def test_polars_and_duckdb_produce_and_consume():
     assert duckdb.from_arrow(scan).fetchall() == [(Decimal("1.5"), "é", {"a": [1]})]
 
 
-def test_the_failure_of_a_stream_comes_back():
+@pytest.mark.parametrize("failure", [OSError, ValueError, KeyError, RuntimeError])
+def test_the_failure_of_a_stream_comes_back_and_is_not_taken_for_damage(failure):
     def batches():
         yield pa.record_batch({"n": [1]})
-        raise OSError("the line went dead")
+        raise failure("the line went dead")
 
-    with pytest.raises((tailrace.Error, OSError), match="the line went dead"):
+    with pytest.raises(tailrace.Error, match="the line went dead") as caught:
         tailrace.dumps(pa.RecordBatchReader.from_batches(pa.schema({"n": pa.int64()}), batches()), "arrows")
+    assert caught.value.code == "io"
 
 
 def strings(offsets, data):

@@ -146,6 +146,26 @@ def test_damage_in_a_folder_names_its_file(table, tmp_path):
     assert found.startswith(f'{path}: column "city", rows 0 to 29999')
 
 
+@pytest.mark.parametrize("format", ["vortex", "parquet", "arrow"])
+@pytest.mark.parametrize("with_schema", [False, True])
+def test_files_that_do_not_open_are_reported_with_the_rest(format, with_schema, tmp_path):
+    table, folder = pa.table({"city": ["Lima"]}), tmp_path / "lake"
+    folder.mkdir()
+    cut, sound, flipped, empty = [folder / name for name in (f"a.{format}", "b.csv", "c.vortex", f"d.{format}")]
+    cut.write_bytes(tailrace.dumps(table, format)[:-9])
+    tailrace.write(table, sound)
+    tailrace.write(table, flipped)
+    flipped.write_bytes(flipped.read_bytes().replace(b"Lima", b"Lime", 1))
+    empty.touch()
+    flags = ["--schema", sound] if with_schema else []
+    assert {line.split(":")[0].split()[0] for line in problems(folder, *flags)} == {str(cut), str(flipped), str(empty)}
+
+    sound.unlink()
+    flipped.unlink()
+    told = run("verify", folder, status=1).stderr.decode()
+    assert (told.count(str(cut)), told.count(str(empty))) == (1, 1)
+
+
 def test_an_unknown_layout_spoils_only_its_column(table, tmp_path):
     path = write_vortex("reference", table.select(["big", "city"]), tmp_path / "t.vortex")
     patched(path, b"vortex.dict", b"vortex.next", -1)

@@ -1,7 +1,9 @@
 """The Python package's own part: arguments, sources, errors, pickling, threads and signals."""
 
+import ast
 import datetime as dt
 import gc
+import graphlib
 import inspect
 import io
 import json
@@ -158,11 +160,29 @@ def test_rows_are_any_integers(rows, path):
     assert pa.table(tailrace.open(path).scan(rows=rows))["n"].to_pylist() == [3, 7]
 
 
+def test_either_end_of_a_row_range_may_be_left_open(path):
+    file = tailrace.open(path)
+    assert file.scan("n", row_range=(None, 2)).to_arrow()["n"].to_pylist() == [0, 1]
+    rest = file.scan("n", row_range=(299_997, None), offset=1)
+    for scans in ([rest], rest.splits(), [pickle.loads(pickle.dumps(rest))]):
+        assert [n for scan in scans for n in scan.to_arrow()["n"].to_pylist()] == [299_998, 299_999]
+    assert "rows from 299,997," in repr(rest)
+    assert file.scan(row_range=(300_001, None)).count() == 0
+
+
 MISTAKES = {
     'did you mean "memory_map"': lambda file: tailrace.open(b"", memorymap=True),
     'did you mean "limit"': lambda file: file.scan(limt=1),
     'did you mean "threads"': lambda file: tailrace.dumps(file, "csv", thread=1),
     'unknown option "filesystem"(?!.*"filesystem")': lambda file: tailrace.dumps(file, "csv", filesystem=None),
+    'did you mean "output_delimiter"': lambda file: tailrace.dumps(file, "csv", delimiter=";"),
+    "an output takes output_header": lambda file: tailrace.open(tailrace.dumps(file.head(), "arrow"), header=False),
+    r"an option of scan\(\)": lambda file: tailrace.open(b"", columns=["n"]),
+    r"an option of open\(\)": lambda file: file.scan(types={"n": "int8"}),
+    r"an option of write\(\)": lambda file: file.scan(compact=True),
+    'have the format "ndjson"': lambda file: tailrace.dumps(file, "jsonl"),
+    'have the format "csv".*output_delimiter': lambda file: tailrace.dumps(file, "tsv"),
+    "not a path.*tailrace.open": lambda file: tailrace.dumps(Path("trips.csv"), "json"),
     "source must be": lambda file: tailrace.open(7),
     "empty": lambda file: tailrace.open([]),
     "null character": lambda file: tailrace.open("a\0.vortex"),
@@ -270,6 +290,16 @@ def test_only_these_names_are_public():
         [*shared, "close", "num_rows", "scan", "take", "to_dataset", "to_polars"]
     )
     assert public(dir(tailrace.Scan)) == sorted([*shared, "count", "splits"])
+
+
+def test_the_modules_import_each_other_without_a_circle():
+    """Imports within functions and for type checkers count too."""
+    imported = {}
+    for module in Path(tailrace.__file__).parent.glob("*.py"):
+        nodes = [node for node in ast.walk(ast.parse(module.read_text())) if isinstance(node, ast.ImportFrom)]
+        imported[module.stem] = {node.module or alias.name for node in nodes if node.level for alias in node.names}
+    order = list(graphlib.TopologicalSorter(imported).static_order())
+    assert order.index("_pushdown") < order.index("_file")
 
 
 def test_everything_public_is_documented():

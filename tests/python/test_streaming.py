@@ -129,6 +129,12 @@ def test_what_an_iterable_raises_is_the_cause_and_the_old_file_stays(good_items,
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
+def test_a_lazy_frame_that_cannot_be_planned_is_named():
+    with pytest.raises(tailrace.Error, match='cannot run the LazyFrame.*"fair"') as caught:
+        tailrace.dumps(pl.LazyFrame({"fare": [1]}).select("fair"), "csv")
+    assert isinstance(caught.value.__cause__, pl.exceptions.ColumnNotFoundError)
+
+
 # What is pulled
 
 
