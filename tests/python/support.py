@@ -59,6 +59,22 @@ def windows(pool, starts, length, arrow_type):
     return pa.Array.from_buffers(arrow_type, len(starts), [None, pa.py_buffer(views), pa.py_buffer(pool)])
 
 
+def orders(count=30_000):
+    rng = np.random.default_rng(1)
+    return pa.table(
+        {
+            "id": np.arange(count),
+            "units": pa.array(rng.integers(0, 100, count), pa.int8(), mask=rng.random(count) < 0.2),
+            "price": pa.array(
+                [decimal.Decimal(int(n)) / 100 for n in rng.integers(0, 5000, count)], pa.decimal128(9, 2)
+            ),
+            "ship to": pa.array(rng.choice(["north", "south", "ship's hold", ""], count), mask=rng.random(count) < 0.2),
+            "paid": pa.array(rng.random(count) < 0.5, mask=rng.random(count) < 0.2),
+            "at": pa.array(1_700_000_000_000 + 60_000 * np.arange(count), pa.timestamp("ms")),
+        }
+    )
+
+
 def stream(schema, batches):
     return pa.RecordBatchReader.from_batches(schema, batches)
 
@@ -66,6 +82,8 @@ def stream(schema, batches):
 # Vortex files
 
 WRITERS = ["reference", "reference-compact", "tailrace", "tailrace-compact"]
+every_writer = pytest.mark.parametrize("writer", WRITERS)
+both_writers = pytest.mark.parametrize("writer", ["reference", "tailrace"])
 
 
 def write_vortex(writer, data, path):

@@ -9,11 +9,11 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 import pytest
+from support import INF, NAN, assert_filters_like_duckdb, both_writers, orders, write_vortex
 
 import tailrace
 
 ROWS = 25_000
-NAN, INF = float("nan"), float("inf")
 WORDS = ["", "a", "ab", "abc", "a%c", "b_", "Zoë", "zoo", "日本語", "it's", "a long phrase that no view holds inline"]
 PATTERNS = [
     "%",
@@ -212,3 +212,78 @@ def test_like_finds_text_that_is_cut_between_tokens(tmp_path):
         text = rng.choice(texts) or "x"
         run = text[rng.randrange(len(text)) :][: rng.randint(1, 24)]
         assert file.scan(where="text LIKE ?", params=[f"%{run}%"]).count() == sum(run in text for text in texts), run
+
+
+@both_writers
+def test_filters_follow_three_valued_logic(writer, tmp_path):
+    path = tmp_path / "table.vortex"
+    table = orders()
+    filters = [
+        "units <> 7",
+        "NOT (units > 50)",
+        "units = NULL",
+        "units > 90 OR paid",
+        "NOT (units > 90 AND paid = TRUE)",
+        "units IS NULL AND paid IS NOT NULL",
+        "units IN (1, 2, NULL)",
+        "units NOT IN (1, 2, NULL)",
+        "\"ship to\" NOT IN ('north', '')",
+        "\"ship to\" = 'ship''s hold' OR paid = FALSE AND id BETWEEN 8191 AND 8193",
+    ]
+    assert_filters_like_duckdb(write_vortex(writer, table, path), table, filters)
+
+
+@both_writers
+def test_a_literal_need_not_have_its_columns_type(writer, tmp_path):
+    path = tmp_path / "table.vortex"
+    table = orders()
+    filters = [
+        "units > 60.5",
+        "units < 1000",
+        "units = 263",
+        "price >= 20",
+        "price <= 19.995",
+        "\"at\" >= DATE '2023-11-20'",
+        "\"at\" < TIMESTAMP '2023-11-14 22:14:20.0004'",
+        "\"at\" = '2023-11-14 22:15:20'",
+    ]
+    assert_filters_like_duckdb(write_vortex(writer, table, path), table, filters)
+
+
+@both_writers
+@pytest.mark.parametrize("date_type", [pa.date32(), pa.date64()], ids=["days", "milliseconds"])
+def test_dates_compare_with_a_timestamp_that_has_a_time_of_day(writer, date_type, tmp_path):
+    path = tmp_path / "table.vortex"
+    days = [dt.date(2021, 5, 9), dt.date(2021, 5, 10), None, dt.date(2021, 5, 11), dt.date(1960, 1, 1)]
+    table = pa.table({"d": pa.array(days, date_type)})
+    moments = ["2021-05-10 09:30:00", "2021-05-11 00:00:00", "1960-01-01 18:00:00"]
+    filters = [f"d {op} TIMESTAMP '{moment}'" for op in ("<", "=", ">=") for moment in moments]
+    assert_filters_like_duckdb(write_vortex(writer, table, path), table, filters)
+
+
+@both_writers
+def test_pruning_keeps_nan_rows(writer, tmp_path):
+    path = tmp_path / "table.vortex"
+    values = np.linspace(1, 5, 40_000)
+    values[[3, 20_000]] = NAN
+    values[24_576:32_768] = NAN
+    table = pa.table({"x": values})
+    filters = ["x >= 'NaN'", "x = 'NaN'", "x < 'NaN'", "x > 100", "x > 'Infinity'", "NOT (x <= 5)", "x <> 1"]
+    assert_filters_like_duckdb(write_vortex(writer, table, path), table, filters)
+
+
+@both_writers
+def test_both_zeros_are_equal_in_filters(writer, tmp_path):
+    path = tmp_path / "table.vortex"
+    table = pa.table({"x": np.repeat([-0.0, 0.0, -1.0], 10_000)})
+    filters = ["x = 0", "x < 0", "x >= 0", "x != 0", "x IN (0, 7)"]
+    assert_filters_like_duckdb(write_vortex(writer, table, path), table, filters)
+
+
+@both_writers
+@pytest.mark.parametrize("options", [{"columns": ["flwo"]}, {"where": "flwo > 1"}], ids=["columns", "where"])
+def test_a_misspelt_column_is_named_in_the_error(writer, options, tmp_path):
+    path = tmp_path / "table.vortex"
+    write_vortex(writer, pa.table({"flow": [1]}), path)
+    with pytest.raises(tailrace.Error, match="flwo"):
+        tailrace.open(path).scan(**options)

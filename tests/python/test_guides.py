@@ -1,7 +1,10 @@
-"""The examples of the guides to the shell and to Python run as written."""
+"""The examples of the README and the guides run as written."""
 
+import doctest
 import os
+import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import pyarrow.fs
@@ -23,3 +26,22 @@ def test_the_python_guide(tmp_path, monkeypatch):
     enter_a_checkout(tmp_path, monkeypatch)
     (tmp_path / "bucket").mkdir()
     run_python_guide(s3=pyarrow.fs.LocalFileSystem())
+
+
+def test_the_json_guide():
+    guide = doctest.DocTestParser().get_doctest("".join(examples("json.md", "pycon")), {}, "json.md", None, 0)
+    assert doctest.DocTestRunner().run(guide).failed == 0
+
+
+def test_the_python_example_of_the_readme(tmp_path, monkeypatch):
+    enter_a_checkout(tmp_path, monkeypatch)
+    example = doctest.DocTestParser().get_doctest("".join(examples("../README.md", "pycon")), {}, "README", None, 0)
+    assert doctest.DocTestRunner().run(example).failed == 0
+
+
+def test_the_commands_of_the_readme(tmp_path, monkeypatch):
+    enter_a_checkout(tmp_path, monkeypatch)
+    for line in "".join(examples("../README.md", "sh")).splitlines():
+        if line.startswith("tailrace "):
+            subprocess.run([sys.executable, "-m", *shlex.split(line)], check=True, capture_output=True)
+    assert (tmp_path / "flights.vortex").exists()

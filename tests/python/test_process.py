@@ -120,8 +120,10 @@ def test_a_table_can_be_written_by_an_exit_handler(path):
 # Forks
 
 
-@pytest.mark.parametrize("start", ["iter", "pa.RecordBatchReader.from_stream"])
-def test_a_forked_child_can_scan_anew_but_not_go_on_with_its_parents_batches(start, path):
+@pytest.mark.parametrize(
+    "start, error_type", [("iter", "tailrace.Error"), ("pa.RecordBatchReader.from_stream", "pa.ArrowInvalid")]
+)
+def test_a_forked_child_can_scan_anew_but_not_go_on_with_its_parents_batches(start, error_type, path):
     code = f"""
         import os, signal, sys, pyarrow as pa, tailrace
         scan = tailrace.open(sys.argv[1]).scan(batch_rows=1000, threads=4)
@@ -131,7 +133,7 @@ def test_a_forked_child_can_scan_anew_but_not_go_on_with_its_parents_batches(sta
             signal.alarm(60)
             try:
                 next(begun)
-            except (tailrace.Error, pa.ArrowInvalid) as error:
+            except {error_type} as error:
                 print("forked" in str(error))
             del begun
             print(sum(map(len, fresh)), sum(map(len, scan)))

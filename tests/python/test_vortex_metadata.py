@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from random_tables import assert_same_table
+from support import assert_same, read_with_reference
 
 import tailrace
 import vortex
@@ -61,6 +62,39 @@ def test_declared_types_and_metadata_are_restored(edition, times, tmp_path):
     plain = vortex.open(str(path)).to_arrow().read_all()
     assert plain["wait"].to_pylist() == [1, None, -5] * times
     assert plain["level"].to_pylist() == table["level"].to_pylist()
+
+
+@pytest.mark.parametrize(
+    "column",
+    [pa.array([1, None, -5], pa.duration("ms")), pa.array([b"abc", None, b"\0\0\0"], pa.binary(3))],
+    ids=["duration", "fixed_size_binary"],
+)
+def test_a_type_vortex_lacks_is_restored_from_its_storage(column, tmp_path):
+    table, path = pa.table({"v": column}), tmp_path / "table.vortex"
+    tailrace.write(table, path)
+    assert_same(read(path), table)
+    assert read_with_reference(path).num_rows == table.num_rows
+
+
+def test_schema_and_field_metadata_survive(tmp_path):
+    path = tmp_path / "table.vortex"
+    schema = pa.schema([pa.field("head", pa.float64(), metadata={"unit": "m"})], metadata={"site": "upper weir"})
+    tailrace.write(pa.table({"head": [4.5]}, schema), path)
+    assert read(path).schema.equals(schema, check_metadata=True)
+    assert read_with_reference(path).to_pydict() == {"head": [4.5]}
+
+
+def test_a_pandas_frame_keeps_its_index_categories_and_nullable_integers(tmp_path):
+    path = tmp_path / "table.vortex"
+    frame = pd.DataFrame(
+        {
+            "level": pd.Categorical(["high", None, "low"], ["low", "middle", "high"], ordered=True),
+            "serial": pd.array([2**60 + 1, None, 3], "Int64"),
+        },
+        index=pd.Index([10, 20, 40], name="station"),
+    )
+    tailrace.write(frame, path)
+    pd.testing.assert_frame_equal(read(path).to_pandas(), frame)
 
 
 def test_a_file_of_the_first_release_keeps_its_declared_types():

@@ -7,11 +7,15 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 import pytest
 from random_tables import assert_same_table, random_table, strings
 from shell import run
+from support import assert_same, duck, orders
 
 import tailrace
 import vortex
@@ -188,7 +192,7 @@ def test_a_tight_memory_limit_gives_windows_that_straddle_zones(path):
     [
         ("core2025.05.0", ["vortex.sequence", "vortex.pco", "vortex.zstd"]),
         ("core2025.06.0", ["fastlanes.rle"]),
-        ("core2025.10.0", ["vortex.zoned"]),
+        ("core2025.10.0", ["vortex.zoned", "vortex.onpair"]),
         ("core2026.08.0", ["vortex.onpair"]),
     ],
 )
@@ -217,10 +221,14 @@ def test_release_0_64_reads_its_edition(tmp_path):
         assert_same_table(pa.ipc.open_stream(tmp_path / f"{index}.arrows").read_all(), table)
 
 
+UNION = pa.UnionArray.from_sparse(pa.array([0, 1], pa.int8()), [pa.array([1, 2]), pa.array(["a", "b"])])
+
+
 @pytest.mark.parametrize(
     "table, options, message",
     [
         (pa.table({"gap": pa.array([(1, 2, 3)], pa.month_day_nano_interval())}), {}, 'column "gap".*no type'),
+        (pa.table({"either": UNION}), {}, 'column "either".*union'),
         (pa.table([[1], [2]], ["twin", "twin"]), {}, 'column "twin".*one name'),
         (pa.table({"pair": pa.array([[1, 2]], pa.list_(pa.int8(), 2))}), {"edition": "core2025.06.0"}, "core2025.10.0"),
         (pa.table({"n": [1]}), {"edition": "2025"}, 'edition "2025".*core2025.05.0'),
@@ -230,6 +238,66 @@ def test_what_cannot_be_written_is_refused_before_a_file_appears(table, options,
     with pytest.raises(tailrace.Error, match=message):
         tailrace.write(table, path, **options)
     assert list(path.parent.iterdir()) == []
+
+
+def test_one_row_batches_are_merged(tmp_path):
+    table = orders(1500)
+    tailrace.write(table, tmp_path / "whole.vortex")
+    tailrace.write(stream(table, 1), tmp_path / "dripped.vortex")
+    assert_same(read_with_reference(tmp_path / "dripped.vortex"), table)
+    assert (tmp_path / "dripped.vortex").stat().st_size < 1.25 * (tmp_path / "whole.vortex").stat().st_size
+
+
+def test_null_and_empty_lists_of_structs_from_duckdb_round_trip(path):
+    query = """
+        SELECT {'total': i / 4, 'parts': CASE i % 3 WHEN 0 THEN NULL WHEN 1 THEN []
+                ELSE [{'label': 'part ' || i, 'share': i / 8}, NULL] END} AS bill
+        FROM range(50) numbers(i)
+    """
+    with duck() as connection:
+        tailrace.write(connection.sql(query), path)
+        expected = connection.sql(query).to_arrow_table()
+    assert_same(read(path), expected)
+    assert_same(read_with_reference(path), expected)
+
+
+def test_long_nested_lists_take_about_as_much_room_as_in_parquet(path, tmp_path):
+    rng = np.random.default_rng(9)
+    offsets = np.concatenate([[0], np.cumsum(rng.integers(2000, 6000, 600))])
+    tokens = pa.ListArray.from_arrays(offsets, rng.integers(0, 50_000, offsets[-1]))
+    table = pa.table({"doc": pa.StructArray.from_arrays([pa.StructArray.from_arrays([tokens], ["tokens"])], ["body"])})
+    pq.write_table(table, tmp_path / "table.parquet", compression="snappy")
+    round_trip(table, path)
+    assert tailrace.open(path).num_rows == table.num_rows
+    assert path.stat().st_size < 1.25 * (tmp_path / "table.parquet").stat().st_size
+
+
+def test_a_file_names_only_the_encodings_it_uses(path):
+    tailrace.write(pa.table({"n": np.arange(5000) % 77}), path)
+    unrelated = [b"vortex.fsst", b"vortex.alp", b"vortex.onpair", b"vortex.datetimeparts", b"vortex.listview"]
+    assert [name for name in unrelated if name in path.read_bytes()] == []
+
+
+def test_a_failed_write_leaves_the_old_file_alone(path):
+    table = orders(100)
+
+    def interrupted():
+        yield from table.to_batches(10)
+        raise OSError("the source went away")
+
+    tailrace.write(table, path)
+    before = path.read_bytes()
+    with pytest.raises(tailrace.Error, match="the source went away"):
+        tailrace.write(pa.RecordBatchReader.from_batches(table.schema, interrupted()), path)
+    assert path.read_bytes() == before
+    assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("frame_type", [pd.DataFrame, pl.DataFrame], ids=["pandas", "polars"])
+def test_a_data_frame_is_written_as_it_is(frame_type, path):
+    columns = {"n": [3, 1, 2], "name": ["c", None, "b"]}
+    tailrace.write(frame_type(columns), path)
+    assert read_with_reference(path).to_pydict() == columns
 
 
 def test_a_tiny_memory_limit_does_not_swell_the_file():

@@ -126,7 +126,7 @@ def test_a_failed_partitioned_write_changes_nothing(failure, folder, tmp_path):
         if failure == "source":
             raise OSError("the source is gone")
 
-    with pytest.raises((tailrace.Error, OSError)):
+    with pytest.raises(tailrace.Error):
         stream = pa.RecordBatchReader.from_batches(batch.schema, batches())
         tailrace.write(stream, tmp_path / folder, format="vortex", partition_by="k", mode="overwrite")
     assert contents(tmp_path) == before

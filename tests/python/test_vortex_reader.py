@@ -1,28 +1,27 @@
-"""Writing, opening and scanning Vortex files, in both directions with the reference implementation."""
+"""Reading Vortex files: the values and rows that a scan gives, whether Tailrace or the reference wrote the file."""
 
 import datetime as dt
 import uuid
 from decimal import Decimal
 
 import numpy as np
-import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 import pytest
 from support import (
     INF,
     MIB,
     NAN,
     TICKS_PER_SECOND,
-    WRITERS,
     assert_filters_like_duckdb,
     assert_same,
     batches,
+    both_writers,
     duck,
+    every_writer,
     matching,
-    read_with_reference,
+    orders,
     round_trip,
     scan,
     sentences,
@@ -32,27 +31,10 @@ from support import (
 
 import tailrace
 
-every_writer = pytest.mark.parametrize("writer", WRITERS)
-both_writers = pytest.mark.parametrize("writer", ["reference", "tailrace"])
-
 
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "table.vortex"
-
-
-def orders(count=30_000):
-    rng = np.random.default_rng(1)
-    return pa.table(
-        {
-            "id": np.arange(count),
-            "units": pa.array(rng.integers(0, 100, count), pa.int8(), mask=rng.random(count) < 0.2),
-            "price": pa.array([Decimal(int(n)) / 100 for n in rng.integers(0, 5000, count)], pa.decimal128(9, 2)),
-            "ship to": pa.array(rng.choice(["north", "south", "ship's hold", ""], count), mask=rng.random(count) < 0.2),
-            "paid": pa.array(rng.random(count) < 0.5, mask=rng.random(count) < 0.2),
-            "at": pa.array(1_700_000_000_000 + 60_000 * np.arange(count), pa.timestamp("ms")),
-        }
-    )
 
 
 # Values
@@ -90,33 +72,6 @@ TYPES = {
 @pytest.mark.parametrize("name", TYPES)
 def test_each_type_round_trips(writer, name, tmp_path):
     round_trip(writer, pa.table({name: TYPES[name]}), tmp_path)
-
-
-TYPES_VORTEX_LACKS = {
-    "duration": pa.array([1, None, -5], pa.duration("ms")),
-    "fixed_size_binary": pa.array([b"abc", None, b"\0\0\0"], pa.binary(3)),
-    "interval": pa.array([(1, 2, 3), None], pa.month_day_nano_interval()),
-    "union": pa.UnionArray.from_sparse(pa.array([0, 1], pa.int8()), [pa.array([1, 2]), pa.array(["a", "b"])]),
-}
-
-
-@pytest.mark.parametrize("name", ["duration", "fixed_size_binary"])
-def test_a_type_vortex_lacks_is_restored_from_its_storage(name, path):
-    table = pa.table({name: TYPES_VORTEX_LACKS[name]})
-    tailrace.write(table, path)
-    assert_same(scan(path), table)
-    assert read_with_reference(path).num_rows == table.num_rows
-
-
-@pytest.mark.parametrize("name", ["interval", "union"])
-def test_a_type_vortex_lacks_is_kept_or_refused_by_column_name(name, path):
-    column = TYPES_VORTEX_LACKS[name]
-    try:
-        tailrace.write(pa.table({"awkward_one": column}), path)
-    except tailrace.Error as error:
-        assert "awkward_one" in str(error)
-    else:
-        assert scan(path).column(0).to_pylist() == column.to_pylist()
 
 
 @both_writers
@@ -193,6 +148,14 @@ def test_a_numeric_zone_and_the_earliest_nanosecond_round_trip(writer, tmp_path)
     assert early["extreme"].cast(pa.int64()).to_pylist() == ticks[:2]
 
 
+def test_an_unknown_encoding_that_no_array_uses_is_no_obstacle(path):
+    """A newer writer may list encodings it never used. Renaming an unused entry gives such a file."""
+    table = pa.table({"n": np.arange(5000) % 77})
+    data = write_vortex("reference", table, path).read_bytes()
+    assert data.count(b"vortex.fsst") == 1, "the reference no longer lists unused encodings"
+    assert_same(scan(data.replace(b"vortex.fsst", b"future.text")), table)
+
+
 # Choosing rows
 
 
@@ -247,149 +210,7 @@ def test_rows_then_filter_then_limit_then_columns(writer, path):
     assert_same(scan(path, limit=0), table[:0])
 
 
-# Filters
-
-
-@both_writers
-def test_filters_follow_three_valued_logic(writer, path):
-    table = orders()
-    filters = [
-        "units <> 7",
-        "NOT (units > 50)",
-        "units = NULL",
-        "units > 90 OR paid",
-        "NOT (units > 90 AND paid = TRUE)",
-        "units IS NULL AND paid IS NOT NULL",
-        "units IN (1, 2, NULL)",
-        "units NOT IN (1, 2, NULL)",
-        "\"ship to\" NOT IN ('north', '')",
-        "\"ship to\" = 'ship''s hold' OR paid = FALSE AND id BETWEEN 8191 AND 8193",
-    ]
-    assert_filters_like_duckdb(write_vortex(writer, table, path), table, filters)
-
-
-@both_writers
-def test_a_literal_need_not_have_its_columns_type(writer, path):
-    table = orders()
-    filters = [
-        "units > 60.5",
-        "units < 1000",
-        "units = 263",
-        "price >= 20",
-        "price <= 19.995",
-        "\"at\" >= DATE '2023-11-20'",
-        "\"at\" < TIMESTAMP '2023-11-14 22:14:20.0004'",
-        "\"at\" = '2023-11-14 22:15:20'",
-    ]
-    assert_filters_like_duckdb(write_vortex(writer, table, path), table, filters)
-
-
-@both_writers
-@pytest.mark.parametrize("date_type", [pa.date32(), pa.date64()], ids=["days", "milliseconds"])
-def test_dates_compare_with_a_timestamp_that_has_a_time_of_day(writer, date_type, path):
-    days = [dt.date(2021, 5, 9), dt.date(2021, 5, 10), None, dt.date(2021, 5, 11), dt.date(1960, 1, 1)]
-    table = pa.table({"d": pa.array(days, date_type)})
-    moments = ["2021-05-10 09:30:00", "2021-05-11 00:00:00", "1960-01-01 18:00:00"]
-    filters = [f"d {op} TIMESTAMP '{moment}'" for op in ("<", "=", ">=") for moment in moments]
-    assert_filters_like_duckdb(write_vortex(writer, table, path), table, filters)
-
-
-@both_writers
-def test_pruning_keeps_nan_rows(writer, path):
-    values = np.linspace(1, 5, 40_000)
-    values[[3, 20_000]] = NAN
-    values[24_576:32_768] = NAN
-    table = pa.table({"x": values})
-    filters = ["x >= 'NaN'", "x = 'NaN'", "x < 'NaN'", "x > 100", "x > 'Infinity'", "NOT (x <= 5)", "x <> 1"]
-    assert_filters_like_duckdb(write_vortex(writer, table, path), table, filters)
-
-
-@both_writers
-def test_both_zeros_are_equal_in_filters(writer, path):
-    table = pa.table({"x": np.repeat([-0.0, 0.0, -1.0], 10_000)})
-    filters = ["x = 0", "x < 0", "x >= 0", "x != 0", "x IN (0, 7)"]
-    assert_filters_like_duckdb(write_vortex(writer, table, path), table, filters)
-
-
-@both_writers
-@pytest.mark.parametrize("options", [{"columns": ["flwo"]}, {"where": "flwo > 1"}], ids=["columns", "where"])
-def test_a_misspelt_column_is_named_in_the_error(writer, options, path):
-    write_vortex(writer, pa.table({"flow": [1]}), path)
-    with pytest.raises(tailrace.Error, match="flwo"):
-        tailrace.open(path).scan(**options)
-
-
-# Writing
-
-
-def test_one_row_batches_are_merged(tmp_path):
-    table = orders(1500)
-    tailrace.write(table, tmp_path / "whole.vortex")
-    tailrace.write(stream(table.schema, (batch for batch in table.to_batches(1))), tmp_path / "dripped.vortex")
-    assert_same(read_with_reference(tmp_path / "dripped.vortex"), table)
-    assert (tmp_path / "dripped.vortex").stat().st_size < 1.25 * (tmp_path / "whole.vortex").stat().st_size
-
-
-def test_null_and_empty_lists_of_structs_from_duckdb_round_trip(path):
-    query = """
-        SELECT {'total': i / 4, 'parts': CASE i % 3 WHEN 0 THEN NULL WHEN 1 THEN []
-                ELSE [{'label': 'part ' || i, 'share': i / 8}, NULL] END} AS bill
-        FROM range(50) numbers(i)
-    """
-    with duck() as connection:
-        tailrace.write(connection.sql(query), path)
-        expected = connection.sql(query).to_arrow_table()
-    assert_same(scan(path), expected)
-    assert_same(read_with_reference(path), expected)
-
-
-def test_long_nested_lists_take_about_as_much_room_as_in_parquet(tmp_path):
-    rng = np.random.default_rng(9)
-    offsets = np.concatenate([[0], np.cumsum(rng.integers(2000, 6000, 600))])
-    tokens = pa.ListArray.from_arrays(offsets, rng.integers(0, 50_000, offsets[-1]))
-    table = pa.table({"doc": pa.StructArray.from_arrays([pa.StructArray.from_arrays([tokens], ["tokens"])], ["body"])})
-    pq.write_table(table, tmp_path / "table.parquet", compression="snappy")
-    path = round_trip("tailrace", table, tmp_path)
-    assert path.stat().st_size < 1.25 * (tmp_path / "table.parquet").stat().st_size
-
-
-def test_a_file_names_only_the_encodings_it_uses(path):
-    tailrace.write(pa.table({"n": np.arange(5000) % 77}), path)
-    unrelated = [b"vortex.fsst", b"vortex.alp", b"vortex.onpair", b"vortex.datetimeparts", b"vortex.listview"]
-    assert [name for name in unrelated if name in path.read_bytes()] == []
-
-
-def test_an_unknown_encoding_that_no_array_uses_is_no_obstacle(path):
-    """A newer writer may list encodings it never used. Renaming an unused entry gives such a file."""
-    table = pa.table({"n": np.arange(5000) % 77})
-    data = write_vortex("reference", table, path).read_bytes()
-    assert data.count(b"vortex.fsst") == 1, "the reference no longer lists unused encodings"
-    assert_same(scan(data.replace(b"vortex.fsst", b"future.text")), table)
-
-
-def test_an_older_edition_leaves_out_newer_encodings(path):
-    table = pa.table({"text": sentences(20_000, 10), "n": np.arange(20_000)})
-    tailrace.write(table, path, edition="core2025.10.0")
-    assert [name for name in (b"vortex.onpair", b"vortex.zoned") if name in path.read_bytes()] == []
-    assert_same(read_with_reference(path), table)
-
-
-def test_a_failed_write_leaves_the_old_file_alone(path):
-    table = orders(100)
-
-    def interrupted():
-        yield from table.to_batches(10)
-        raise OSError("the source went away")
-
-    tailrace.write(table, path)
-    before = path.read_bytes()
-    with pytest.raises(tailrace.Error, match="the source went away"):
-        tailrace.write(stream(table.schema, interrupted()), path)
-    assert path.read_bytes() == before
-    assert list(path.parent.iterdir()) == [path]
-
-
-# Other tools
+# Handing a scan on
 
 
 @both_writers
@@ -427,13 +248,6 @@ def test_a_file_opens_from_text_a_path_or_bytes(writer, path):
         assert_same(scan(source), table)
 
 
-@pytest.mark.parametrize("frame_type", [pd.DataFrame, pl.DataFrame], ids=["pandas", "polars"])
-def test_a_data_frame_is_written_as_it_is(frame_type, path):
-    columns = {"n": [3, 1, 2], "name": ["c", None, "b"]}
-    tailrace.write(frame_type(columns), path)
-    assert read_with_reference(path).to_pydict() == columns
-
-
 @both_writers
 def test_polars_and_duckdb_take_a_scan_directly(writer, path):
     table = orders(500)
@@ -450,22 +264,3 @@ def test_a_filtered_scan_becomes_an_arrow_file(writer, path, tmp_path):
     write_vortex(writer, table, path)
     tailrace.write(tailrace.open(path).scan(where="paid"), tmp_path / "paid.arrow")
     assert_same(pa.ipc.open_file(tmp_path / "paid.arrow").read_all(), matching(table, "paid"))
-
-
-def test_schema_and_field_metadata_survive(path):
-    schema = pa.schema([pa.field("head", pa.float64(), metadata={"unit": "m"})], metadata={"site": "upper weir"})
-    tailrace.write(pa.table({"head": [4.5]}, schema), path)
-    assert scan(path).schema.equals(schema, check_metadata=True)
-    assert read_with_reference(path).to_pydict() == {"head": [4.5]}
-
-
-def test_a_pandas_frame_keeps_its_index_categories_and_nullable_integers(path):
-    frame = pd.DataFrame(
-        {
-            "level": pd.Categorical(["high", None, "low"], ["low", "middle", "high"], ordered=True),
-            "serial": pd.array([2**60 + 1, None, 3], "Int64"),
-        },
-        index=pd.Index([10, 20, 40], name="station"),
-    )
-    tailrace.write(frame, path)
-    pd.testing.assert_frame_equal(scan(path).to_pandas(), frame)
