@@ -285,10 +285,8 @@ def test_only_these_names_are_public():
     names = ["Error", "File", "InputWarning", "Scan", "Summary", "dumps", "iter_bytes", "open", "write"]
     assert public(dir(tailrace)) == tailrace.__all__ == names
     assert public(module.name for module in Path(tailrace.__file__).resolve().parent.glob("*.py")) == []
-    shared = ["head", "schema", "to_arrow", "to_pandas"]
-    assert public(dir(tailrace.File)) == sorted(
-        [*shared, "close", "num_rows", "scan", "take", "to_dataset", "to_polars"]
-    )
+    shared = ["head", "schema", "to_arrow", "to_dataset", "to_pandas", "to_polars"]
+    assert public(dir(tailrace.File)) == sorted([*shared, "close", "num_rows", "scan", "take"])
     assert public(dir(tailrace.Scan)) == sorted([*shared, "count", "splits"])
 
 
