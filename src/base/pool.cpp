@@ -73,24 +73,23 @@ PageSizeChooser::Cost thread_time() {
 
 constexpr bool kHasHugePages = true;
 
-void allow_huge_pages(std::byte* start, size_t bytes) { madvise(start, bytes, MADV_HUGEPAGE); }
+/// Applies to the pages that have yet to be faulted in.
+void ask_for(PageSize size, std::byte* start, size_t bytes) {
+  madvise(start, bytes, size == PageSize::kHuge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
 
-/// Faults in the first `bytes` of an untouched stretch of kHugePageBytes, which settles the page size of all of it.
-/// One call costs a third less than a fault for each small page.
-void populate(std::byte* stretch, size_t bytes, PageSize size) {
+/// Faults in kHugePageBytes. One call costs a third less than a fault for each small page.
+void populate(std::byte* stretch) {
   // MADV_POPULATE_WRITE, which older headers lack. Before Linux 5.14 it fails, and pages come as they are touched.
   constexpr int kPopulateWrite = 23;
-  if (size == PageSize::kSmall) madvise(stretch, kHugePageBytes, MADV_NOHUGEPAGE);
-  madvise(stretch, bytes, kPopulateWrite);
-  // The kernel may join the small pages in the background, which serves a process that runs for long.
-  if (size == PageSize::kSmall) allow_huge_pages(stretch, kHugePageBytes);
+  madvise(stretch, kHugePageBytes, kPopulateWrite);
 }
 
 #else
 
 constexpr bool kHasHugePages = false;
-void allow_huge_pages(std::byte*, size_t) {}
-void populate(std::byte*, size_t, PageSize) {}
+void ask_for(PageSize, std::byte*, size_t) {}
+void populate(std::byte*) {}
 
 #endif
 
@@ -145,11 +144,26 @@ class Arena {
     return {start_ + begin, claimed_bytes_ - begin};
   }
 
-  void note_small_pages() { has_small_pages_ = true; }
+  /// Sets the page size from a fresh stretch to the arena's end. So the system call is rare, which matters because it
+  /// waits for other threads' faults, and a thread that touches a stretch before it is populated gets the same size.
+  void use_page_size(PageSize size, std::byte* stretch) {
+    has_small_pages_ |= size == PageSize::kSmall;
+    const size_t offset = stretch - start_;
+    if (size == tail_size_ && offset >= tail_offset_) return;
+    ask_for(size, stretch, pages_ * kPageBytes - offset);
+    tail_size_ = size;
+    tail_offset_ = offset;
+  }
+
+  /// Lets the kernel join small pages into huge ones in the background, which serves a process that runs for long.
+  void let_kernel_join_pages() {
+    if (std::exchange(has_small_pages_, false)) ask_for(PageSize::kHuge, start_, claimed_bytes_);
+  }
 
   /// For an empty arena. Small pages take three times as long to fill again once they have been offered, so they are
   /// given up, and a process that comes back for the memory gets huge ones.
   void offer_to_kernel() {
+    claimed_bytes_ = pages_ * kPageBytes;  // Or else each new small page would cost all the huge ones again.
     if (has_small_pages_ && map_memory()) return;
     madvise(start_, pages_ * kPageBytes, MADV_FREE);
   }
@@ -163,7 +177,9 @@ class Arena {
     mapping_ = mapping;
     const auto address = reinterpret_cast<uintptr_t>(mapping);
     start_ = static_cast<std::byte*>(mapping) + (round_up(address, kHugePageBytes) - address);
-    allow_huge_pages(start_, pages_ * kPageBytes);
+    ask_for(PageSize::kHuge, start_, pages_ * kPageBytes);
+    tail_size_ = PageSize::kHuge;
+    tail_offset_ = 0;
     has_small_pages_ = false;
     return true;
   }
@@ -193,6 +209,8 @@ class Arena {
   size_t longest_run_;          // No free run is longer, so a full arena is passed over without a search.
   size_t used_pages_ = 0;
   size_t claimed_bytes_ = 0;
+  PageSize tail_size_ = PageSize::kHuge;  // What has been asked for from tail_offset_ on.
+  size_t tail_offset_ = 0;
   bool has_small_pages_ = false;
   Clock::time_point emptied_;
   void* mapping_ = MAP_FAILED;
@@ -215,8 +233,9 @@ class Pool final : public Allocator {
     if (size < kLeastPooledBytes) return free_small(data);
     const std::lock_guard lock(mutex_);
     const auto arena = std::ranges::find_if(arenas_, [&](const auto& candidate) { return candidate->holds(data); });
-    // The first arena empties after every small query, where the system call would show.
-    if ((*arena)->give_back(data, ceil_div(size, kPageBytes)) && arena != arenas_.begin()) (*arena)->offer_to_kernel();
+    if (!(*arena)->give_back(data, ceil_div(size, kPageBytes))) return;
+    // The first arena empties after every small query, where a system call each time would show.
+    arena == arenas_.begin() ? (*arena)->let_kernel_join_pages() : (*arena)->offer_to_kernel();
   }
 
   std::mutex& mutex() { return mutex_; }
@@ -236,17 +255,19 @@ class Pool final : public Allocator {
   /// that another thread has written meanwhile.
   void populate_fresh(Arena& arena, std::span<std::byte> fresh, std::unique_lock<std::mutex>& lock) {
     for (size_t at = 0; at < fresh.size(); at += kHugePageBytes) {
-      const bool is_first = std::exchange(fresh_bytes_, fresh_bytes_ + kHugePageBytes) < kFirstSmallBytes;
-      const bool is_whole = !is_first && at < kMostPopulatedBytes;
-      const PageSize size = is_first ? PageSize::kSmall : is_whole ? chooser_.next() : chooser_.preferred();
-      if (size == PageSize::kHuge && !is_whole) return;
-      if (size == PageSize::kSmall) arena.note_small_pages();
+      if (std::exchange(fresh_bytes_, fresh_bytes_ + kHugePageBytes) < kFirstSmallBytes) {
+        arena.use_page_size(PageSize::kSmall, &fresh[at]);
+        continue;
+      }
+      if (at >= kMostPopulatedBytes) return arena.use_page_size(chooser_.preferred(), &fresh[at]);
+      const PageSize size = chooser_.next();
+      arena.use_page_size(size, &fresh[at]);
       lock.unlock();
       const auto start = thread_time();
-      populate(&fresh[at], is_whole ? kHugePageBytes : kPageBytes, size);
+      populate(&fresh[at]);
       const auto cost = thread_time() - start;
       lock.lock();
-      if (is_whole) chooser_.record(size, cost);
+      chooser_.record(size, cost);
     }
   }
 
