@@ -61,6 +61,13 @@ def test_the_writers_options(db, own):
         db.execute("COPY own TO 'a.vortex' (compcat true)")
 
 
+@pytest.mark.parametrize("columns", ["(id, name)", "['id', 'name']"])
+def test_bloom_filters(db, own, columns):
+    db.execute(f"COPY own TO 'plain.vortex'; COPY own TO 'indexed.vortex' (bloom_filters {columns})")
+    assert Path("indexed.vortex").stat().st_size > Path("plain.vortex").stat().st_size + 300_000
+    assert_same(db, "FROM 'indexed.vortex' WHERE id = 777", "FROM own WHERE id = 777")
+
+
 def test_a_wrong_option_is_refused_before_a_folder_is_cleared(db):
     db.execute("COPY (SELECT 1 AS a, 2 AS b) TO 'lake' (FORMAT tailrace, PARTITION_BY a)")
     with pytest.raises(duckdb.InvalidInputException, match="edition"):

@@ -61,6 +61,22 @@ def test_generated_columns(db, lake):
         rows(db, "FROM read_tailrace('lake', filename = 'id')")
 
 
+def test_names_that_differ_in_case_between_files_are_refused(db):
+    db.execute("COPY (SELECT 1 AS id, 5 AS v) TO '1.vortex'; COPY (SELECT 2 AS ID, 6 AS v) TO '2.vortex'")
+    assert rows(db, "SELECT v FROM '*.vortex'") == [(5,), (6,)]
+    for query in ("SELECT id FROM '*.vortex'", "SELECT count(id), max(id) FROM '*.vortex'", "FROM '*.vortex'"):
+        with pytest.raises(duckdb.NotImplementedException, match='"id" and "ID", which differ only in case'):
+            rows(db, query)
+    assert rows(db, "FROM '1.vortex' UNION ALL BY NAME FROM '2.vortex'") == [(1, 5), (2, 6)]
+
+
+def test_keys_that_differ_in_case_are_refused(db):
+    db.execute("COPY (SELECT 1 AS v, 2024 AS Year) TO 'lake' (FORMAT tailrace, PARTITION_BY year)")
+    db.execute("COPY (SELECT 2 AS v, 2025 AS year) TO 'lake' (FORMAT tailrace, PARTITION_BY year, APPEND)")
+    with pytest.raises(duckdb.NotImplementedException, match="differ only in case"):
+        rows(db, "SELECT v FROM 'lake/*/*.vortex' WHERE year = 2025")
+
+
 def test_a_stray_file_is_a_warning(db, lake):
     Path("lake/README.md").write_text("notes")
     db.execute("CALL enable_logging(level = 'warning')")

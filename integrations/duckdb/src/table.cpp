@@ -109,6 +109,21 @@ void add_generated_column(OpenTable& table, Generated kind, const std::string& n
   table.types.push_back(type);
 }
 
+/// The library keeps `id` of one file and `ID` of another apart. To DuckDB they are one name, so a query of either
+/// would silently find nulls in the other's files.
+void refuse_names_that_differ_in_case(OpenTable& table) {
+  duckdb::identifier_map_t<idx_t> first_of_name;
+  for (idx_t column = 0; column < table.names.size(); ++column) {
+    const idx_t first = first_of_name.try_emplace(table.names[column], column).first->second;
+    const std::string& name = table.names[column].GetIdentifierName();
+    const std::string& first_name = table.names[first].GetIdentifierName();
+    if (name == first_name) continue;
+    table.refusals[first] = table.refusals[column] =
+        "The files have the columns \"" + first_name + "\" and \"" + name +
+        "\", which differ only in case. Read each kind of file by itself, and join them with UNION ALL BY NAME";
+  }
+}
+
 void add_stored_columns(ClientContext& client, OpenTable& table) {
   duckdb::ArrowSchemaWrapper schema;
   export_engine_schema(table.file, &schema.arrow_schema);
@@ -119,6 +134,7 @@ void add_stored_columns(ClientContext& client, OpenTable& table) {
     table.types.push_back(shown_type(client, *field));
   }
   if (table.types.empty()) throw duckdb::InvalidInputException("The table has no columns, and DuckDB needs one");
+  if (table.only_path.empty()) refuse_names_that_differ_in_case(table);
   duckdb::QueryResult::DeduplicateColumns(table.names);
 }
 
@@ -151,7 +167,8 @@ std::shared_ptr<OpenTable> open_table(ClientContext& client, const Value& paths,
   const bool has_store = std::ranges::any_of(where.locations, is_in_store);
   if (has_store) where.file_system = with_request_threads(where.file_system);
 
-  Options options;
+  // The table lives for one query, and a cache would lie outside DuckDB's memory limit.
+  Options options = {{"cache_bytes", "0"}};
   std::string filename_column;
   bool has_row_numbers = false;
   for (const auto& [name, value] : arguments) {
@@ -219,6 +236,9 @@ QueryColumn query_column(ClientContext& client, const OpenTable& table, const du
   if (primary >= stored_count) return {.type = table.types[primary], .generated = table.added[primary - stored_count]};
 
   ColumnPath path = {static_cast<uint32_t>(primary)};
+  if (const auto refused = table.refusals.find(primary); refused != table.refusals.end()) {
+    return {.type = table.types[primary], .path = path, .refusal = refused->second};
+  }
   for (const duckdb::ColumnIndex* step = &index; step->IsPushdownExtract();) {
     step = &step->GetChildIndex(0);
     path.push_back(static_cast<uint32_t>(step->GetPrimaryIndex()));

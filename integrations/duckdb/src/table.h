@@ -30,6 +30,8 @@ struct OpenTable {
   duckdb::vector<duckdb::Identifier> names;
   /// The generated columns that were asked for by an argument, and so are among those of `*`.
   std::vector<Generated> added;
+  /// For a stored column that cannot be read as DuckDB would expect, the message with which a scan of it fails.
+  std::map<idx_t, std::string> refusals;
 
   /// The planner asks many times over, and a folder's statistics come from all of its footers.
   KnownValues statistics(ClientContext& client, const QueryColumn& column) const;
@@ -65,7 +67,7 @@ struct QueryColumn {
   /// Whether the library's filters and bounds mean for it just what DuckDB's do.
   bool is_comparable = false;
 
-  /// If DuckDB lacks its type, the message with which a scan of it fails. It then has no more than a path.
+  /// If it cannot be read, the message with which a scan of it fails. It then has no more than a path.
   std::string refusal = {};
 
   bool is_cast() const { return !generated && type != imported_type; }
