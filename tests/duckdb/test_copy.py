@@ -90,6 +90,32 @@ def test_a_file_can_be_rewritten_from_itself(db, own):
     assert rows(db, "SELECT count(*), max(id) FROM 'a.vortex'") == [(150000, 299998)]
 
 
+@pytest.mark.parametrize(
+    "destination",
+    [
+        "'lake' (FORMAT tailrace, PARTITION_BY p, OVERWRITE)",
+        "'./lake/' (FORMAT parquet, PARTITION_BY p, OVERWRITE)",
+        "'link' (FORMAT tailrace, PARTITION_BY p, OVERWRITE_OR_IGNORE)",
+        "'.' (FORMAT tailrace, PER_THREAD_OUTPUT, OVERWRITE)",
+        "'lake/p=1' (FORMAT tailrace, FILE_SIZE_BYTES '1MB', OVERWRITE)",
+        "'lake/p=1/data_0.vortex' (USE_TMP_FILE false)",
+    ],
+)
+def test_a_copy_that_would_destroy_its_own_input_is_refused(db, destination):
+    db.execute("COPY (SELECT i, i % 40 AS p FROM range(80) AS r(i)) TO 'lake' (FORMAT tailrace, PARTITION_BY p)")
+    Path("link").symlink_to("lake")
+    with pytest.raises(duckdb.InvalidInputException, match="since the query reads lake/p=.*would be lost"):
+        db.execute(f"COPY (WITH old AS MATERIALIZED (FROM read_tailrace('lake')) FROM old) TO {destination}")
+    assert rows(db, "SELECT sum(i) FROM read_tailrace('lake')") == [(3160,)]
+
+
+def test_a_folder_can_be_appended_to_itself_or_overwrite_another(db):
+    db.execute("COPY (SELECT 1 AS i, 2 AS p) TO 'lake2' (FORMAT tailrace, PARTITION_BY p)")
+    db.execute("COPY (FROM read_tailrace('lake2')) TO 'lake2' (FORMAT tailrace, PARTITION_BY p, APPEND)")
+    db.execute("COPY (FROM read_tailrace('lake2')) TO 'lake' (FORMAT tailrace, PARTITION_BY p, OVERWRITE)")
+    assert rows(db, "FROM read_tailrace('lake')") == [(1, 2), (1, 2)]
+
+
 def test_return_stats(db, own):
     ((name, count, size, *_),) = db.execute("COPY own TO 'a.vortex' (RETURN_STATS)").fetchall()
     assert (name, count, size) == ("a.vortex", 300000, Path("a.vortex").stat().st_size)

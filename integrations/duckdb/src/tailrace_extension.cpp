@@ -5,6 +5,7 @@
 #include "duckdb/parser/expression/constant_expression.hpp"
 #include "duckdb/parser/expression/function_expression.hpp"
 #include "duckdb/parser/tableref/table_function_ref.hpp"
+#include "own_input.h"
 #include "read_function.h"
 
 namespace tailrace::duck {
@@ -36,11 +37,13 @@ duckdb::unique_ptr<duckdb::TableRef> replace_vortex_path(ClientContext& client, 
 
 void load_extension(duckdb::ExtensionLoader& loader) {
   loader.SetDescription("Reads and writes Vortex files");
+  duckdb::DBConfig& config = duckdb::DBConfig::GetConfig(loader.GetDatabaseInstance());
+  duckdb::OptimizerExtension::Register(config, own_input_check());
   register_format(loader, "tailrace");
   // These names belong to DuckDB's extension `vortex`, if that has been loaded.
   if (loader.TryGetTableFunction("read_vortex")) return;
   register_format(loader, "vortex");
-  duckdb::DBConfig::GetConfig(loader.GetDatabaseInstance()).replacement_scans.emplace_back(replace_vortex_path);
+  config.replacement_scans.emplace_back(replace_vortex_path);
 }
 
 }  // namespace
