@@ -245,6 +245,7 @@ EngineFilter EngineRun::filter(const Expr& condition) const {
   for (const ColumnPath& path : bound->columns()) places.push_back(state_->locate(path));
   const auto apply = [bound, places](std::span<const ArrayPtr> columns, const Selection& rows) {
     std::vector<ArrayPtr> arrays;
+    arrays.reserve(places.size());
     for (const auto& [column, within] : places) arrays.push_back(project(columns[column], within));
     return bound->apply(arrays, rows);
   };

@@ -118,9 +118,11 @@ void refuse_names_that_differ_in_case(OpenTable& table) {
     const std::string& name = table.names[column].GetIdentifierName();
     const std::string& first_name = table.names[first].GetIdentifierName();
     if (name == first_name) continue;
-    table.refusals[first] = table.refusals[column] =
-        "The files have the columns \"" + first_name + "\" and \"" + name +
-        "\", which differ only in case. Read each kind of file by itself, and join them with UNION ALL BY NAME";
+    table.refusals[first] = table.refusals[column] = duckdb::StringUtil::Format(
+        "The files have the columns \"%s\" and \"%s\", which differ only in case. Read each kind of file by itself, "
+        "and "
+        "join them with UNION ALL BY NAME",
+        first_name, name);
   }
 }
 
