@@ -1,11 +1,13 @@
 // Floats that began as decimals, as integers and a power of ten: 0.35 is (35 * 10^12) * 10^-14. The rest are patches.
-//   Metadata: 1 the exponent; 2 the factor; 3 the patches. Children: signed integers of the same width, [patches].
+//   Children: signed integers of the same width, [patches].
 #include "array/fixed_array.h"
 #include "encodings/patches.h"
 #include "kernels/floats.h"
 
 namespace tailrace {
 namespace {
+
+enum AlpField : uint64_t { kAlpExponent = 1, kAlpFactor = 2, kAlpPatches = 3 };
 
 ArrayPtr parse_integers(const Node& node) {
   const Type& type = *node.type();
@@ -17,9 +19,9 @@ class AlpArray final : public RowwiseArray {
  public:
   explicit AlpArray(const Node& node)
       : RowwiseArray("vortex.alp", node.type(), parse_integers(node)),
-        exponent_(node.metadata().integer(1)),
-        factor_(node.metadata().integer(2)),
-        patches_(node, 3, 1, node.type()) {
+        exponent_(node.metadata().integer(kAlpExponent)),
+        factor_(node.metadata().integer(kAlpFactor)),
+        patches_(node, kAlpPatches, 1, node.type()) {
     node.expect(0, 1 + patches_.child_count());
     const unsigned greatest = kernels::max_alp_exponent(type()->width());
     if (exponent_ > greatest || factor_ > greatest) {
@@ -45,7 +47,7 @@ extern const Encoding kAlpEncoding{"vortex.alp", parse_as<AlpArray>};
 
 StoredNode store_alp(unsigned exponent, unsigned factor, StoredNode encoded, std::optional<StoredPatches> patches) {
   ProtoWriter metadata;
-  describe_patches(metadata.integer(1, exponent).integer(2, factor), 3, patches);
+  describe_patches(metadata.integer(kAlpExponent, exponent).integer(kAlpFactor, factor), kAlpPatches, patches);
   NodeWriter node(kAlpEncoding.id, metadata.finish());
   add_patches(node.child(std::move(encoded)), std::move(patches));
   return node.finish();

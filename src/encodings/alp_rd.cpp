@@ -1,6 +1,5 @@
 // Floats cut in two: their high bits, which take few values, as codes into a dictionary of up to eight, and the rest.
-//   Metadata: 1 the count of low bits; 2 the dictionary's size; 3 its entries; 4 the type of the codes; 5 the patches,
-//   which are high bits that the dictionary lacks. Children: codes, with the nulls; low bits; [patches].
+//   Children: codes, with the nulls; low bits; [patches].
 #include "array/fixed_array.h"
 #include "encodings/patches.h"
 #include "kernels/floats.h"
@@ -8,20 +7,28 @@
 namespace tailrace {
 namespace {
 
+enum AlpRdField : uint64_t {
+  kAlpRdLowBitCount = 1,
+  kAlpRdDictionarySize = 2,
+  kAlpRdDictionary = 3,
+  kAlpRdCodeType = 4,
+  kAlpRdPatches = 5,  ///< High bits that the dictionary lacks.
+};
+
 class AlpRdArray final : public RowwiseArray {
  public:
   explicit AlpRdArray(const Node& node)
       : RowwiseArray("vortex.alprd", node.type(),
-                     node.child(0, node.integer_type(4, node.type()->nullable), node.size())),
-        low_bit_count_(node.metadata().integer(1)),
-        patches_(node, 5, 2, node.integer_type(4)) {
+                     node.child(0, node.integer_type(kAlpRdCodeType, node.type()->nullable), node.size())),
+        low_bit_count_(node.metadata().integer(kAlpRdLowBitCount)),
+        patches_(node, kAlpRdPatches, 2, node.integer_type(kAlpRdCodeType)) {
     node.expect_type(type()->has_float() && type()->width() >= 4, "float or double");
     node.expect(0, 2 + patches_.child_count());
     if (low_bit_count_ >= 8 * type()->width()) {
       node.reject("found {} low bits in values of {}", low_bit_count_, 8 * type()->width());
     }
-    const std::vector<uint64_t> entries = node.metadata().integers(3);
-    const uint64_t count = node.metadata().integer(2);
+    const std::vector<uint64_t> entries = node.metadata().integers(kAlpRdDictionary);
+    const uint64_t count = node.metadata().integer(kAlpRdDictionarySize);
     if (count > std::min(std::size(dictionary_), entries.size())) {
       node.reject("a dictionary of {} entries has {}", count, entries.size());
     }
@@ -55,9 +62,9 @@ extern const Encoding kAlpRdEncoding{"vortex.alprd", parse_as<AlpRdArray>};
 StoredNode store_alp_rd(unsigned right_bits, std::span<const uint16_t> dictionary, StoredNode left_u16,
                         StoredNode right, std::optional<StoredPatches> patches) {
   ProtoWriter metadata;
-  metadata.integer(1, right_bits).integer(2, dictionary.size());
-  metadata.packed(3, std::vector<uint64_t>(dictionary.begin(), dictionary.end()));
-  describe_patches(metadata.integer(4, static_cast<uint64_t>(NumberType::kU16)), 5, patches);
+  metadata.integer(kAlpRdLowBitCount, right_bits).integer(kAlpRdDictionarySize, dictionary.size());
+  metadata.packed(kAlpRdDictionary, std::vector<uint64_t>(dictionary.begin(), dictionary.end()));
+  describe_patches(metadata.integer(kAlpRdCodeType, static_cast<uint64_t>(NumberType::kU16)), kAlpRdPatches, patches);
   NodeWriter node(kAlpRdEncoding.id, metadata.finish());
   add_patches(node.child(std::move(left_u16)).child(std::move(right)), std::move(patches));
   return node.finish();

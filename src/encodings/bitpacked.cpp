@@ -1,6 +1,5 @@
 // Integers cut to their low bits, in FastLanes blocks of 1,024 (see kernels/fastlanes.h). Those that do not fit are
 // patches.
-//   Metadata: 1 the bits; 2 the values to skip in the first block; 3 the patches.
 //   One buffer of whole blocks. Children: [patches], [validity].
 #include "array/fixed_array.h"
 #include "array/validity.h"
@@ -11,14 +10,20 @@
 namespace tailrace {
 namespace {
 
+enum BitPackedField : uint64_t {
+  kBitPackedBitWidth = 1,
+  kBitPackedOffset = 2,  ///< The position of row 0 in the first block.
+  kBitPackedPatches = 3,
+};
+
 class BitPackedArray final : public FixedArray {
  public:
   explicit BitPackedArray(const Node& node)
       : FixedArray("fastlanes.bitpacked", node.type(), node.size()),
-        offset_(node.block_offset(2)),
-        patches_(node, 3, 0, node.type()) {
+        offset_(node.block_offset(kBitPackedOffset)),
+        patches_(node, kBitPackedPatches, 0, node.type()) {
     node.expect_type(type()->has_integer(), "an integer type");
-    const uint64_t bits = node.metadata().integer(1);
+    const uint64_t bits = node.metadata().integer(kBitPackedBitWidth);
     if (bits > 8 * type()->width()) node.reject("found {} bits for values of {}", bits, 8 * type()->width());
     bits_ = bits;
     validity_ = node.expect_with_validity(1, patches_.child_count());
@@ -108,7 +113,7 @@ extern const Encoding kBitPackedEncoding{"fastlanes.bitpacked", parse_as<BitPack
 StoredNode store_bitpacked(Buffer packed, unsigned width, unsigned bit_width, std::optional<StoredPatches> patches,
                            StoredValidity validity) {
   ProtoWriter metadata;
-  describe_patches(metadata.integer(1, bit_width), 3, patches);
+  describe_patches(metadata.integer(kBitPackedBitWidth, bit_width), kBitPackedPatches, patches);
   NodeWriter node(kBitPackedEncoding.id, metadata.finish());
   add_patches(node.buffer(std::move(packed), width), std::move(patches));
   return node.child(std::move(validity)).finish();

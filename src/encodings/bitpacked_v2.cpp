@@ -1,6 +1,5 @@
 // Like fastlanes.bitpacked, but each block of 1,024 has its own number of bits, which its size tells.
-//   Metadata: 1 the values to skip in the first block; 2 the type of the offsets; 3 the patches; 4 if there is a
-//   validity. One buffer of blocks. Children: the byte offset of each block and of the end, [patches], [validity].
+//   One buffer of blocks. Children: the byte offset of each block and of the end, [patches], [validity].
 #include "array/fixed_array.h"
 #include "array/validity.h"
 #include "encodings/patches.h"
@@ -9,17 +8,24 @@
 namespace tailrace {
 namespace {
 
+enum BitPackedV2Field : uint64_t {
+  kBitPackedV2Offset = 1,  ///< The position of row 0 in the first block.
+  kBitPackedV2BlockOffsetType = 2,
+  kBitPackedV2Patches = 3,
+  kBitPackedV2HasValidity = 4,
+};
+
 class BlockPackedArray final : public FixedArray {
  public:
   explicit BlockPackedArray(const Node& node)
       : FixedArray("fastlanes.bitpacked.v2", node.type(), node.size()),
-        offset_(node.block_offset(1)),
-        patches_(node, 3, 1, node.type()) {
+        offset_(node.block_offset(kBitPackedV2Offset)),
+        patches_(node, kBitPackedV2Patches, 1, node.type()) {
     node.expect_type(type()->has_integer(), "an integer type");
     const size_t children = 1 + patches_.child_count();
-    node.expect(1, children + (node.metadata().integer(4) != 0 ? 1 : 0));
+    node.expect(1, children + (node.metadata().integer(kBitPackedV2HasValidity) != 0 ? 1 : 0));
     validity_ = node.validity_child(children);
-    const TypePtr offset_type = node.integer_type(2);
+    const TypePtr offset_type = node.integer_type(kBitPackedV2BlockOffsetType);
     if (!is_unsigned(offset_type->number)) node.reject("the offsets are {}, not unsigned", offset_type->to_string());
     const uint64_t blocks = ceil_div(offset_ + size(), kBlockRows);
     starts_ = node.child(0, offset_type, blocks + 1);

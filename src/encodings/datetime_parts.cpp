@@ -1,5 +1,5 @@
 // Timestamps as days, seconds and fractions of a second, of which the last two are often constant. All can be negative.
-//   Metadata: 1, 2 and 3 the types of the three children. The days have the nulls.
+//   Children: days, with the nulls; seconds; fractions of a second.
 #include "array/fixed_array.h"
 #include "encodings/serialize.h"
 #include "kernels/integers.h"
@@ -7,13 +7,15 @@
 namespace tailrace {
 namespace {
 
+enum DateTimeField : uint64_t { kDateTimeDaysType = 1, kDateTimeSecondsType = 2, kDateTimeSubsecondsType = 3 };
+
 class DateTimePartsArray final : public RowwiseArray {
  public:
   explicit DateTimePartsArray(const Node& node)
       : RowwiseArray("vortex.datetimeparts", node.type(),
-                     node.child(0, node.integer_type(1, node.type()->nullable), node.size())),
-        seconds_(node.child(1, node.integer_type(2), node.size())),
-        subseconds_(node.child(2, node.integer_type(3), node.size())) {
+                     node.child(0, node.integer_type(kDateTimeDaysType, node.type()->nullable), node.size())),
+        seconds_(node.child(1, node.integer_type(kDateTimeSecondsType), node.size())),
+        subseconds_(node.child(2, node.integer_type(kDateTimeSubsecondsType), node.size())) {
     node.expect_type(type()->kind == Kind::kTimestamp, "a timestamp type");
     node.expect(0, 3);
   }
@@ -39,7 +41,9 @@ extern const Encoding kDateTimePartsEncoding{"vortex.datetimeparts", parse_as<Da
 
 StoredNode store_datetime_parts(StoredIntegers days, StoredIntegers seconds, StoredIntegers subseconds) {
   ProtoWriter metadata;
-  metadata.integer(1, days.type_code()).integer(2, seconds.type_code()).integer(3, subseconds.type_code());
+  metadata.integer(kDateTimeDaysType, days.type_code())
+      .integer(kDateTimeSecondsType, seconds.type_code())
+      .integer(kDateTimeSubsecondsType, subseconds.type_code());
   NodeWriter node(kDateTimePartsEncoding.id, metadata.finish());
   return node.child(std::move(days.node)).child(std::move(seconds.node)).child(std::move(subseconds.node)).finish();
 }

@@ -1,5 +1,5 @@
 // Decimals whose unscaled values fit 64 bits, as integers that can be compressed further.
-//   Metadata: 1 the type of the integers, which is signed; 2 a count of lower parts, which is 0. One child.
+//   One child: the integers.
 #include "array/decimals.h"
 #include "array/fixed_array.h"
 #include "array/value_test.h"
@@ -7,6 +7,11 @@
 
 namespace tailrace {
 namespace {
+
+enum DecimalPartsField : uint64_t {
+  kDecimalPartsIntegerType = 1,  ///< Signed.
+  kDecimalPartsLowerCount = 2,   ///< How many parts lie below that integer: always 0.
+};
 
 class DecimalPartsArray final : public RowwiseArray {
  public:
@@ -29,9 +34,10 @@ class DecimalPartsArray final : public RowwiseArray {
 ArrayPtr parse_decimal_parts(const Node& node) {
   node.expect_type(node.type()->kind == Kind::kDecimal, "a decimal type");
   node.expect(0, 1);
-  const TypePtr unscaled = node.integer_type(1, node.type()->nullable);
+  const TypePtr unscaled = node.integer_type(kDecimalPartsIntegerType, node.type()->nullable);
   if (is_unsigned(unscaled->number)) node.reject("expected signed parts, found {}", unscaled->to_string());
-  if (node.metadata().integer(2) != 0) node.reject("expected no lower parts, found {}", node.metadata().integer(2));
+  const uint64_t lower_parts = node.metadata().integer(kDecimalPartsLowerCount);
+  if (lower_parts != 0) node.reject("expected no lower parts, found {}", lower_parts);
   return std::make_shared<DecimalPartsArray>("vortex.decimal_byte_parts", node.type(),
                                              node.child(0, unscaled, node.size()));
 }
@@ -41,7 +47,8 @@ ArrayPtr parse_decimal_parts(const Node& node) {
 extern const Encoding kDecimalPartsEncoding{"vortex.decimal_byte_parts", parse_decimal_parts};
 
 StoredNode store_decimal_parts(StoredIntegers unscaled) {
-  NodeWriter node(kDecimalPartsEncoding.id, ProtoWriter().integer(1, unscaled.type_code()).finish());
+  NodeWriter node(kDecimalPartsEncoding.id,
+                  ProtoWriter().integer(kDecimalPartsIntegerType, unscaled.type_code()).finish());
   return node.child(std::move(unscaled.node)).finish();
 }
 

@@ -1,5 +1,5 @@
 // Decimals of any width, cut into a signed integer and up to three unsigned words of 64 bits below it.
-// Metadata: 1 the type of the highest part; 2 the types of the others. Children: the parts, highest first.
+//   Children: the parts, highest first.
 #include "array/decimals.h"
 #include "array/fixed_array.h"
 #include "base/int256.h"
@@ -7,6 +7,8 @@
 
 namespace tailrace {
 namespace {
+
+enum DecimalPartsV2Field : uint64_t { kDecimalPartsV2HighestType = 1, kDecimalPartsV2LowerTypes = 2 };
 
 constexpr size_t kMostLowerParts = 3;
 
@@ -36,9 +38,9 @@ class WideDecimalParts final : public RowwiseArray {
 
 ArrayPtr parse_decimal_parts_v2(const Node& node) {
   node.expect_type(node.type()->kind == Kind::kDecimal, "a decimal type");
-  const TypePtr highest = node.integer_type(1, node.type()->nullable);
+  const TypePtr highest = node.integer_type(kDecimalPartsV2HighestType, node.type()->nullable);
   if (!is_signed_integer(highest->number)) node.reject("the highest part is {}, not signed", highest->to_string());
-  const std::vector<uint64_t> types = node.metadata().integers(2);
+  const std::vector<uint64_t> types = node.metadata().integers(kDecimalPartsV2LowerTypes);
   if (types.size() > kMostLowerParts) {
     node.reject("found {} lower parts, expected at most {}", types.size(), kMostLowerParts);
   }

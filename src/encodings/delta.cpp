@@ -1,6 +1,5 @@
 // Differences between neighbours, in blocks of 1,024 values that are transposed so that each lane sums by itself.
-// Metadata: 1 the number of deltas, in whole blocks; 2 the rows to skip; 3 whether there is a validity.
-// Children: a base for each lane of each block; the deltas; perhaps the validity, which 0.90 wrote without field 3.
+//   Children: a base for each lane of each block, the deltas, [validity].
 #include "array/fixed_array.h"
 #include "array/validity.h"
 #include "encodings/node.h"
@@ -8,6 +7,12 @@
 
 namespace tailrace {
 namespace {
+
+enum DeltaField : uint64_t {
+  kDeltaCount = 1,        ///< Of the deltas, which fill whole blocks.
+  kDeltaOffset = 2,       ///< The position of row 0 in the first block.
+  kDeltaHasValidity = 3,  ///< Release 0.90 wrote a validity without setting this.
+};
 
 constexpr uint64_t lane_count(unsigned width) { return kBlockRows / (8 * width); }
 
@@ -28,9 +33,9 @@ class DeltaArray final : public FixedArray {
  public:
   DeltaArray(const Node& node, ArrayPtr validity)
       : FixedArray("fastlanes.delta", node.type(), node.size()),
-        offset_(node.block_offset(2)),
+        offset_(node.block_offset(kDeltaOffset)),
         validity_(std::move(validity)) {
-    const uint64_t count = node.count(1);
+    const uint64_t count = node.count(kDeltaCount);
     if (count != round_up(offset_ + size(), kBlockRows)) {
       node.reject("found {} deltas, expected the whole blocks that hold {}", count, offset_ + size());
     }
@@ -74,7 +79,7 @@ class DeltaArray final : public FixedArray {
 
 ArrayPtr parse_delta(const Node& node) {
   node.expect_type(node.type()->has_integer(), "an integer type");
-  if (node.metadata().integer(3) != 0) node.expect(0, 3);
+  if (node.metadata().integer(kDeltaHasValidity) != 0) node.expect(0, 3);
   return std::make_shared<DeltaArray>(node, node.expect_with_validity(0, 2));
 }
 

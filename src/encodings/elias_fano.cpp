@@ -1,6 +1,6 @@
 // Ascending unsigned integers, as their low bits and a count of the rows that have each value of the high bits.
-//   value   1  3  9       With 2 low bits. Metadata: 1 the number of low bits; 2 the number of counts.
-//   low     1  3  1       Children: the counts; the low bits.
+//   value   1  3  9       With 2 low bits, each bucket spans four values.
+//   low     1  3  1       Children: the count of rows in each bucket; the low bits.
 //   counts  2  0  1
 #include "array/fixed_array.h"
 #include "base/lazy.h"
@@ -10,12 +10,14 @@
 namespace tailrace {
 namespace {
 
+enum EliasFanoField : uint64_t { kEliasFanoLowBitCount = 1, kEliasFanoBucketCount = 2 };
+
 class EliasFanoArray final : public RowwiseArray {
  public:
   explicit EliasFanoArray(const Node& node)
       : RowwiseArray("vortex.elias_fano", node.type(), node.child(1, node.type(), node.size())),
-        low_bits_(node.count(1)),
-        counts_(node.child(0, number_type(NumberType::kU64), node.count(2))) {
+        low_bits_(node.count(kEliasFanoLowBitCount)),
+        counts_(node.child(0, number_type(NumberType::kU64), node.count(kEliasFanoBucketCount))) {
     const uint64_t bits = 8 * type()->width();
     if (low_bits_ > bits || (counts_->size() > 0 && counts_->size() - 1 > low_bits(bits - low_bits_))) {
       node.reject("{} buckets over {} low bits do not fit {}", counts_->size(), low_bits_, type()->to_string());

@@ -1,10 +1,14 @@
 // The encodings that store flat values uncompressed, much as Arrow does. Each may have a last child of validity.
 #include "array/plain.h"
 #include "encodings/serialize.h"
+#include "encodings/varbin.h"
 #include "kernels/integers.h"
 
 namespace tailrace {
 namespace {
+
+enum BoolField : uint64_t { kBoolBitOffset = 1 };
+enum DecimalField : uint64_t { kDecimalWidthLog2 = 1 };
 
 const StoredBytes& sized_buffer(const Node& node, size_t index, uint64_t width) {
   const StoredBytes& buffer = node.buffer(index);
@@ -20,10 +24,10 @@ ArrayPtr parse_null(const Node& node) {
   return null_array(node.type(), node.size());
 }
 
-// Metadata: 1 the bits to skip. One buffer of bits.
+// One buffer of bits, of which some may be skipped at the start.
 ArrayPtr parse_bool(const Node& node) {
   node.expect_type(node.type()->kind == Kind::kBool, "bool");
-  const uint64_t offset = node.metadata().integer(1);
+  const uint64_t offset = node.metadata().integer(kBoolBitOffset);
   if (offset >= 8) node.reject("expected an offset below 8, found {}", offset);
   ArrayPtr validity = node.expect_with_validity(1, 0);
   return bool_array(node.type(), node.size(), node.buffer(0), offset, std::move(validity));
@@ -45,22 +49,22 @@ ArrayPtr parse_primitive(const Node& node) {
   return fixed_array(node.type(), node.size(), sized_buffer(node, 0, width), width, std::move(validity));
 }
 
-// Metadata: 1 the base-2 logarithm of the bytes of a value, which does not follow from the precision.
+// The metadata has the bytes of a value, which do not follow from the precision.
 ArrayPtr parse_decimal(const Node& node) {
   node.expect_type(node.type()->kind == Kind::kDecimal, "a decimal type");
-  const uint64_t exponent = node.metadata().integer(1);
+  const uint64_t exponent = node.metadata().integer(kDecimalWidthLog2);
   if (exponent > 5) node.reject("expected a value type up to 5, found {}", exponent);
   ArrayPtr validity = node.expect_with_validity(1, 0);
   return fixed_array(node.type(), node.size(), sized_buffer(node, 0, 1U << exponent), 1U << exponent,
                      std::move(validity));
 }
 
-// Metadata: 1 the type of the offsets. One buffer of bytes, and one child of offsets.
+// One buffer of bytes, and one child of offsets.
 ArrayPtr parse_varbin(const Node& node) {
   node.expect_type(node.type()->shape() == Shape::kBytes, "string or binary");
   ArrayPtr validity = node.expect_with_validity(1, 1);
-  return offset_strings_array(node.type(), node.child(0, node.integer_type(1), node.size() + 1), node.buffer(0),
-                              std::move(validity));
+  return offset_strings_array(node.type(), node.child(0, node.integer_type(kVarBinOffsetType), node.size() + 1),
+                              node.buffer(0), std::move(validity));
 }
 
 // Any number of data buffers, and then the views.
@@ -93,12 +97,12 @@ StoredNode store_primitive(Buffer values, unsigned width, StoredValidity validit
 }
 
 StoredNode store_decimal(Buffer values, unsigned width, StoredValidity validity) {
-  NodeWriter node(kDecimalEncoding.id, ProtoWriter().integer(1, std::countr_zero(width)).finish());
+  NodeWriter node(kDecimalEncoding.id, ProtoWriter().integer(kDecimalWidthLog2, std::countr_zero(width)).finish());
   return node.buffer(std::move(values), std::min(width, 16U)).child(std::move(validity)).finish();
 }
 
 StoredNode store_varbin(Buffer bytes, StoredIntegers offsets, StoredValidity validity) {
-  NodeWriter node(kVarBinEncoding.id, ProtoWriter().integer(1, offsets.type_code()).finish());
+  NodeWriter node(kVarBinEncoding.id, ProtoWriter().integer(kVarBinOffsetType, offsets.type_code()).finish());
   return node.buffer(std::move(bytes)).child(std::move(offsets.node)).child(std::move(validity)).finish();
 }
 

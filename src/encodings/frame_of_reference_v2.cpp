@@ -1,5 +1,5 @@
 // Integers as their distance from a reference value, of which each block of 1,024 has its own.
-// Metadata: 1 the position of row 0 in the first block. Children: the distances; the references.
+//   Children: the distances, the references.
 #include "array/fixed_array.h"
 #include "encodings/node.h"
 #include "kernels/integers.h"
@@ -7,11 +7,15 @@
 namespace tailrace {
 namespace {
 
+enum ReferenceV2Field : uint64_t {
+  kReferenceV2Offset = 1,  ///< The position of row 0 in the first block.
+};
+
 class BlockReferenceArray final : public RowwiseArray {
  public:
   explicit BlockReferenceArray(const Node& node)
       : RowwiseArray("fastlanes.for.v2", node.type(), node.child(0, node.type(), node.size())),
-        offset_(node.block_offset(1)),
+        offset_(node.block_offset(kReferenceV2Offset)),
         references_(node.child(1, with_nullable(type(), false), ceil_div(offset_ + size(), kBlockRows))) {}
 
  private:

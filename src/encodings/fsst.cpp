@@ -1,14 +1,16 @@
 // Strings as one-byte codes for up to 255 symbols of up to 8 bytes. The code 255 escapes the byte after it.
-//   Metadata: 1 the type of the lengths; 2 that of the offsets.
 //   Buffers: symbols, padded to 8 bytes; their lengths; codes. Children: lengths, offsets into the codes, [validity].
 // Releases before 0.59 have no third buffer. Their children are the codes, as a vortex.varbin, and the lengths.
 #include "base/lazy.h"
 #include "encodings/serialize.h"
 #include "encodings/symbol_strings.h"
+#include "encodings/varbin.h"
 #include "kernels/symbols.h"
 
 namespace tailrace {
 namespace {
+
+enum FsstField : uint64_t { kFsstLengthType = 1, kFsstCodeOffsetType = 2 };
 
 class FsstArray final : public SymbolStringsArray {
  public:
@@ -54,22 +56,32 @@ class FsstArray final : public SymbolStringsArray {
   Lazy<std::unique_ptr<kernels::FsstSymbols>> table_;
 };
 
-ArrayPtr parse_fsst(const Node& node) {
-  const bool is_old = node.buffer_count() == 2;
-  // The node that has the codes, their offsets and the validity.
-  const Node holder = is_old ? node.child_node(0, binary_type(node.type()->nullable), node.size()) : node;
-  if (is_old) {
-    node.expect(2, 2);
-    if (holder.stored().id != "vortex.varbin") {
-      node.reject("expected codes in a vortex.varbin, found {}", holder.stored().id);
-    }
-  }
-  FsstArray::Parts parts{.validity = is_old ? holder.expect_with_validity(1, 1) : holder.expect_with_validity(3, 2)};
-  parts.lengths = node.child(is_old ? 1 : 0, node.integer_type(1), node.size());
-  parts.code_offsets = holder.child(is_old ? 0 : 1, holder.integer_type(is_old ? 1 : 2), node.size() + 1);
-  const StoredBytes& codes = holder.buffer(is_old ? 0 : 2);
+ArrayPtr parse_with_code_buffer(const Node& node) {
+  FsstArray::Parts parts{.validity = node.expect_with_validity(3, 2)};
+  parts.lengths = node.child(0, node.integer_type(kFsstLengthType), node.size());
+  parts.code_offsets = node.child(1, node.integer_type(kFsstCodeOffsetType), node.size() + 1);
+  const StoredBytes& codes = node.buffer(2);
   parts.code_count = codes.size();
   return std::make_shared<FsstArray>(node, std::move(parts), codes);
+}
+
+/// The form before release 0.59, in which a vortex.varbin has the codes, their offsets and the validity.
+ArrayPtr parse_with_code_child(const Node& node) {
+  const Node varbin = node.child_node(0, binary_type(node.type()->nullable), node.size());
+  node.expect(2, 2);
+  if (varbin.stored().id != "vortex.varbin") {
+    node.reject("expected codes in a vortex.varbin, found {}", varbin.stored().id);
+  }
+  FsstArray::Parts parts{.validity = varbin.expect_with_validity(1, 1)};
+  parts.lengths = node.child(1, node.integer_type(kFsstLengthType), node.size());
+  parts.code_offsets = varbin.child(0, varbin.integer_type(kVarBinOffsetType), node.size() + 1);
+  const StoredBytes& codes = varbin.buffer(0);
+  parts.code_count = codes.size();
+  return std::make_shared<FsstArray>(node, std::move(parts), codes);
+}
+
+ArrayPtr parse_fsst(const Node& node) {
+  return node.buffer_count() == 2 ? parse_with_code_child(node) : parse_with_code_buffer(node);
 }
 
 }  // namespace
@@ -78,8 +90,9 @@ extern const Encoding kFsstEncoding{"vortex.fsst", parse_fsst};
 
 StoredNode store_fsst(Buffer symbols, Buffer symbol_lengths, Buffer codes, StoredIntegers lengths,
                       StoredIntegers code_offsets, StoredValidity validity) {
-  NodeWriter node(kFsstEncoding.id,
-                  ProtoWriter().integer(1, lengths.type_code()).integer(2, code_offsets.type_code()).finish());
+  ProtoWriter metadata;
+  metadata.integer(kFsstLengthType, lengths.type_code()).integer(kFsstCodeOffsetType, code_offsets.type_code());
+  NodeWriter node(kFsstEncoding.id, metadata.finish());
   node.buffer(std::move(symbols), 8).buffer(std::move(symbol_lengths)).buffer(std::move(codes));
   return node.child(std::move(lengths.node)).child(std::move(code_offsets.node)).child(std::move(validity)).finish();
 }

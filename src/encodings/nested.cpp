@@ -5,6 +5,9 @@
 namespace tailrace {
 namespace {
 
+/// Of lists and of list views. Only the views have sizes.
+enum ListField : uint64_t { kListElementCount = 1, kListOffsetType = 2, kListSizeType = 3 };
+
 // Children: the validity, if there is one, comes first; then the fields.
 ArrayPtr parse_struct(const Node& node) {
   node.expect_type(node.type()->shape() == Shape::kStruct, "a struct type");
@@ -17,22 +20,22 @@ ArrayPtr parse_struct(const Node& node) {
   return struct_array(node.type(), node.size(), std::move(arrays), first == 1 ? node.validity_child(0) : nullptr);
 }
 
-// Metadata: 1 the count of elements; 2 the type of the offsets. Children: elements, offsets, [validity].
+// Children: elements, offsets, [validity].
 ArrayPtr parse_list(const Node& node) {
   node.expect_type(node.type()->shape() == Shape::kList, "a list type");
   ArrayPtr validity = node.expect_with_validity(0, 2);
-  ArrayPtr elements = node.child(0, node.type()->element().type, node.count(1));
-  return list_array(node.type(), node.child(1, node.integer_type(2), node.size() + 1), std::move(elements),
-                    std::move(validity));
+  ArrayPtr elements = node.child(0, node.type()->element().type, node.count(kListElementCount));
+  return list_array(node.type(), node.child(1, node.integer_type(kListOffsetType), node.size() + 1),
+                    std::move(elements), std::move(validity));
 }
 
-// Metadata: as for a list, and 3 the type of the sizes. Children: elements, offsets, sizes, [validity].
+// Children: elements, offsets, sizes, [validity].
 ArrayPtr parse_list_view(const Node& node) {
   node.expect_type(node.type()->shape() == Shape::kList, "a list type");
   ArrayPtr validity = node.expect_with_validity(0, 3);
-  ArrayPtr elements = node.child(0, node.type()->element().type, node.count(1));
-  ArrayPtr offsets = node.child(1, node.integer_type(2), node.size());
-  return list_view_array(node.type(), std::move(offsets), node.child(2, node.integer_type(3), node.size()),
+  ArrayPtr elements = node.child(0, node.type()->element().type, node.count(kListElementCount));
+  ArrayPtr offsets = node.child(1, node.integer_type(kListOffsetType), node.size());
+  return list_view_array(node.type(), std::move(offsets), node.child(2, node.integer_type(kListSizeType), node.size()),
                          std::move(elements), std::move(validity));
 }
 
@@ -73,14 +76,18 @@ StoredNode store_struct(std::vector<StoredNode> fields, StoredValidity validity)
 }
 
 StoredNode store_list(StoredNode elements, uint64_t element_count, StoredIntegers offsets, StoredValidity validity) {
-  NodeWriter node(kListEncoding.id, ProtoWriter().integer(1, element_count).integer(2, offsets.type_code()).finish());
+  ProtoWriter metadata;
+  metadata.integer(kListElementCount, element_count).integer(kListOffsetType, offsets.type_code());
+  NodeWriter node(kListEncoding.id, metadata.finish());
   return node.child(std::move(elements)).child(std::move(offsets.node)).child(std::move(validity)).finish();
 }
 
 StoredNode store_list_view(StoredNode elements, uint64_t element_count, StoredIntegers offsets, StoredIntegers sizes,
                            StoredValidity validity) {
   ProtoWriter metadata;
-  metadata.integer(1, element_count).integer(2, offsets.type_code()).integer(3, sizes.type_code());
+  metadata.integer(kListElementCount, element_count)
+      .integer(kListOffsetType, offsets.type_code())
+      .integer(kListSizeType, sizes.type_code());
   NodeWriter node(kListViewEncoding.id, metadata.finish());
   node.child(std::move(elements)).child(std::move(offsets.node)).child(std::move(sizes.node));
   return node.child(std::move(validity)).finish();

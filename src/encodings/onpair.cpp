@@ -1,5 +1,4 @@
 // Strings as codes for up to 65,536 tokens of up to 16 bytes. Nothing is escaped.
-//   Metadata: 1 the type of the lengths; 3 the count of tokens; 4 that of codes; 5, 6, 7 the types of children 0, 1, 2.
 //   One buffer: the tokens, reaching 16 bytes past the start of the last.
 //   Children: offsets of the tokens, codes, offsets into the codes, lengths, [validity].
 #include "base/lazy.h"
@@ -14,13 +13,23 @@
 namespace tailrace {
 namespace {
 
+enum OnPairField : uint64_t {
+  kOnPairLengthType = 1,
+  kOnPairTokenCount = 3,
+  kOnPairCodeCount = 4,
+  kOnPairTokenOffsetType = 5,
+  kOnPairCodeType = 6,
+  kOnPairCodeOffsetType = 7
+};
+
 constexpr unsigned kLongestToken = 16;
 constexpr uint64_t kMostTokens = 65'536;
 
 SymbolStringsArray::Parts parse_parts(const Node& node) {
-  SymbolStringsArray::Parts parts{.code_count = node.count(4), .validity = node.expect_with_validity(1, 4)};
-  parts.code_offsets = node.child(2, node.integer_type(7), node.size() + 1);
-  parts.lengths = node.child(3, node.integer_type(1), node.size());
+  SymbolStringsArray::Parts parts{.code_count = node.count(kOnPairCodeCount),
+                                  .validity = node.expect_with_validity(1, 4)};
+  parts.code_offsets = node.child(2, node.integer_type(kOnPairCodeOffsetType), node.size() + 1);
+  parts.lengths = node.child(3, node.integer_type(kOnPairLengthType), node.size());
   return parts;
 }
 
@@ -28,10 +37,10 @@ class OnPairArray final : public SymbolStringsArray {
  public:
   explicit OnPairArray(const Node& node)
       : SymbolStringsArray("vortex.onpair", node, parse_parts(node), kLongestToken),
-        token_count_(node.count(3)),
+        token_count_(node.count(kOnPairTokenCount)),
         tokens_(node.buffer(0)),
-        token_offsets_(node.child(0, node.integer_type(5), token_count_ + 1)),
-        codes_(node.child(1, node.integer_type(6), node.count(4))) {
+        token_offsets_(node.child(0, node.integer_type(kOnPairTokenOffsetType), token_count_ + 1)),
+        codes_(node.child(1, node.integer_type(kOnPairCodeType), node.count(kOnPairCodeCount))) {
     if (token_count_ < 1 || token_count_ > kMostTokens) {
       node.reject("expected 1 to {} tokens, found {}", kMostTokens, token_count_);
     }
@@ -152,10 +161,12 @@ extern const Encoding kOnPairEncoding{"vortex.onpair", parse_as<OnPairArray>};
 
 StoredNode store_onpair(OnPairParts parts, StoredValidity validity) {
   ProtoWriter metadata;
-  metadata.integer(1, parts.lengths.type_code()).integer(3, parts.token_count).integer(4, parts.code_count);
-  metadata.integer(5, parts.token_offsets.type_code())
-      .integer(6, parts.codes.type_code())
-      .integer(7, parts.code_offsets.type_code());
+  metadata.integer(kOnPairLengthType, parts.lengths.type_code())
+      .integer(kOnPairTokenCount, parts.token_count)
+      .integer(kOnPairCodeCount, parts.code_count);
+  metadata.integer(kOnPairTokenOffsetType, parts.token_offsets.type_code())
+      .integer(kOnPairCodeType, parts.codes.type_code())
+      .integer(kOnPairCodeOffsetType, parts.code_offsets.type_code());
   NodeWriter node(kOnPairEncoding.id, metadata.finish());
   node.buffer(std::move(parts.tokens)).child(std::move(parts.token_offsets.node)).child(std::move(parts.codes.node));
   return node.child(std::move(parts.code_offsets.node))

@@ -7,6 +7,18 @@
 namespace tailrace {
 namespace {
 
+enum DictField : uint64_t {
+  kDictValueCount = 1,
+  kDictCodeType = 2,
+  kDictNullableCodes = 3,  ///< If absent, the codes are nullable if the type is.
+};
+
+enum RunEndField : uint64_t {
+  kRunEndEndType = 1,
+  kRunEndRunCount = 2,
+  kRunEndOffset = 3,  ///< The rows to skip.
+};
+
 // Children: offsets, from 0 to the row count; then the chunks that they delimit.
 ArrayPtr parse_chunked(const Node& node) {
   node.expect(0, std::max<size_t>(1, node.child_count()));
@@ -35,23 +47,23 @@ ArrayPtr parse_masked(const Node& node) {
   return validity ? mask(std::move(values), std::move(validity)) : reinterpret(std::move(values), node.type());
 }
 
-// Metadata: 1 the count of values; 2 the type of the codes; 3 whether they are nullable, which by default they are if
-// the type is. Children: codes, values.
+// Children: codes, values.
 ArrayPtr parse_dict(const Node& node) {
   node.expect(0, 2);
-  const bool nullable_codes = node.metadata().optional_integer(3).value_or(node.type()->nullable) != 0;
-  ArrayPtr codes = node.child(0, node.integer_type(2, nullable_codes), node.size());
-  if (node.count(1) > UINT32_MAX) node.reject("expected under 2^32 values, found {}", node.count(1));
-  return dictionary_array(node.type(), std::move(codes), dictionary_values(node.child(1, node.type(), node.count(1))));
+  const bool nullable_codes = node.metadata().optional_integer(kDictNullableCodes).value_or(node.type()->nullable) != 0;
+  ArrayPtr codes = node.child(0, node.integer_type(kDictCodeType, nullable_codes), node.size());
+  const uint64_t value_count = node.count(kDictValueCount);
+  if (value_count > UINT32_MAX) node.reject("expected under 2^32 values, found {}", value_count);
+  return dictionary_array(node.type(), std::move(codes), dictionary_values(node.child(1, node.type(), value_count)));
 }
 
-// Metadata: 1 the type of the ends; 2 the count of runs; 3 the rows to skip. Children: ends, values.
+// Children: ends, values.
 ArrayPtr parse_run_end(const Node& node) {
   node.expect(0, 2);
-  const uint64_t runs = node.count(2);
-  const uint64_t offset = node.count(3);
+  const uint64_t runs = node.count(kRunEndRunCount);
+  const uint64_t offset = node.count(kRunEndOffset);
   if (runs == 0 && node.size() + offset != 0) node.reject("found no runs for {} rows", node.size() + offset);
-  ArrayPtr ends = node.child(0, node.integer_type(1), runs);
+  ArrayPtr ends = node.child(0, node.integer_type(kRunEndEndType), runs);
   return run_end_array(node.type(), node.size(), offset, std::move(ends), node.child(1, node.type(), runs));
 }
 
@@ -72,18 +84,17 @@ StoredNode store_constant(std::string_view scalar) {
   return NodeWriter(kConstantEncoding.id).buffer(Buffer::copy_of(bytes_of(scalar))).finish();
 }
 
-StoredNode store_masked(StoredNode child, StoredNode validity) {
-  return NodeWriter(kMaskedEncoding.id).child(std::move(child)).child(std::move(validity)).finish();
-}
-
 StoredNode store_dict(StoredIntegers codes, bool nullable_codes, StoredNode values, uint64_t value_count) {
   ProtoWriter metadata;
-  metadata.integer(1, value_count).integer(2, codes.type_code()).present_integer(3, nullable_codes);
+  metadata.integer(kDictValueCount, value_count)
+      .integer(kDictCodeType, codes.type_code())
+      .present_integer(kDictNullableCodes, nullable_codes);
   return NodeWriter(kDictEncoding.id, metadata.finish()).child(std::move(codes.node)).child(std::move(values)).finish();
 }
 
 StoredNode store_run_end(StoredIntegers ends, StoredNode values, uint64_t run_count) {
-  NodeWriter node(kRunEndEncoding.id, ProtoWriter().integer(1, ends.type_code()).integer(2, run_count).finish());
+  NodeWriter node(kRunEndEncoding.id,
+                  ProtoWriter().integer(kRunEndEndType, ends.type_code()).integer(kRunEndRunCount, run_count).finish());
   return node.child(std::move(ends.node)).child(std::move(values)).finish();
 }
 

@@ -1,5 +1,4 @@
 // Numbers with exceptions, which are grouped by block of 1,024 and then by lane, so that a block finds its own at once.
-// Metadata: 1 the number of patches; 2 the lanes of a block; 3 the position of row 0 in the first block.
 // Children: the values; where each lane's patches start, and the last end; positions in the block; the patches.
 #include "array/fixed_array.h"
 #include "encodings/node.h"
@@ -7,19 +6,27 @@
 namespace tailrace {
 namespace {
 
+enum PatchedField : uint64_t {
+  kPatchedPatchCount = 1,
+  kPatchedLaneCount = 2,  ///< Of a block.
+  kPatchedOffset = 3,     ///< The position of row 0 in the first block.
+};
+
 constexpr uint64_t kMostLanes = 128;
 
 class PatchedArray final : public FixedArray {
  public:
   explicit PatchedArray(const Node& node)
-      : FixedArray("vortex.patched", node.type(), node.size()), lanes_(node.count(2)), offset_(node.block_offset(3)) {
+      : FixedArray("vortex.patched", node.type(), node.size()),
+        lanes_(node.count(kPatchedLaneCount)),
+        offset_(node.block_offset(kPatchedOffset)) {
     if (!std::has_single_bit(lanes_) || lanes_ > kMostLanes) {
       node.reject("found {} lanes, expected a power of two up to {}", lanes_, kMostLanes);
     }
     inner_ = node.child(0, type(), size());
     starts_ = node.child(1, number_type(NumberType::kU32), ceil_div(offset_ + size(), kBlockRows) * lanes_ + 1);
-    positions_ = node.child(2, number_type(NumberType::kU16), node.count(1));
-    patches_ = node.child(3, type(), node.count(1));
+    positions_ = node.child(2, number_type(NumberType::kU16), node.count(kPatchedPatchCount));
+    patches_ = node.child(3, type(), node.count(kPatchedPatchCount));
   }
 
   Bitmap validity(const Selection& rows) const override { return inner_->validity(rows); }

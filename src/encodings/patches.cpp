@@ -5,17 +5,27 @@
 #include "kernels/gather.h"
 
 namespace tailrace {
+namespace {
+
+enum PatchesField : uint64_t {
+  kPatchesCount = 1,
+  kPatchesOffset = 2,  ///< Has been added to every position.
+  kPatchesPositionType = 3,
+  kPatchesIndexType = 5,  ///< Present if there is an index by block.
+};
+
+}  // namespace
 
 Patches::Patches(const Node& node, uint64_t field, size_t first_child, const TypePtr& value_type) {
   const std::optional<ByteSpan> bytes = node.metadata().optional_bytes(field);
   if (!bytes) return;
   const ProtoReader message(*bytes);
-  const uint64_t count = message.integer(1);
-  offset_ = message.integer(2);
+  const uint64_t count = message.integer(kPatchesCount);
+  offset_ = message.integer(kPatchesOffset);
   if (count == 0 || count > node.size()) node.reject("expected 1 to {} patches, found {}", node.size(), count);
   if (offset_ > limits::kRows) node.reject("the patches' offset {} is over 2^48", offset_);
-  child_count_ = message.optional_integer(5) ? 3 : 2;
-  positions_.emplace("patches", node.child(first_child, node.integer_type(message, 3), count),
+  child_count_ = message.optional_integer(kPatchesIndexType) ? 3 : 2;
+  positions_.emplace("patches", node.child(first_child, node.integer_type(message, kPatchesPositionType), count),
                      RowRange{offset_, offset_ + node.size()});
   values_ = node.child(first_child + 1, value_type, count);
 }
@@ -61,9 +71,10 @@ void Patches::overwrite(const Selection& rows, FixedSpan out) const {
 }
 
 void describe_patches(ProtoWriter& metadata, uint64_t field, const std::optional<StoredPatches>& patches) {
-  if (patches) {
-    metadata.bytes(field, ProtoWriter().integer(1, patches->count).integer(3, patches->positions.type_code()).finish());
-  }
+  if (!patches) return;
+  ProtoWriter message;
+  message.integer(kPatchesCount, patches->count).integer(kPatchesPositionType, patches->positions.type_code());
+  metadata.bytes(field, message.finish());
 }
 
 void add_patches(NodeWriter& node, std::optional<StoredPatches> patches) {

@@ -9,8 +9,7 @@ namespace tailrace {
 
 /// Exceptions: values that replace those at some positions of an array.
 ///
-/// Metadata: 1 their count; 2 an offset that the positions include; 3 the type of the positions; 5, if present, the
-/// type of a third child, an index by block that only serves seeking. Children: positions, values, [that index].
+/// Children: positions, values, [an index by block, which only serves seeking].
 class Patches {
  public:
   /// The positions among some rows at which there are patches, and which patches those are.

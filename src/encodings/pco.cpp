@@ -1,5 +1,4 @@
 // The valid rows of numbers in Pco's wrapped format: chunks that each have metadata, and pages that decode alone.
-//   Metadata: 1 Pco's header; 2, for each chunk, {1, for each page, {1 its count of values}}.
 //   Buffers: the metadata of every chunk, then every page. Children: [validity].
 #include <mutex>
 
@@ -11,6 +10,10 @@
 
 namespace tailrace {
 namespace {
+
+enum PcoField : uint64_t { kPcoHeader = 1, kPcoChunks = 2 };
+enum PcoChunkField : uint64_t { kPcoChunkPages = 1 };
+enum PcoPageField : uint64_t { kPcoPageValueCount = 1 };
 
 constexpr const char* kPcoId = "vortex.pco";
 
@@ -24,7 +27,7 @@ class PcoArray final : public Array {
 
   PcoArray(const Node& node, size_t chunk_count, std::vector<Page> pages, BlockIndex index)
       : Array(kPcoId, with_nullable(node.type(), false), index.value_count()),
-        header_(text_of(node.metadata().bytes(1))),
+        header_(text_of(node.metadata().bytes(kPcoHeader))),
         chunks_(chunk_count),
         pages_(std::move(pages)),
         index_(std::move(index)) {
@@ -84,9 +87,9 @@ class PcoArray final : public Array {
 
 ArrayPtr parse_pco(const Node& node) {
   node.expect_type(node.type()->has_number() && node.type()->width() > 1, "a number of 16, 32 or 64 bits");
-  const std::vector<ProtoReader> chunks = node.metadata().messages(2);
+  const std::vector<ProtoReader> chunks = node.metadata().messages(kPcoChunks);
   size_t page_count = 0;
-  for (const ProtoReader& chunk : chunks) page_count += chunk.messages(1).size();
+  for (const ProtoReader& chunk : chunks) page_count += chunk.messages(kPcoChunkPages).size();
   ArrayPtr validity = node.expect_with_validity(chunks.size() + page_count, 0);
 
   std::vector<PcoArray::Page> pages;
@@ -94,8 +97,8 @@ ArrayPtr parse_pco(const Node& node) {
   BlockIndex index;
   for (size_t chunk = 0; chunk < chunks.size(); ++chunk) {
     uint64_t room = pco::kMaxChunkValues;
-    for (const ProtoReader& page : chunks[chunk].messages(1)) {
-      const uint64_t count = page.integer(1);
+    for (const ProtoReader& page : chunks[chunk].messages(kPcoChunkPages)) {
+      const uint64_t count = page.integer(kPcoPageValueCount);
       if (count == 0) node.reject("page {} has no values", pages.size());
       if (count > room) node.reject("chunk {} has over {} values", chunk, pco::kMaxChunkValues);
       room -= count;
@@ -113,11 +116,13 @@ extern const Encoding kPcoEncoding{kPcoId, parse_pco};
 
 StoredNode store_pco(std::span<const pco::Chunk> chunks, StoredValidity validity) {
   ProtoWriter metadata;
-  metadata.bytes(1, pco::kHeader);
+  metadata.bytes(kPcoHeader, pco::kHeader);
   for (const pco::Chunk& chunk : chunks) {
     ProtoWriter pages;
-    for (const pco::Page& page : chunk.pages) pages.bytes(1, ProtoWriter().integer(1, page.value_count).finish());
-    metadata.bytes(2, pages.finish());
+    for (const pco::Page& page : chunk.pages) {
+      pages.bytes(kPcoChunkPages, ProtoWriter().integer(kPcoPageValueCount, page.value_count).finish());
+    }
+    metadata.bytes(kPcoChunks, pages.finish());
   }
   NodeWriter node(kPcoId, metadata.finish());
   for (const pco::Chunk& chunk : chunks) node.buffer(chunk.metadata);

@@ -23,18 +23,27 @@ enum Tag : uint64_t {
   kVariant
 };
 
+/// The fields of those messages. Booleans, text, binary and variants are all "plain": they have only a nullability.
+enum PlainTypeField : uint64_t { kPlainNullable = 1 };
+enum NumberTypeField : uint64_t { kNumberKind = 1, kNumberNullable = 2 };
+enum DecimalTypeField : uint64_t { kDecimalPrecision = 1, kDecimalScale = 2, kDecimalNullable = 3 };
+enum StructTypeField : uint64_t { kStructNames = 1, kStructTypes = 2, kStructNullable = 3 };
+enum ListTypeField : uint64_t { kListElement = 1, kListNullable = 2 };
+enum ExtensionTypeField : uint64_t { kExtensionId = 1, kExtensionStorage = 2, kExtensionMetadata = 3 };
+enum FixedListTypeField : uint64_t { kFixedListElement = 1, kFixedListSize = 2, kFixedListNullable = 3 };
+
 TypePtr parse_type(ByteSpan message, unsigned depth);
 
 TypePtr parse_struct(const ProtoReader& parameters, unsigned depth) {
-  const std::vector<ProtoReader> names = parameters.messages(1);
-  const std::vector<ProtoReader> types = parameters.messages(2);
+  const std::vector<ProtoReader> names = parameters.messages(kStructNames);
+  const std::vector<ProtoReader> types = parameters.messages(kStructTypes);
   if (names.size() != types.size()) fail_corrupt("a struct has {} names for {} types", names.size(), types.size());
   std::vector<Field> fields;
   fields.reserve(names.size());
   for (size_t i = 0; i < names.size(); ++i) {
     fields.push_back({std::string(text_of(names[i].span())), parse_type(types[i].span(), depth + 1)});
   }
-  return struct_type(std::move(fields), parameters.integer(3) != 0);
+  return struct_type(std::move(fields), parameters.integer(kStructNullable) != 0);
 }
 
 TypePtr parse_type(ByteSpan message, unsigned depth) {
@@ -45,23 +54,25 @@ TypePtr parse_type(ByteSpan message, unsigned depth) {
   const ProtoReader parameters(member.bytes);
   const auto flag = [&](uint64_t number) { return parameters.integer(number) != 0; };
   const auto small = [&](uint64_t number) { return static_cast<int32_t>(parameters.integer(number)); };
+  const auto text = [&](uint64_t number) { return text_of(parameters.bytes(number)); };
   const auto nested = [&](uint64_t number) { return Field{"item", parse_type(parameters.bytes(number), depth + 1)}; };
   switch (member.number) {
     case kNull: return null_type();
-    case kBool: return bool_type(flag(1));
+    case kBool: return bool_type(flag(kPlainNullable));
     case kNumber:
-      if (parameters.integer(1) > static_cast<uint64_t>(NumberType::kF64)) {
-        fail_corrupt("the number type {} is unknown", parameters.integer(1));
+      if (parameters.integer(kNumberKind) > static_cast<uint64_t>(NumberType::kF64)) {
+        fail_corrupt("the number type {} is unknown", parameters.integer(kNumberKind));
       }
-      return number_type(static_cast<NumberType>(small(1)), flag(2));
-    case kDecimal: return decimal_type(small(1), small(2), flag(3));
-    case kUtf8: return utf8_type(flag(1));
-    case kBinary: return binary_type(flag(1));
+      return number_type(static_cast<NumberType>(small(kNumberKind)), flag(kNumberNullable));
+    case kDecimal: return decimal_type(small(kDecimalPrecision), small(kDecimalScale), flag(kDecimalNullable));
+    case kUtf8: return utf8_type(flag(kPlainNullable));
+    case kBinary: return binary_type(flag(kPlainNullable));
     case kStruct: return parse_struct(parameters, depth);
-    case kList: return list_type(nested(1), flag(2));
-    case kExtension: return extension_field(text_of(parameters.bytes(1)), text_of(parameters.bytes(3)), nested(2)).type;
-    case kFixedList: return fixed_list_type(nested(1), small(2), flag(3));
-    case kVariant: return variant_type(flag(1));
+    case kList: return list_type(nested(kListElement), flag(kListNullable));
+    case kExtension:
+      return extension_field(text(kExtensionId), text(kExtensionMetadata), nested(kExtensionStorage)).type;
+    case kFixedList: return fixed_list_type(nested(kFixedListElement), small(kFixedListSize), flag(kFixedListNullable));
+    case kVariant: return variant_type(flag(kPlainNullable));
     default: fail(ErrorCode::kUnsupported, "a variant cannot hold a type with the tag {}", member.number);
   }
 }

@@ -1,7 +1,5 @@
 // FastLanes run-length encoding, which is in effect a small dictionary for each block of 1,024 rows.
-//   Metadata: 1 the count of values; 2 that of indices, in whole blocks; 3 their type; 4 the count of blocks; 5 the
-//   type of the offsets; 6 the rows to skip in the first block. Children: values; indices into their block's values,
-//   with the nulls; the offset of each block's first value.
+//   Children: values; indices into their block's values, with the nulls; the offset of each block's first value.
 #include "array/fixed_array.h"
 #include "encodings/serialize.h"
 #include "kernels/gather.h"
@@ -10,21 +8,30 @@
 namespace tailrace {
 namespace {
 
+enum RleField : uint64_t {
+  kRleValueCount = 1,
+  kRleIndexCount = 2,  ///< The indices fill whole blocks.
+  kRleIndexType = 3,
+  kRleBlockCount = 4,
+  kRleValueOffsetType = 5,
+  kRleOffset = 6,  ///< The position of row 0 in the first block.
+};
+
 class RleArray final : public FixedArray {
  public:
   explicit RleArray(const Node& node)
-      : FixedArray("fastlanes.rle", node.type(), node.size()), offset_(node.block_offset(6)) {
+      : FixedArray("fastlanes.rle", node.type(), node.size()), offset_(node.block_offset(kRleOffset)) {
     node.expect_type(type()->has_number(), "a number type");
     node.expect(0, 3);
-    const uint64_t values = node.count(1);
-    const uint64_t indices = node.count(2);
-    const uint64_t blocks = node.count(4);
+    const uint64_t values = node.count(kRleValueCount);
+    const uint64_t indices = node.count(kRleIndexCount);
+    const uint64_t blocks = node.count(kRleBlockCount);
     if (indices != blocks * kBlockRows || offset_ + size() > indices || values > indices) {
       node.reject("{} values, {} indices and {} blocks do not suit {} rows", values, indices, blocks, size());
     }
     values_ = node.child(0, with_nullable(type(), false), values);
-    indices_ = node.child(1, node.integer_type(3, type()->nullable), indices);
-    offsets_ = node.child(2, node.integer_type(5), blocks);
+    indices_ = node.child(1, node.integer_type(kRleIndexType, type()->nullable), indices);
+    offsets_ = node.child(2, node.integer_type(kRleValueOffsetType), blocks);
   }
 
   Bitmap validity(const Selection& rows) const override { return indices_->validity(rows.plus(offset_)); }
@@ -94,8 +101,12 @@ extern const Encoding kRleEncoding{"fastlanes.rle", parse_as<RleArray>};
 StoredNode store_rle(StoredNode values, uint64_t value_count, StoredIntegers indices, StoredIntegers offsets,
                      uint64_t block_count) {
   ProtoWriter metadata;
-  metadata.integer(1, value_count).integer(2, block_count * kBlockRows).integer(3, indices.type_code());
-  NodeWriter node(kRleEncoding.id, metadata.integer(4, block_count).integer(5, offsets.type_code()).finish());
+  metadata.integer(kRleValueCount, value_count)
+      .integer(kRleIndexCount, block_count * kBlockRows)
+      .integer(kRleIndexType, indices.type_code())
+      .integer(kRleBlockCount, block_count)
+      .integer(kRleValueOffsetType, offsets.type_code());
+  NodeWriter node(kRleEncoding.id, metadata.finish());
   return node.child(std::move(values)).child(std::move(indices.node)).child(std::move(offsets.node)).finish();
 }
 

@@ -24,6 +24,9 @@ enum ScalarField : uint64_t {
   kUnionField
 };
 
+/// Of the message in kItemsField.
+enum ItemsField : uint64_t { kItemsValues = 1 };
+
 /// The last of the known fields, as in any oneof.
 ProtoField only_field(ByteSpan message) {
   constexpr WireType kWires[] = {WireType::kVarint,  WireType::kVarint,  WireType::kVarint, WireType::kVarint,
@@ -108,7 +111,7 @@ bool append_value(const ProtoField& field, bool wrap, Builder& out) {
     case Shape::kBytes:
       out.as<BytesBuilder>().append(text_of(field.bytes));
       return field.number == kTextField || field.number == kBytesField;
-    default: return field.number == kItemsField && append_items(ProtoReader(field.bytes).messages(1), out);
+    default: return field.number == kItemsField && append_items(ProtoReader(field.bytes).messages(kItemsValues), out);
   }
 }
 
@@ -184,14 +187,14 @@ std::string serialize_scalar(const Column& column, uint64_t row, const Field& fi
       return ProtoWriter().bytes(type.kind == Kind::kUtf8 ? kTextField : kBytesField, column.string_at(row)).finish();
     case Shape::kStruct:
       for (size_t i = 0; i < type.fields.size(); ++i) {
-        items.bytes(1, serialize_scalar(column.children[i], row, type.fields[i]));
+        items.bytes(kItemsValues, serialize_scalar(column.children[i], row, type.fields[i]));
       }
       break;
     default: {
       const bool is_fixed = type.shape() == Shape::kFixedList;
       const uint64_t end = is_fixed ? (row + 1) * type.fixed_size : column.offset_at(row + 1);
       for (uint64_t i = is_fixed ? row * type.fixed_size : column.offset_at(row); i < end; ++i) {
-        items.bytes(1, serialize_scalar(column.children[0], i, type.element()));
+        items.bytes(kItemsValues, serialize_scalar(column.children[0], i, type.element()));
       }
     }
   }

@@ -1,5 +1,4 @@
 // Integers in equal steps: row i is base + i * step.
-//   Metadata: 1 the base; 2 the step, an integer of either sign. Both are scalars.
 #include "array/fixed_array.h"
 #include "encodings/scalar.h"
 #include "encodings/serialize.h"
@@ -8,14 +7,17 @@
 namespace tailrace {
 namespace {
 
+/// Both are scalars. The step is an integer of either sign.
+enum SequenceField : uint64_t { kSequenceBase = 1, kSequenceStep = 2 };
+
 class SequenceArray final : public FixedArray {
  public:
   explicit SequenceArray(const Node& node) : FixedArray("vortex.sequence", node.type(), node.size()) {
     node.expect_type(type()->has_integer(), "an integer type");
     node.expect(0, 0);
     if (size() == 0) node.reject("expected at least one row");
-    const Int128 base = parse_integer_scalar(node.metadata().bytes(1));
-    const Int128 step = parse_integer_scalar(node.metadata().bytes(2));
+    const Int128 base = parse_integer_scalar(node.metadata().bytes(kSequenceBase));
+    const Int128 step = parse_integer_scalar(node.metadata().bytes(kSequenceStep));
     if (!node.wraps() && !(holds(type()->number, base) && holds(type()->number, base + step * (size() - 1)))) {
       node.reject("the values do not fit {}", name_of(type()->number));
     }
@@ -45,7 +47,8 @@ class SequenceArray final : public FixedArray {
 extern const Encoding kSequenceEncoding{"vortex.sequence", parse_as<SequenceArray>};
 
 StoredNode store_sequence(std::string_view base_scalar, std::string_view step_scalar) {
-  return {kSequenceEncoding.id, ProtoWriter().bytes(1, base_scalar).bytes(2, step_scalar).finish()};
+  return {kSequenceEncoding.id,
+          ProtoWriter().bytes(kSequenceBase, base_scalar).bytes(kSequenceStep, step_scalar).finish()};
 }
 
 }  // namespace tailrace

@@ -56,7 +56,6 @@ StoredNode store_variant(std::vector<StoredNode> fields, StoredValidity validity
 /// `offsets` has the first row of each chunk, and then the end of the last, in 64 bits.
 StoredNode store_chunked(Buffer offsets, std::vector<StoredNode> chunks);
 StoredNode store_constant(std::string_view scalar);
-StoredNode store_masked(StoredNode child, StoredNode validity);
 StoredNode store_dict(StoredIntegers codes, bool nullable_codes, StoredNode values, uint64_t value_count);
 StoredNode store_run_end(StoredIntegers ends, StoredNode values, uint64_t run_count);
 StoredNode store_sparse(std::string_view fill_scalar, StoredPatches patches);

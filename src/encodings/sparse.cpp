@@ -1,5 +1,5 @@
 // One value in most rows, and patches, which replace nulls as well as values, in the rest.
-//   Metadata: 1 the patches. One buffer: the usual value, as a scalar.
+//   One buffer: the usual value, as a scalar.
 #include "array/builder.h"
 #include "array/operators.h"
 #include "encodings/patches.h"
@@ -8,12 +8,14 @@
 namespace tailrace {
 namespace {
 
+enum SparseField : uint64_t { kSparsePatches = 1 };
+
 class SparseArray final : public Array {
  public:
   explicit SparseArray(const Node& node)
       : Array("vortex.sparse", node.type(), node.size()),
         fill_(parse_repeated_scalar(node)),
-        patches_(node, 1, 0, node.type()) {
+        patches_(node, kSparsePatches, 0, node.type()) {
     if (patches_.empty()) node.reject("found no patches");
     node.expect(1, patches_.child_count());
   }
@@ -93,7 +95,7 @@ extern const Encoding kSparseEncoding{"vortex.sparse", parse_as<SparseArray>};
 StoredNode store_sparse(std::string_view fill_scalar, StoredPatches patches) {
   std::optional<StoredPatches> present(std::move(patches));
   ProtoWriter metadata;
-  describe_patches(metadata, 1, present);
+  describe_patches(metadata, kSparsePatches, present);
   NodeWriter node(kSparseEncoding.id, metadata.finish());
   add_patches(node.buffer(Buffer::copy_of(bytes_of(fill_scalar))), std::move(present));
   return node.finish();

@@ -1,5 +1,5 @@
 // Small integers, each as that many set bits and then a clear one.
-//   value  2    0  1       Metadata: 1 the sum of the values; 2 the bits to skip.
+//   value  2    0  1
 //   bits   110  0  10      One buffer: the bits.
 #include "array/plain.h"
 #include "encodings/node.h"
@@ -7,19 +7,21 @@
 namespace tailrace {
 namespace {
 
+enum UnaryField : uint64_t { kUnarySum = 1, kUnaryBitOffset = 2 };
+
 // No row can be found without reading those before it, and there are fewer rows than bits, so all are decoded at once.
 ArrayPtr parse_unary(const Node& node) {
   node.expect_type(node.type()->has_integer(), "an integer type");
   node.expect(1, 0);
-  const uint64_t offset = node.count(2);
-  const uint64_t bit_count = node.size() + node.count(1);
+  const uint64_t offset = node.count(kUnaryBitOffset);
+  const uint64_t bit_count = node.size() + node.count(kUnarySum);
   const Buffer bytes = node.buffer(0).all();
   if (bytes.size() < ceil_div(offset + bit_count, 8)) {
     node.reject("{} bytes cannot hold {} bits", bytes.size(), offset + bit_count);
   }
   const BitView bits(bytes.data(), offset, bit_count);
-  if (bits.count_set() != node.count(1) || (bit_count > 0 && bits[bit_count - 1])) {
-    node.reject("the bits do not hold {} values that add up to {}", node.size(), node.count(1));
+  if (bits.count_set() != node.count(kUnarySum) || (bit_count > 0 && bits[bit_count - 1])) {
+    node.reject("the bits do not hold {} values that add up to {}", node.size(), node.count(kUnarySum));
   }
 
   const unsigned width = node.type()->width();

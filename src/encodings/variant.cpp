@@ -8,12 +8,20 @@
 namespace tailrace {
 namespace {
 
-// Metadata: 1 if there is a `value`; 2 the type of `typed_value`, if there is one; 3 if `value` is nullable.
+enum ParquetVariantField : uint64_t {
+  kParquetVariantHasValue = 1,
+  kParquetVariantTypedValueType = 2,  ///< Absent if there is no `typed_value`.
+  kParquetVariantNullableValue = 3,
+};
+enum VariantField : uint64_t {
+  kVariantShreddedType = 1,  ///< Absent if there is no shredded child.
+};
+
 // Children: [validity], metadata, [value], [typed_value].
 ArrayPtr parse_parquet_variant(const Node& node) {
   node.expect_type(node.type()->kind == Kind::kVariant, "a variant type");
-  const bool has_value = node.metadata().integer(1) != 0;
-  const std::optional<ByteSpan> typed_type = node.metadata().optional_bytes(2);
+  const bool has_value = node.metadata().integer(kParquetVariantHasValue) != 0;
+  const std::optional<ByteSpan> typed_type = node.metadata().optional_bytes(kParquetVariantTypedValueType);
   if (!has_value && !typed_type) node.reject("there is neither a value nor a typed value");
   const size_t parts = has_value && typed_type ? 3 : 2;
   size_t next = node.child_count() == parts + 1 ? 1 : 0;
@@ -21,8 +29,10 @@ ArrayPtr parse_parquet_variant(const Node& node) {
 
   const ArrayPtr validity = next == 1 ? node.validity_child(0) : nullptr;
   const ArrayPtr metadata = node.child(next++, binary_type(), node.size());
-  ArrayPtr value = has_value ? node.child(next++, binary_type(node.metadata().integer(3) != 0), node.size())
-                             : null_array(binary_type(true), node.size());
+  ArrayPtr value =
+      has_value
+          ? node.child(next++, binary_type(node.metadata().integer(kParquetVariantNullableValue) != 0), node.size())
+          : null_array(binary_type(true), node.size());
   if (typed_type) {
     const ArrayPtr typed = node.child(next, parse_proto_type(*typed_type), node.size());
     value = unshredded_values(metadata, value, typed, Shredding::kWrapped);
@@ -30,10 +40,10 @@ ArrayPtr parse_parquet_variant(const Node& node) {
   return struct_array(node.type(), node.size(), {metadata, value}, validity);
 }
 
-// Metadata: 1 the type of the shredded child, if there is one. Children: the variants, [shredded].
+// Children: the variants, [shredded].
 ArrayPtr parse_variant(const Node& node) {
   node.expect_type(node.type()->kind == Kind::kVariant, "a variant type");
-  const std::optional<ByteSpan> shredded_type = node.metadata().optional_bytes(1);
+  const std::optional<ByteSpan> shredded_type = node.metadata().optional_bytes(kVariantShreddedType);
   node.expect(0, shredded_type ? 2 : 1);
   ArrayPtr core = node.child(0, node.type(), node.size());
   if (!shredded_type) return core;
@@ -49,7 +59,8 @@ extern const Encoding kParquetVariantEncoding{"vortex.parquet.variant", parse_pa
 extern const Encoding kVariantEncoding{"vortex.variant", parse_variant};
 
 StoredNode store_variant(std::vector<StoredNode> fields, StoredValidity validity) {
-  NodeWriter node(kParquetVariantEncoding.id, ProtoWriter().integer(1, 1).integer(3, 1).finish());
+  NodeWriter node(kParquetVariantEncoding.id,
+                  ProtoWriter().integer(kParquetVariantHasValue, 1).integer(kParquetVariantNullableValue, 1).finish());
   return node.child(std::move(validity)).child(std::move(fields[0])).child(std::move(fields[1])).finish();
 }
 

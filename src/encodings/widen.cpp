@@ -1,9 +1,11 @@
-// Integers that are held in a narrower type. Metadata: 1 that type. One child: the integers.
+// Integers that are held in a narrower type. One child: the integers.
 #include "array/fixed_array.h"
 #include "encodings/node.h"
 
 namespace tailrace {
 namespace {
+
+enum WidenField : uint64_t { kWidenNarrowType = 1 };
 
 class WidenedArray final : public RowwiseArray {
  public:
@@ -21,8 +23,8 @@ bool holds_all_of(NumberType wide, NumberType narrow) {
 ArrayPtr parse_widen(const Node& node) {
   node.expect_type(node.type()->has_integer(), "an integer type");
   node.expect(0, 1);
-  if (!node.metadata().optional_integer(1)) node.reject("the child's type is missing");
-  const TypePtr narrow = node.integer_type(1, node.type()->nullable);
+  if (!node.metadata().optional_integer(kWidenNarrowType)) node.reject("the child's type is missing");
+  const TypePtr narrow = node.integer_type(kWidenNarrowType, node.type()->nullable);
   if (!holds_all_of(node.type()->number, narrow->number)) {
     node.reject("{} cannot be widened to {}", narrow->to_string(), node.type()->to_string());
   }

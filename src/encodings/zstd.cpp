@@ -1,5 +1,4 @@
 // The valid rows in independent Zstandard frames: numbers end to end, or strings each after a 32-bit length.
-//   Metadata: 1 the size of a dictionary; 2, for each frame, {1 its inflated size; 2 its count of values}.
 //   Buffers: [dictionary], the frames. Children: [validity].
 #include "codecs/zstd.h"
 
@@ -16,6 +15,9 @@
 namespace tailrace {
 namespace {
 
+enum ZstdField : uint64_t { kZstdDictionarySize = 1, kZstdFrames = 2 };
+enum ZstdFrameField : uint64_t { kZstdFrameInflatedSize = 1, kZstdFrameValueCount = 2 };
+
 constexpr const char* kZstdId = "vortex.zstd";
 
 /// An inflated frame. Only one of strings has more than its bytes.
@@ -31,17 +33,18 @@ class Frames {
  public:
   /// `width` is that of a number, or 0 for strings.
   Frames(const Node& node, const ArrayPtr& validity, unsigned width) : width_(width) {
-    const size_t first = node.metadata().integer(1) == 0 ? 0 : 1;
+    const size_t first = node.metadata().integer(kZstdDictionarySize) == 0 ? 0 : 1;
     if (first == 1) dictionary_ = node.buffer(0);
-    if (dictionary_.size() != node.metadata().integer(1)) node.reject("the dictionary is not of its stated size");
-    const std::vector<ProtoReader> messages = node.metadata().messages(2);
+    if (dictionary_.size() != node.metadata().integer(kZstdDictionarySize))
+      node.reject("the dictionary is not of its stated size");
+    const std::vector<ProtoReader> messages = node.metadata().messages(kZstdFrames);
     if (node.buffer_count() != first + messages.size()) {
       node.reject("found {} buffers for {} frames", node.buffer_count(), messages.size());
     }
     for (const ProtoReader& message : messages) {
-      const uint64_t size = message.integer(1);
+      const uint64_t size = message.integer(kZstdFrameInflatedSize);
       if (size > limits::kValueBytes) fail(ErrorCode::kLimit, "a frame of {} bytes is over 4 GiB", size);
-      uint64_t count = message.integer(2);
+      uint64_t count = message.integer(kZstdFrameValueCount);
       // Releases 0.40 and 0.41 did not record it.
       if (count == 0 && size != 0) {
         count = width != 0 ? size / width : messages.size() == 1 ? valid_count(node, validity) : 0;
@@ -235,7 +238,10 @@ extern const Encoding kZstdEncoding{kZstdId, parse_zstd};
 StoredNode store_zstd(std::span<const ZstdFrame> frames, StoredValidity validity) {
   ProtoWriter metadata;
   for (const ZstdFrame& frame : frames) {
-    metadata.bytes(2, ProtoWriter().integer(1, frame.size).integer(2, frame.value_count).finish());
+    metadata.bytes(kZstdFrames, ProtoWriter()
+                                    .integer(kZstdFrameInflatedSize, frame.size)
+                                    .integer(kZstdFrameValueCount, frame.value_count)
+                                    .finish());
   }
   NodeWriter node(kZstdId, metadata.finish());
   for (const ZstdFrame& frame : frames) node.buffer(frame.compressed);

@@ -3,6 +3,7 @@
 #include "codecs/flatbuffers.h"
 #include "codecs/protobuf.h"
 #include "vortex/format_generated.h"
+#include "vortex/layout_fields.h"
 #include "vortex/zone_map.h"
 
 namespace tailrace::vortex {
@@ -97,8 +98,8 @@ const Layout& Layout::child(size_t index) const {
   return *children_[index].get([&] { return make_child(index); });
 }
 
-TypePtr Layout::integer_type(bool nullable) const {
-  const uint64_t number = ProtoReader(metadata()).integer(1);
+TypePtr Layout::integer_type(uint64_t field, bool nullable) const {
+  const uint64_t number = ProtoReader(metadata()).integer(field);
   if (number > static_cast<uint64_t>(NumberType::kI64)) {
     fail_corrupt("the layout {}: {} is no integer type", id_, number);
   }
@@ -118,13 +119,19 @@ std::unique_ptr<const Layout> Layout::make_child(size_t index) const {
   } else if (kind_ == LayoutKind::kDict) {
     check_cascade(*stored_.children()->Get(index), 1);
     // Before release 0.55, the codes were as nullable as the column.
-    type = integer_type(ProtoReader(metadata()).optional_integer(2).value_or(type_->nullable) != 0);
+    const std::optional<uint64_t> nullable = ProtoReader(metadata()).optional_integer(kDictLayoutNullableCodes);
+    type = integer_type(kDictLayoutCodeType, nullable ? *nullable != 0 : type_->nullable);
   } else if (kind_ == LayoutKind::kZoned && index == 1) {
     type = ZoneTable::describe(*this).value().type();
     rows.reset();
+  } else if (kind_ == LayoutKind::kList && index == 0) {
+    type = type_->element().type;
+    rows.reset();
+  } else if (kind_ == LayoutKind::kList && index == 1) {
+    type = integer_type(kListLayoutOffsetType, false);
+    rows = rows_ + 1;
   } else if (kind_ == LayoutKind::kList) {
-    type = index == 0 ? type_->element().type : index == 1 ? integer_type(false) : bool_type();
-    rows = index == 0 ? std::nullopt : std::optional(rows_ + (index == 1));
+    type = bool_type();  // The validity.
   }
   if (rows && stored_rows_of(index) != *rows) {
     fail_corrupt("the layout {}: child {} has {} rows, expected {}", id_, index, stored_rows_of(index), *rows);

@@ -63,7 +63,7 @@ class Layout {
   void check_shape();
   void expect_children(size_t count) const;
   uint64_t stored_rows_of(size_t child) const;
-  TypePtr integer_type(bool nullable) const;
+  TypePtr integer_type(uint64_t field, bool nullable) const;
   std::unique_ptr<const Layout> make_child(size_t index) const;
 
   const Footer& footer_;

@@ -16,6 +16,8 @@ Boundaries unite(const Boundaries& first, const Boundaries& second) {
   auto a = first.begin();
   auto b = second.begin();
   while (a != first.end() && b != second.end()) {
+    // The earlier boundary is taken, or both if they are at one row. Multiplying by the flags spares a branch that
+    // would often be mispredicted.
     const bool take_a = a->row <= b->row;
     const bool take_b = b->row <= a->row;
     both[count++] = {std::min(a->row, b->row), take_a * a->bytes + take_b * b->bytes,

@@ -4,6 +4,7 @@
 #include "array/scalar.h"
 #include "codecs/protobuf.h"
 #include "vortex/layout.h"
+#include "vortex/layout_fields.h"
 
 namespace tailrace::vortex {
 namespace {
@@ -66,14 +67,14 @@ bool ZoneTable::describe_stats(ByteSpan metadata) {
   return true;
 }
 
-/// The byte 1, and then a message: 1 the zone's length; 2, for each aggregate, {1 its id}.
 bool ZoneTable::describe_zoned(ByteSpan metadata) {
-  if (metadata.empty() || metadata[0] != std::byte{1}) return false;
+  if (metadata.empty() || metadata[0] != std::byte{kZonedVersion}) return false;
   const ProtoReader message(metadata.subspan(1));
-  zone_rows_ = message.integer(1);
-  return zone_rows_ <= UINT32_MAX && std::ranges::all_of(message.messages(2), [&](const ProtoReader& aggregate) {
-           return add_aggregate(text_of(aggregate.bytes(1)));
-         });
+  zone_rows_ = message.integer(kZonedZoneRows);
+  if (zone_rows_ > UINT32_MAX) return false;
+  return std::ranges::all_of(message.messages(kZonedAggregates), [&](const ProtoReader& aggregate) {
+    return add_aggregate(text_of(aggregate.bytes(kAggregateId)));
+  });
 }
 
 bool ZoneTable::add_aggregate(std::string_view id) {

@@ -35,6 +35,11 @@ Buffer buffer(unsigned width, int64_t count, const Numbers& at) {
   return bytes.finish();
 }
 
+/// Our writer never makes one.
+StoredNode masked(StoredNode values, StoredNode validity) {
+  return NodeWriter("vortex.masked").child(std::move(values)).child(std::move(validity)).finish();
+}
+
 StoredNode plain(unsigned width, int64_t count, const Numbers& at, StoredValidity validity = {}) {
   return store_primitive(buffer(width, count, at), width, std::move(validity));
 }
@@ -194,9 +199,9 @@ void add_integers(std::vector<Sample>& all) {
           of_int32(store_frame_of_reference(serialize_integer(kI32, 9), int32s()),
                    [](int64_t row) { return number_at(row) + 9; }),
           of_int32(store_zigzag(int32s(identity)), [](int64_t row) { return row % 2 == 0 ? row / 2 : -row / 2 - 1; }),
-          of_int32(store_masked(store_sequence(serialize_integer(kI32, 5), serialize_integer(kI32, 3)), nulls()),
+          of_int32(masked(store_sequence(serialize_integer(kI32, 5), serialize_integer(kI32, 3)), nulls()),
                    [](int64_t row) { return 5 + 3 * row; }),
-          of_int32(store_masked(store_constant(serialize_integer(kI32, 4)), nulls()), [](int64_t) { return 4; }),
+          of_int32(masked(store_constant(serialize_integer(kI32, 4)), nulls()), [](int64_t) { return 4; }),
           of_int32(store_dict(integers(kU16, kRows, number_at, nulls()), true, plain(4, 1000, identity), 1000)),
           of_int32(store_zstd({&frame, 1}, nulls())),
           of_int32(store_pco(chunks, nulls())),

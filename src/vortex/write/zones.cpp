@@ -3,6 +3,7 @@
 #include "array/summarize.h"
 #include "compress/compressor.h"
 #include "values/short_bounds.h"
+#include "vortex/layout_fields.h"
 #include "vortex/write/bounds.h"
 
 namespace tailrace::vortex {
@@ -104,23 +105,22 @@ std::string raw_bytes(T value) {
 }
 
 std::string zoned_metadata(const Type& type) {
-  constexpr uint8_t kVersion = 1;
   ProtoWriter message;
-  message.integer(1, kZoneRows);
+  message.integer(kZonedZoneRows, kZoneRows);
   const auto add = [&](std::string_view id, std::string_view options) {
-    message.bytes(2, ProtoWriter().bytes(1, id).bytes(2, options).finish());
+    message.bytes(kZonedAggregates, ProtoWriter().bytes(kAggregateId, id).bytes(kAggregateOptions, options).finish());
   };
   if (type.shape() == Shape::kBytes) {
     add("vortex.bounded_max", raw_bytes(uint64_t{kBoundBytes}));
     add("vortex.bounded_min", raw_bytes(uint64_t{kBoundBytes}));
   } else {
-    const std::string skip_nans = ProtoWriter().integer(1, 1).finish();
+    const std::string skip_nans = ProtoWriter().integer(kBoundSkipsNans, 1).finish();
     add("vortex.max", skip_nans);
     add("vortex.min", skip_nans);
   }
   if (type.has_float()) add("vortex.nan_count", "");
   add("vortex.null_count", "");
-  return raw_bytes(kVersion) + message.finish();
+  return raw_bytes(kZonedVersion) + message.finish();
 }
 
 std::string legacy_metadata(const Type& type) {
