@@ -43,7 +43,7 @@ void PendingRead::finish(std::exception_ptr failure) {
   done_.notify_all();
 }
 
-void PendingRead::start(std::function<void()> on_end) {
+void PendingRead::start(const std::function<void()>& on_end) {
   std::vector<Source::Range> ranges;
   Source::Done done = [self = shared_from_this(), on_end](std::exception_ptr failure) {
     on_end();

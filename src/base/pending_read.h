@@ -30,7 +30,7 @@ class PendingRead : public std::enable_shared_from_this<PendingRead> {
   uint64_t request_count() const;
 
   /// Hands the requests to a Source that does not block. `on_end` is called once they have ended, well or badly.
-  void start(std::function<void()> on_end);
+  void start(const std::function<void()>& on_end);
 
   /// Waits for `part`, which lies within the extent, and starts the read if nobody has. The result keeps this read
   /// alive. Throws what the Source threw, or kCancelled once the current Resources are stopped.

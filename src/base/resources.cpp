@@ -16,9 +16,11 @@ constexpr uint64_t kImpossibleBytes = uint64_t{1} << 46;
 }  // namespace
 
 Resources::Resources(std::shared_ptr<Allocator> allocator, std::shared_ptr<Counters> counters, std::stop_token stop)
-    : allocator_(allocator ? std::move(allocator) : default_allocator()),
+    : allocator_(std::move(allocator)),
       counters_(counters ? std::move(counters) : std::make_shared<Counters>()),
-      stop_(std::move(stop)) {}
+      stop_(std::move(stop)) {
+  if (!allocator_) allocator_ = default_allocator();
+}
 
 void Resources::check_cancelled() const {
   if (stop_.stop_requested()) fail(ErrorCode::kCancelled, "the query was cancelled");

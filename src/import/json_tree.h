@@ -67,10 +67,13 @@ struct JsonNode {
 const Quoting& json_quoting();
 
 /// Where and why text is no JSON. It does not leave this folder.
-struct JsonProblem {
+struct JsonProblem : std::exception {
+  JsonProblem(size_t at, std::string text, ErrorCode kind) : position(at), message(std::move(text)), code(kind) {}
+  const char* what() const noexcept override { return message.c_str(); }
+
   size_t position;
   std::string message;
-  ErrorCode code = ErrorCode::kCorrupt;
+  ErrorCode code;
 };
 
 /// Takes JSON, and also NaN and Infinity, which Python writes. Its functions throw JsonProblem, after which the tree is

@@ -96,7 +96,11 @@ constexpr auto kRealPowersOfTen = [] {
 }();
 
 /// Whether the characters are digits where `pattern` has '0', and the same as it elsewhere. If so, byte i of `pairs` is
-/// the number that characters i and i + 1 make.
+/// the number that characters i and i + 1 make:
+///
+///     text     1   8   :   3   0   :   0   5
+///     digits   1   8   0   3   0   0   0   5    The text XOR the pattern.
+///     pairs    18  80  3   30  0   0   5   50   Ten times each byte, plus the next. Bytes 0, 3 and 6 are of use.
 bool read_digit_pairs(const char* text, const char (&pattern)[9], uint64_t& pairs) {
   const uint64_t digits = load<uint64_t>(text) ^ load<uint64_t>(pattern);
   uint64_t punctuation = 0;
@@ -111,11 +115,12 @@ unsigned pair_at(uint64_t pairs, unsigned character) { return (pairs >> (8 * cha
 /// Reads "2026-03-25". Columns dwell on few months, so each is looked up in the calendar only once.
 class PlainDates {
  public:
-  [[gnu::always_inline]] bool read(const char* text, int64_t& days) {
+  /// `text` has at least ten characters.
+  [[gnu::always_inline]] bool read(std::string_view text, int64_t& days) {
     uint64_t pairs = 0;
     const unsigned tens = text[8] - '0';
     const unsigned ones = text[9] - '0';
-    if (!read_digit_pairs(text, "0000-00-", pairs) || tens > 9 || ones > 9) return false;
+    if (!read_digit_pairs(&text[0], "0000-00-", pairs) || tens > 9 || ones > 9) return false;
     const unsigned year = 100 * pair_at(pairs, 0) + pair_at(pairs, 2);
     const unsigned number = pair_at(pairs, 5);
     if (number - 1 >= 12) return false;
@@ -136,7 +141,7 @@ class PlainDates {
     constexpr size_t kSecondsEnd = 19;
     int64_t days = 0;
     uint64_t pairs = 0;
-    if (text.size() < kSecondsEnd || (text[10] != ' ' && text[10] != 'T') || !read(text.data(), days)) return false;
+    if (text.size() < kSecondsEnd || (text[10] != ' ' && text[10] != 'T') || !read(text, days)) return false;
     if (!read_digit_pairs(text.data() + 11, "00:00:00", pairs)) return false;
     if (pair_at(pairs, 0) > 23 || pair_at(pairs, 3) > 59 || pair_at(pairs, 6) > 59) return false;
     const unsigned second = pair_at(pairs, 0) * 3600 + pair_at(pairs, 3) * 60 + pair_at(pairs, 6);
@@ -247,7 +252,7 @@ class PlainParser {
     PlainDates dates;
     return parse<int32_t>(kernels::read_plain_dates, [&](std::string_view text, int32_t& value) {
       int64_t days = 0;
-      if (text.size() != 10 || !dates.read(text.data(), days)) return false;
+      if (text.size() != 10 || !dates.read(text, days)) return false;
       value = static_cast<int32_t>(days);
       show_if_new(exceeds_nanoseconds(days * kSecondsPerDay), text);
       return true;

@@ -153,6 +153,7 @@ class Journal {
 std::vector<JournalStep> steps_of(const Changes& changes) {
   using Action = JournalStep::Action;
   std::vector<JournalStep> steps;
+  steps.reserve(changes.added.size() + changes.removed.size());
   for (const Changes::Addition& file : changes.added) {
     steps.push_back({file.replaces ? Action::kReplace : Action::kAdd, file.path});
   }
@@ -236,6 +237,7 @@ void undo_unfinished_commit(Disk& disk, const std::string& table) {
 
 void commit_on_disk(Disk& disk, const std::string& table, const Changes& changes) {
   // A stop is heeded only between steps, since the undoing must not be cut off too.
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the scope below replaces the current one.
   const std::shared_ptr<Resources> query = Resources::current();
   const ResourceScope unstoppable(std::make_shared<Resources>());
   prepare_drafts(disk, table, changes);

@@ -128,7 +128,7 @@ void StoredTable::add_partition(const std::string& partition, std::span<const Dr
     }
   }
   for (const Draft* draft : drafts) {
-    if (!draft->is_in_place) last = stem_after(last) + suffix;
+    if (!draft->is_in_place) last = stem_after(last).append(suffix);
     changes.added.push_back({*draft, draft->is_in_place ? draft->name : join_path(folder, last), false, model});
   }
 }

@@ -101,8 +101,9 @@ std::optional<uint64_t> cgroup_cores(const std::string& root) {
     if (line.find(" - cgroup") == std::string::npos) continue;  // A host may have thousands of other mounts.
     const std::optional<CgroupMount> mount = parse_cpu_mount(line);
     if (!mount) continue;
+    const std::string top = root + mount->folder;
     for (std::string path = below_top(*mount, mount->is_v2 ? own.v2 : own.v1);; path.erase(path.rfind('/'))) {
-      const std::optional<uint64_t> quota = quota_in(root + mount->folder + path, mount->is_v2);
+      const std::optional<uint64_t> quota = quota_in(top + path, mount->is_v2);
       if (quota && (!least || *quota < *least)) least = quota;
       if (path.empty()) break;
     }

@@ -5,6 +5,7 @@
 #include <climits>
 #include <condition_variable>
 #include <mutex>
+#include <new>
 #include <thread>
 #include <tuple>
 #include <utility>
@@ -135,7 +136,7 @@ Scheduler::Scheduler(std::shared_ptr<Run> run, unsigned threads) : state_(std::m
 Scheduler::~Scheduler() {
   if (state_->has_lost_its_helpers()) {
     // Destroying a thread that cannot be joined would end the process, and a condition that it waited for would hang.
-    std::ignore = new std::shared_ptr<State>(std::move(state_));
+    std::ignore = new (std::nothrow) std::shared_ptr<State>(std::move(state_));
     return;
   }
   {
@@ -162,7 +163,7 @@ TaskQueue::TaskQueue(Scheduler& scheduler, WithinTask) : TaskQueue(scheduler) {
 TaskQueue::~TaskQueue() {
   Scheduler::State& state = *scheduler_.state_;
   if (state.has_lost_its_helpers()) {
-    std::ignore = new std::deque<std::shared_ptr<Job>>(std::move(jobs_));  // They may be half written.
+    std::ignore = new (std::nothrow) std::deque<std::shared_ptr<Job>>(std::move(jobs_));  // They may be half written.
     return;
   }
   std::unique_lock lock(state.mutex);
