@@ -22,7 +22,8 @@ void combine_words(uint64_t* words, uint64_t at, BitView bits, Combine combine) 
   if (done < bits.size()) combine(*word, bits.word_at(done), low_bits(bits.size() - done));
 }
 
-/// Counts in parallel within the word, since the baseline CPU has no instruction for it.
+/// Counts in parallel within the word, since the baseline CPU has no instruction for it. Neighbours are added, so
+/// that 1 1 0 1 0 0 1 1 becomes the counts of pairs, 2 1 0 2, then of fours, 3 2, and then of the byte, 5.
 uint64_t count_bits(uint64_t word) {
   word -= (word >> 1) & 0x5555555555555555;
   word = (word & 0x3333333333333333) + ((word >> 2) & 0x3333333333333333);

@@ -32,6 +32,7 @@ struct Cell {
 };
 
 /// Within 0.0002, by arithmetic alone: std::log2 differs between libraries, and output may not.
+/// A float is 2^exponent * (1 + fraction): 12 is 2^3 * 1.5. A curve then makes up log2(1.5) - 0.5.
 float approximate_log2(float value) {
   const auto bits = std::bit_cast<uint32_t>(value);
   const float fraction = std::bit_cast<float>((bits & 0x7FFFFF) | 0x3F800000) - 1;

@@ -22,7 +22,9 @@ struct Cell {
   std::string_view view() const { return {data, size}; }
 };
 
-/// Where many cells are likely not to be short, none is treated so, which spares a branch that would be a guess.
+/// The size below which a column's cells get the one-step copy, given that `count` of them have `bytes` in all.
+/// If they average over 20 bytes, many will exceed kShortCell, and a branch on each one's size would often be
+/// mispredicted. The answer is then 0, so that all take the general loop.
 constexpr size_t short_below_for(uint64_t bytes, size_t count) { return bytes > 20 * count ? 0 : kShortCell + 1; }
 
 /// What one column adds to each row: fixed text, and then its cell.

@@ -35,7 +35,8 @@ HWY_INLINE auto load_from(Tag tag, std::span<const T> values, size_t at) {
   return HWY_LIKELY(left >= kLanes) ? hn::LoadU(tag, &values[at]) : hn::LoadN(tag, &values[at], left);
 }
 
-/// A whole number below 2^32, in the low half of its lane.
+/// A whole number below 2^32, in the low half of its lane. In a double from 2^52 up, the last bit is worth 1, so
+/// 2^52 + 7 has the bits 0x4330'0000'0000'0007.
 HWY_INLINE Words low_half_of(Doubles value) { return hn::BitCast(kWords, value + doubles(0x1p52)); }
 
 /// Divides whole numbers below 2^50, rounding down. The added half keeps the rounded product on the right side of every
@@ -52,6 +53,11 @@ HWY_INLINE Doubles take_multiples(Doubles& value, double divisor) {
 }
 
 /// The digits, from 0 to 9, of numbers below 10^8 in the low halves of their lanes. The first is in the lowest byte.
+///
+///     12345678  ->  1234 5678  ->  12 34 56 78  ->  1 2 3 4 5 6 7 8
+///
+/// Each round divides every part at once, by a product and a shift: 1234 * 5243 >> 19 is 12, as 5243 / 2^19 is just
+/// above a hundredth. Likewise 6554 / 2^16 is just above a tenth.
 HWY_INLINE Words digits_of(Words value) {
   const auto times = [](Words a, uint32_t b) { return hn::MulEven(hn::BitCast(kHalves, a), hn::Set(kHalves, b)); };
   const auto quarters = [](uint16_t each) { return hn::Set(kQuarters, each); };
@@ -65,6 +71,10 @@ HWY_INLINE Words digits_of(Words value) {
 }
 
 /// 1 in each byte that comes before the first digit other than zero.
+///
+///     digits                   00 00 04 02   The lowest byte is on the left.
+///     digits - 1               FF FF 03 02
+///     that, and not digits     FF FF 03 00   The top bit of each byte is the answer.
 HWY_INLINE Words leading_zeros(Words digits) {
   return hn::ShiftRight<7>(hn::AndNot(digits, digits - words(1))) & each_byte(1);
 }

@@ -46,6 +46,9 @@ void unpack_blocks(const U* HWY_RESTRICT packed, size_t blocks, unsigned bits, U
 
 /// Where a value's bits start: `shift` bits into the word `low`. If they run on, it is into `high`; otherwise that is
 /// the same word, whose extra bits the mask drops.
+///
+/// With 32-bit words and 5 bits, position 835 is 6 * 128 + 67: lane 3, column 4, and so row 8 * kLaneOrder[4] + 6 = 14.
+/// It starts at bit 70 of its lane, which is 6 bits into the lane's word 2: `low` is 2 * 32 + 3.
 struct Place {
   uint32_t low;
   uint32_t high;

@@ -33,6 +33,14 @@ HWY_INLINE Words move_bytes(Words bytes) {
 }
 
 /// Days since 1970 as numbers such as 20310704, by the steps of civil_from_days().
+///
+/// Years start in March, so that a leap day comes last. Then a century has 146,097 quarter-days, a year 1,461
+/// quarter-days and a month 153 fifth-days, on average, and each is found by one division. For day 59, 1970-03-01:
+///
+///     quarter-days since the year -400   3,462,499 = 23 * 146,097 + 102,268
+///     within that century                  102,271 = 70 * 1,461 + 1         The year is 2300 + 70 - 400.
+///     fifth-days within that year                2 = 0 * 153 + 2            No months, and no days, since March 1.
+///     the number                        19,700,301 = 1970 * 10,000 + 301
 HWY_INLINE Doubles date_number(Doubles days) {
   constexpr double kDaysSinceYearMinus400 = 719'468 + 146'097;
   Doubles quarter_days = (days + doubles(kDaysSinceYearMinus400)) * doubles(4) + doubles(3);
@@ -60,7 +68,10 @@ HWY_INLINE DayAndTime split_days(hn::Vec<decltype(kIntegers)> ticks, int64_t tic
   return {days, of_day * doubles(kNanosPerDay / ticks_per_day)};
 }
 
-/// Writes whole slots, and returns where their text ends.
+/// Writes whole slots, and returns where their text ends. For 09:08:07.123456789, `clock` has the digits 09080712 and
+/// `last_seven` has 03456789. They are moved into the slot's words, of which `first` and `second` bring the date:
+///
+///     "2031-07   -04T09:0   8:07.123   456789
 HWY_INLINE Words print_with_times(Words first, Words second, Doubles rest, bool is_exact, uint64_t* slots) {
   const Doubles hours = take_multiples(rest, 3600e9);
   const Doubles minutes = take_multiples(rest, 60e9);

@@ -75,6 +75,10 @@ HWY_INLINE Words excess(Words digits, uint64_t greatest = kInEachByte * 9) {
   return hn::BitCast(kWords, hn::SaturatedSub(hn::BitCast(bytes, digits), hn::BitCast(bytes, all(greatest))));
 }
 
+/// Subtracting 1 turns the zero bytes before the first other character into 0xFF, and those are counted. For "42.5":
+///
+///     others         00 00 15 00   The lowest byte is on the left.
+///     before_first   FF FF 00 00
 HWY_INLINE Words count_first_digits(Words digits) {
   const hn::Repartition<uint8_t, WordTag> bytes;
   const Words others = excess(digits);

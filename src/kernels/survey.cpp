@@ -34,6 +34,9 @@ FloatExtremes find_float_extremes(const Signed* values, size_t count, Signed inf
   constexpr Signed kLeast = std::numeric_limits<Signed>::min();
   constexpr Signed kMagnitude = std::numeric_limits<Signed>::max();
   // Flipping a negative float's magnitude orders the bits as integers, and flipping it again undoes that.
+  //   half float   -2.0     -1.0     -0.0     0.0      1.0
+  //   bits         0xC000   0xBC00   0x8000   0x0000   0x3C00
+  //   flipped      -16385   -15361   -1       0        15360
   const auto flip = [](Signed bits) {
     return static_cast<Signed>(bits ^ (bits >> (8 * sizeof(bits) - 1) & kMagnitude));
   };

@@ -170,6 +170,10 @@ size_t find_csv_separators(std::string_view text, size_t bytes, CsvScan& state, 
 }
 
 /// The bytes that a backslash escapes. An escaped backslash escapes nothing itself.
+///
+///     text          a\\\"b\n
+///     backslashes   .111..1.   `x & (0 - x)` is the first of those that are left. It and the byte after it are
+///     dropped. escaping      .1.1..1. result        ..1.1..1
 HWY_INLINE uint64_t escaped_bytes(uint64_t backslashes, bool& carry) {
   uint64_t escaping = 0;
   backslashes &= ~uint64_t{carry};

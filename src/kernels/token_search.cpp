@@ -34,7 +34,8 @@ HWY_INLINE void make_group_steps(const uint8_t* padded, const uint8_t* HWY_RESTR
     uint16_t misfits[kTokenGroup];
     mark_misfits(padded, count, run[place], misfits);
     // With the token's last byte at the top, which drops the padding, each byte contradicts the places that would put
-    // it at this one.
+    // it at this one. For "cde" and place 1, which wants 'c', the misfits from the last byte back are 1 1 0. Moved to
+    // start at place 1, they rule out that the token ends at place 1 or 2, and allow that it ends at place 3.
     for (size_t i = 0; i < count; ++i) steps[i] |= uint32_t{misfits[i]} << (32 - lengths[i]) >> place;
   }
   for (size_t i = 0; i < count; ++i) {

@@ -14,6 +14,16 @@ namespace tailrace::kernels {
 /// The state has a bit for each place of the run, clear if the text so far ends with the run up to there. A token moves
 /// all bits on by its length, and sets those that its bytes contradict. Places past the end of the run suit any byte,
 /// which keeps an occurrence that ends inside a token in sight until that token's end.
+///
+/// With the run "bcd" and the tokens "ab" and "cde", the first five places are:
+///
+///     place             0 1 2 3 4
+///     wants             b c d . .
+///     at the start      1 1 1 1 1
+///     step of "ab"      0 1 1 1 1   Place 4 is set because the run would have ended before this token.
+///     step of "cde"     1 1 1 0 1
+///     after "ab"        0 1 1 1 1   state >> 2 | step
+///     after "cde"       1 1 1 0 1   state >> 3 | step. Place 3 is clear: the run ended one byte ago.
 class TokenSearch {
  public:
   /// Of a longer run, only this many of its last bytes are looked for.

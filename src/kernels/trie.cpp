@@ -39,6 +39,8 @@ void take_step(const TrieLevel level, size_t count, TrieSearches& searches) {
       after = searches.next_bytes[i] >> 8 * kLength;
     }
     // All ones if the edge is there. Arithmetic, because SSE2 cannot compare words and a branch would be mispredicted.
+    // A number or its negative has the top bit set, unless it is 0: so a difference of 5 gives 1 - 1, and 0 gives 0
+    // - 1.
     const uint64_t found = ((difference | (0 - difference)) >> 63) - 1;
     searches.nodes[i] = ((level.first_node + slots[i]) & found) | (searches.nodes[i] & ~found);
     searches.next_bytes[i] = (after & found) | (searches.next_bytes[i] & ~found);

@@ -213,6 +213,7 @@ void expand_in_place(std::byte* values, BitView valid, size_t value_count) {
   }
 }
 
+/// The bits under the mask, moved together: 0b1010'0110 under 0b1100'1100 gives 0b1001.
 HWY_INLINE uint64_t extract_word(uint64_t bits, uint64_t mask) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
   return _pext_u64(bits, mask);
@@ -240,7 +241,7 @@ void rank_marks(std::span<const uint64_t> marks, const uint64_t* counted, uint32
   uint32_t before = 0;
   for (size_t i = 0; i < marks.size(); ++i) {
     for (uint64_t word = marks[i]; word != 0; word &= word - 1) {
-      const uint64_t below_lowest = ~word & (word - 1);
+      const uint64_t below_lowest = ~word & (word - 1);  // 0b10100 gives 0b00011.
       *out++ = before + hwy::PopCount(counted[i] & below_lowest);
     }
     before += hwy::PopCount(counted[i]);

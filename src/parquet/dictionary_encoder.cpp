@@ -116,7 +116,8 @@ void DictionaryEncoder::map_entries(const Dictionary& source, std::span<const ui
 bool DictionaryEncoder::pays_for(uint64_t count, const std::function<Column()>& values) const {
   if (window_.size() < count) return false;
   if (size() * kClearlyRepetitive <= count) return true;
-  // Later windows will find many of their values here already: the more, the more this one has repeated itself.
+  // The rest of the chunk shares these entries, so only a part of their bytes is charged to this sample. That part is
+  // estimated as entries / values, which is 1 if no value has repeated, and falls as more of them do.
   const uint64_t entry_bytes = plain_bytes() * size() / count;
   return entry_bytes + count * std::bit_width(size()) / 8 < bytes_without_dictionary(leaf_, values());
 }

@@ -7,7 +7,8 @@
 namespace tailrace {
 namespace {
 
-/// Three numbers below 100 as "12:34:56", with the given separator. All three are split into digits at once.
+/// Three numbers below 100 as "12:34:56", with the given separator. All three are split into digits at once:
+/// 103 / 2^10 is just above a tenth, so 34 * 103 >> 10 is 3, and each number has three bytes to be multiplied in.
 uint64_t three_pairs(uint64_t first, uint64_t second, uint64_t third, uint64_t separator) {
   const uint64_t pairs = first | second << 24 | third << 48;
   const uint64_t tens = (pairs * 103 >> 10) & 0x000f'0000'0f00'000f;

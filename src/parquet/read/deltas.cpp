@@ -10,10 +10,7 @@
 namespace tailrace::parquet::read {
 namespace {
 
-uint64_t take_signed_varint(Bytes& bytes) {
-  const uint64_t folded = take_varint(bytes);
-  return (folded >> 1) ^ (0 - (folded & 1));
-}
+uint64_t take_signed_varint(Bytes& bytes) { return zigzag_decode(take_varint(bytes)); }
 
 }  // namespace
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/bytes.h"
+#include "codecs/protobuf.h"
 
 namespace tailrace::parquet::read {
 
@@ -89,10 +90,7 @@ class ThriftReader {
     return first < 0x80 ? first : take_long_varint(first);
   }
 
-  int64_t take_zigzag() {
-    const uint64_t folded = take_varint();
-    return static_cast<int64_t>((folded >> 1) ^ (0 - (folded & 1)));
-  }
+  int64_t take_zigzag() { return zigzag_decode(take_varint()); }
 
   void skip_unread() {
     if (type_ != kNothing) skip_value();
