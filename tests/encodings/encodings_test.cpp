@@ -7,6 +7,7 @@
 
 #include "array/operators.h"
 #include "array/plain.h"
+#include "array/value_test.h"
 #include "support/errors.h"
 #include "support/samples.h"
 #include "support/simd.h"
@@ -47,7 +48,8 @@ TEST_CASE("every encoding has a sample") {
     CHECK_MESSAGE(ids.contains(encoding->id), std::string(encoding->id));
 }
 
-TEST_CASE("every encoding decodes ranges, masks and indices") {
+/// Ranges that are whole, tiny, across blocks and last, and then a dense and a sparse list.
+std::vector<Selection> sample_selections() {
   std::mt19937 random(1);
   std::vector<Selection> selections{RowRange{0, kSampleRows}, RowRange{23, 25}, RowRange{1000, 2050},
                                     RowRange{kSampleRows - 1, kSampleRows}};
@@ -56,6 +58,12 @@ TEST_CASE("every encoding decodes ranges, masks and indices") {
     for (uint64_t row = 0; row < kSampleRows; ++row) mask.set(row, random() % one_in == 0);
     selections.push_back(Selection::from_mask(mask.view()));
   }
+  return selections;
+}
+
+TEST_CASE("every encoding decodes ranges, masks and indices") {
+  const std::vector<Selection> selections = sample_selections();
+  std::mt19937 random(2);
   std::vector<uint32_t> indices(300);
   for (uint32_t& index : indices) index = random() % kSampleRows;
   const Buffer index_bytes = Buffer::copy_of(std::as_bytes(std::span(indices)));
@@ -82,13 +90,126 @@ TEST_CASE("every encoding decodes to every form") {
   }
 }
 
-TEST_CASE("every encoding decodes the same values past the caches") {
+TEST_CASE("every encoding decodes the same values with non-temporal stores") {
   const Selection rows = RowRange{3, kSampleRows};
   for_each_simd_level([&] {
     for (const Sample& sample : samples()) {
       INFO(std::string(sample.node.id), " of ", sample.type->to_string());
       check_values(sample, *select(parse(sample), rows), rows, {}, Use::kLater);
     }
+  });
+}
+
+/// Calls `check(sample, array, rows)` for every sample and selection. Each call has a fresh array, since one that has
+/// been read much may take other paths.
+template <class Check>
+void for_each_sample_selection(const Check& check) {
+  const std::vector<Selection> selections = sample_selections();
+  for (const Sample& sample : samples()) {
+    for (const Selection& rows : selections) {
+      INFO(std::string(sample.node.id), " of ", sample.type->to_string(), ", ", rows.size(), " rows from ", rows[0]);
+      check(sample, *parse(sample), rows);
+    }
+  }
+}
+
+bool is_null(const Sample& sample, uint64_t row) { return sample.values[row] == "null"; }
+
+/// Passes the values that describe() spells as `wanted`.
+class EqualsTest final : public ValueTest {
+ public:
+  EqualsTest(const TypePtr& type, std::string wanted)
+      : ValueTest(working_form({.type = type})), wanted_(std::move(wanted)) {}
+
+  Bitmap matches(const Column& values) const override {
+    return mark_rows(values.size, [&](uint64_t row) { return describe(values, *field().type, row) == wanted_; });
+  }
+
+  std::optional<std::string_view> as_equality() const override {
+    if (field().type->shape() != Shape::kBytes) return std::nullopt;
+    return wanted_;
+  }
+
+ private:
+  std::string wanted_;
+};
+
+class ContainsTest final : public ValueTest {
+ public:
+  ContainsTest(const TypePtr& type, std::string needle)
+      : ValueTest(working_form({.type = type})), needle_(std::move(needle)) {}
+
+  Bitmap matches(const Column& values) const override {
+    return mark_rows(values.size, [&](uint64_t row) {
+      return describe(values, *field().type, row).find(needle_) != std::string::npos;
+    });
+  }
+
+  std::string_view required_run() const override { return needle_; }
+
+ private:
+  std::string needle_;
+};
+
+/// One of each kind of test that an encoding of the sample's type may answer without decoding.
+std::vector<std::unique_ptr<ValueTest>> tests_for(const Sample& sample) {
+  std::vector<std::unique_ptr<ValueTest>> tests;
+  const Shape shape = sample.type->shape();
+  if (shape != Shape::kBits && shape != Shape::kFixed && shape != Shape::kBytes) return tests;
+  for (const uint64_t row : {0, 1, 100}) tests.push_back(std::make_unique<EqualsTest>(sample.type, sample.values[row]));
+  if (shape == Shape::kBytes) {
+    for (const char* needle : {"aé", "aaaaaaaaa", "b"}) {
+      tests.push_back(std::make_unique<ContainsTest>(sample.type, needle));
+    }
+  }
+  if (sample.type->has_integer()) {
+    for (const auto& [low, high] : {std::pair(8, 8), std::pair(100, 600), std::pair(-300, 40), std::pair(5, 4)}) {
+      tests.push_back(std::make_unique<RangeTest>(sample.type, IntegerRange{Int256(low), Int256(high)}));
+    }
+  }
+  return tests;
+}
+
+TEST_CASE("every encoding answers a test as its decoded values do") {
+  for_each_sample_selection([](const Sample& sample, const Array& array, const Selection& rows) {
+    for (const auto& test : tests_for(sample)) {
+      const Bitmap found = array.test(*test, rows);
+      const Bitmap expected = test->matches(decode(*parse(sample), rows, test->field()));
+      REQUIRE(found.size() == rows.size());
+      for (uint64_t i = 0; i < rows.size(); ++i) {
+        if (!is_null(sample, rows[i]) && found[i] != expected[i]) FAIL("the answer for row ", rows[i], " differs");
+      }
+    }
+  });
+}
+
+TEST_CASE("every encoding that gives codes gives those of its values") {
+  std::set<std::string_view> coded_ids;
+  for_each_sample_selection([&](const Sample& sample, const Array& array, const Selection& rows) {
+    const std::optional<Coded> coded = array.coded(rows, working_form({.type = sample.type}));
+    if (!coded) return;
+    coded_ids.insert(sample.node.id);
+    const Column& entries = coded->dictionary->values;
+    REQUIRE(coded->codes.size() == rows.size());
+    for (uint64_t i = 0; i < rows.size(); ++i) {
+      if (coded->codes[i] >= entries.size) FAIL("the code of row ", rows[i], " is past the entries");
+      const bool is_valid = coded->validity.empty() || coded->validity[i];
+      const std::string found = is_valid ? describe(entries, *sample.type, coded->codes[i]) : "null";
+      if (found != sample.values[rows[i]]) FAIL("row ", rows[i], " is ", found, ", not ", sample.values[rows[i]]);
+    }
+  });
+  CHECK(coded_ids.contains("vortex.dict"));
+  CHECK(coded_ids.contains("vortex.runend"));
+}
+
+TEST_CASE("every encoding measures the bytes that its decoded values have") {
+  for_each_sample_selection([](const Sample& sample, const Array& array, const Selection& rows) {
+    if (!has_variable_bytes(*sample.type)) return;
+    const Field working = working_form({.type = sample.type});
+    const ArrayPtr plain = column_array(decode(*parse(sample), rows, working), working);
+    const uint64_t expected = plain->variable_bytes(plain->all_rows(), Measure::kExact);
+    CHECK(array.variable_bytes(rows, Measure::kAtMost) >= expected);
+    CHECK(array.variable_bytes(rows, Measure::kExact) == expected);
   });
 }
 
