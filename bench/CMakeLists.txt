@@ -5,6 +5,7 @@ foreach(source IN LISTS benchmarks)
   cmake_path(GET source STEM name)
   add_executable(bench_${name} ${source})
   target_link_libraries(bench_${name} PRIVATE tailrace_core)
+  target_compile_definitions(bench_${name} PRIVATE FMT_HEADER_ONLY)
   target_include_directories(bench_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)  # For their inputs and oracles.
 endforeach()
 

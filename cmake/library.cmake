@@ -33,7 +33,7 @@ foreach(source IN LISTS sources)
     set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${group})
   endif()
 endforeach()
-# It completes fmt's formatters, which cannot be done after another file has used them.
+# It defines FMT_HEADER_ONLY, which must come before any of fmt's headers.
 set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/base/format.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 # tailrace_front_end: the library as the front ends see it. Of src/, only api/ is on their include path, so a header
@@ -44,4 +44,5 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/api ${front_end_headers}/api SYMBOLIC
 add_library(tailrace_front_end INTERFACE)
 target_include_directories(tailrace_front_end INTERFACE
   ${PROJECT_SOURCE_DIR}/include ${front_end_headers} ${PROJECT_SOURCE_DIR})
+target_compile_definitions(tailrace_front_end INTERFACE FMT_HEADER_ONLY)  # They call fmt themselves.
 target_link_libraries(tailrace_front_end INTERFACE $<LINK_ONLY:tailrace_core> tailrace_deps tailrace_flags)
