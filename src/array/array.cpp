@@ -6,6 +6,7 @@
 #include "array/fixed_array.h"
 #include "array/plain.h"
 #include "array/value_test.h"
+#include "base/assert.h"
 #include "kernels/integers.h"
 
 namespace tailrace {
@@ -53,7 +54,9 @@ bool has_new_nulls(BitView valid, BitView parents) {
 
 void Array::append_to(const Selection& rows, Builder& out) const {
   if (rows.empty()) return;
+  TAILRACE_ASSERT(rows.bounds().end <= size_);
   const Bitmap valid = validity(rows);
+  TAILRACE_ASSERT(valid.empty() || valid.size() == rows.size());
   if (!valid.empty() && !type_->nullable && has_new_nulls(valid.view(), out.pending_validity(rows.size()))) {
     reject("found a null in \"{}\", whose type {} is not nullable", out.field().name, type_->to_string());
   }
@@ -68,6 +71,7 @@ void Array::append_values(const Selection& rows, Builder& out) const {
 void Array::read_fixed(const Selection& rows, FixedSpan out) const {
   if (rows.empty()) return;
   const bool is_decimal = type_->kind == Kind::kDecimal;
+  TAILRACE_ASSERT(is_decimal || out.width == type_->width());
   const Field as{.type = type_, .form = {.decimal_width = static_cast<uint8_t>(is_decimal ? out.width : 0)}};
   FixedBuilder builder(as, out);
   append_values(rows, builder);

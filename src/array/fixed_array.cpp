@@ -1,11 +1,13 @@
 #include "array/fixed_array.h"
 
+#include "base/assert.h"
 #include "kernels/gather.h"
 
 namespace tailrace {
 
 void FixedArray::read_fixed(const Selection& rows, FixedSpan out) const {
   if (rows.empty()) return;
+  TAILRACE_ASSERT(rows.bounds().end <= size());
   rows.is_range() ? read_range(rows.bounds(), out) : read_list(rows, out);
 }
 

@@ -1,5 +1,9 @@
 #include "array/selection.h"
 
+#include <algorithm>
+#include <functional>
+
+#include "base/assert.h"
 #include "base/search.h"
 #include "kernels/gather.h"
 
@@ -7,6 +11,7 @@ namespace tailrace {
 
 Selection Selection::from_offsets(uint64_t base, Vector<uint32_t> offsets) {
   if (offsets.empty()) return {};
+  TAILRACE_ASSERT(std::adjacent_find(offsets.begin(), offsets.end(), std::greater_equal()) == offsets.end());
   Selection list;
   list.base_ = base;
   list.size_ = offsets.size();
@@ -26,6 +31,7 @@ Selection Selection::from_mask(BitView mask, uint64_t base) {
 
 Selection Selection::slice(uint64_t position, uint64_t count) const {
   if (count == 0) return {};
+  TAILRACE_ASSERT(position < size_ && count <= size_ - position);
   const uint64_t first = (*this)[position];
   if ((*this)[position + count - 1] - first == count - 1) return RowRange{first, first + count};
   Selection part = *this;
@@ -57,6 +63,7 @@ Selection Selection::plus(uint64_t origin) const {
 
 Selection Selection::pick(const Selection& positions) const {
   if (positions.empty()) return {};
+  TAILRACE_ASSERT(positions.bounds().end <= size_);
   if (is_range()) return positions.plus(base_);
   if (positions.is_range()) return slice(positions[0], positions.size());
   Vector<uint32_t> picked(positions.size());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/assert.h"
 #include "base/numbers.h"
 #include "kernels/prefetch.h"
 
@@ -134,6 +135,7 @@ HWY_AFTER_NAMESPACE();
 namespace tailrace::kernels {
 
 void unpack_blocks(const void* packed, size_t blocks, unsigned width, unsigned bits, void* out) {
+  TAILRACE_ASSERT(bits <= 8 * width);
   if (bits == 0) return static_cast<void>(std::memset(out, 0, blocks * kPackedBlockValues * width));
   visit_unsigned(width, [&]<class U>() {
     TAILRACE_CALL(unpack_blocks<U>, static_cast<const U*>(packed), blocks, bits, static_cast<U*>(out));
@@ -142,6 +144,7 @@ void unpack_blocks(const void* packed, size_t blocks, unsigned width, unsigned b
 
 void unpack_at(const void* packed, unsigned width, unsigned bits, std::span<const uint32_t> indices, uint32_t first,
                void* out) {
+  TAILRACE_ASSERT(bits > 0 && bits <= 8 * width);
   visit_unsigned(width, [&]<class U>() {
     TAILRACE_CALL(unpack_at<U>, static_cast<const U*>(packed), bits, indices.data(), indices.size(), first,
                   static_cast<U*>(out));
@@ -149,6 +152,7 @@ void unpack_at(const void* packed, unsigned width, unsigned bits, std::span<cons
 }
 
 void pack_blocks(const void* values, size_t blocks, unsigned width, unsigned bits, void* packed) {
+  TAILRACE_ASSERT(bits <= 8 * width);
   visit_unsigned(width, [&]<class U>() {
     TAILRACE_CALL(pack_blocks<U>, static_cast<const U*>(values), blocks, bits, static_cast<U*>(packed));
   });

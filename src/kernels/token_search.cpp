@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/assert.h"
 #include "base/numbers.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -112,6 +113,7 @@ TokenSearch::TokenSearch(const std::byte* padded, std::span<const uint8_t> lengt
 }
 
 void TokenSearch::mark_ends(std::span<const uint16_t> codes, uint64_t* words) {
+  TAILRACE_ASSERT(!codes.empty() && codes.size() <= kMostCodes);
   state_ = TAILRACE_CALL(search_tokens, steps_, codes.data(), codes.size(), state_, ended_places_, words);
 }
 
