@@ -7,6 +7,8 @@ add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC tailrace_core doctest::doctest)
 target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+# From clang 22 on, doctest would name each test after its line, and so clash when files are compiled as one.
+target_compile_definitions(test_support PUBLIC DOCTEST_COUNTER=__COUNTER__)
 target_compile_options(test_support PUBLIC -Og)  # Tests take longer to compile than to run.
 
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)

@@ -146,7 +146,8 @@ uint64_t BatchFeed::write_next(Output& output) {
 
 uint64_t write_rows(const Scan& scan, const Field& output_schema, Output& output, Scheduler& scheduler) {
   uint64_t rows = 0;
-  for (BatchFeed feed(scan, output_schema, scheduler); const uint64_t more = feed.write_next(output);) rows += more;
+  BatchFeed feed(scan, output_schema, scheduler);
+  while (const uint64_t more = feed.write_next(output)) rows += more;
   return rows;
 }
 

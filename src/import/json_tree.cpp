@@ -38,6 +38,7 @@ class JsonQuoting final : public Quoting {
 
  private:
   static unsigned take_unit(std::string_view& cell) {
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it reads a fixed count of bytes, and no terminator.
     const unsigned unit = read_unicode_escape(cell.data()).value_or(0);
     cell.remove_prefix(kUnicodeEscapeBytes);
     return unit;
@@ -224,7 +225,10 @@ const char* JsonParser::fields(const char* at, JsonNode& node, unsigned depth) {
       at = skip_json_spaces(at + prediction->size);
     } else {
       const char* const before = at;
-      if (at != open && *(at = after_item(at, '}')) == '}') return at + 1;
+      if (at != open) {
+        at = after_item(at, '}');
+        if (*at == '}') return at + 1;
+      }
       at = skip_json_spaces(at + 1);
       if (before == open && *at == '}') return at + 1;
       Cell name;
@@ -324,7 +328,7 @@ void JsonParser::fail_expected(const char* at, std::string_view expected) const 
 }
 
 void JsonParser::fail_at(const char* at, std::string message, ErrorCode code) const {
-  throw JsonProblem{static_cast<size_t>(at - text_.data()), std::move(message), code};
+  throw JsonProblem(at - text_.data(), std::move(message), code);
 }
 
 }  // namespace tailrace

@@ -151,7 +151,10 @@ HWY_INLINE uint64_t mark_at_least(const uint8_t* codes, uint8_t least) {
   return marks;
 }
 
-/// Of the bytes that are 255, those that no escape precedes.
+/// Of the bytes that are 255, those that no escape precedes. In a run of them, every second is an escaped byte:
+///
+///     marks     .111..1.   `x & (0 - x)` is the first of those that are left. It and the byte after it are dropped.
+///     escapes   .1.1..1.
 HWY_INLINE uint64_t true_escapes(uint64_t marks) {
   if (HWY_LIKELY((marks & marks << 1) == 0)) return marks;
   uint64_t escapes = 0;

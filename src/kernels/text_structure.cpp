@@ -198,7 +198,10 @@ JsonObjectEnds find_json_object_ends(std::string_view text) {
       const size_t brace = position + std::countr_zero(braces);
       if (text[brace] == '{') {
         ++depth;
-      } else if (depth > 0 && --depth == 0) {
+      } else if (depth > 1) {
+        --depth;
+      } else if (depth == 1) {
+        depth = 0;
         ends.last = brace + 1;
         if (ends.first == 0) ends.first = ends.last;
       }

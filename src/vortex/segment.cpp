@@ -3,6 +3,7 @@
 #include "base/resources.h"
 #include "codecs/flatbuffers.h"
 #include "vortex/format_generated.h"
+#include "vortex/layout_fields.h"
 
 namespace tailrace::vortex {
 namespace {
@@ -51,7 +52,7 @@ class TreeParser {
 
 Buffer tree_bytes(const Layout& flat, const StoredBytes& bytes) {
   // The layout may hold a copy, which then counts.
-  if (const auto inlined = ProtoReader(flat.metadata()).optional_bytes(1)) return {*inlined, nullptr};
+  if (const auto inlined = ProtoReader(flat.metadata()).optional_bytes(kFlatInlineTree)) return {*inlined, nullptr};
   if (bytes.size() < sizeof(uint32_t)) fail_corrupt("{} bytes cannot hold an array", bytes.size());
   const uint64_t end = bytes.size() - sizeof(uint32_t);
   const auto length = load<uint32_t>(bytes.read(end, sizeof(uint32_t)).data());

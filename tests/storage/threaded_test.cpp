@@ -25,6 +25,7 @@ TEST_CASE("one thread keeps a hundred requests open on a store that blocks") {
 
   std::string bytes(100, '-');
   std::vector<Source::Range> ranges;
+  ranges.reserve(bytes.size());
   for (size_t i = 0; i < bytes.size(); ++i) ranges.push_back({i, writable(bytes).subspan(i, 1)});
   const auto outcome = std::make_shared<std::promise<bool>>();
   file.source->start_read(ranges, [outcome](const std::exception_ptr& failure) { outcome->set_value(!failure); });

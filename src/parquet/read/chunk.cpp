@@ -134,7 +134,7 @@ bool Chunk::find_next_page() const {
 }
 
 void Chunk::count_rows(PagePlace& page, const Progress& before) const {
-  const DataPagePtr opened = leaf_.max_repetition() > 0 ? open(page) : nullptr;
+  DataPagePtr opened = leaf_.max_repetition() > 0 ? open(page) : nullptr;
   const uint64_t count = opened ? opened->levels.slots(0) : page.header->entries;
   page.rows = {before.rows, before.rows + count};
   page.continues_row = opened && opened->levels.continues_row();

@@ -64,7 +64,8 @@ ArrayPtr joined_values(const TypePtr& type, const LeafPart& leaf) {
     std::vector<ArrayPtr> selected;
     do {
       selected.push_back(select(piece->page->values, piece->slots));
-    } while (++piece != leaf.pieces.end() && holds_codes && piece->page->holds_codes);
+      ++piece;
+    } while (piece != leaf.pieces.end() && holds_codes && piece->page->holds_codes);
     ArrayPtr part = selected.front();
     if (holds_codes) {
       ArrayPtr codes = concatenate(number_type(NumberType::kU32), std::move(selected));

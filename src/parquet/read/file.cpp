@@ -54,7 +54,7 @@ std::shared_ptr<const File> open_file(FileBytes bytes, const OpenOptions& option
   Footer footer(std::move(bytes));
   // Spark keeps microseconds, so those hold whatever it has written.
   const TimeUnit unit = is_from_spark(footer) ? TimeUnit::kMicro : TimeUnit::kNano;
-  const auto file = std::make_shared<const File>(std::move(footer), options, unit);
+  auto file = std::make_shared<const File>(std::move(footer), options, unit);
   if (unit == TimeUnit::kMicro || !passes_nanoseconds(file)) return file;
   return std::make_shared<File>(file->footer(), options, TimeUnit::kMicro);
 }

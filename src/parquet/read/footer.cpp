@@ -34,7 +34,8 @@ Writer::Writer(std::string_view created_by) : name_(created_by.substr(0, created
   const char* end = created_by.data() + created_by.size();
   for (unsigned& part : version_) {
     next = std::from_chars(next, end, part).ptr;
-    if (next == end || *next++ != '.') break;
+    if (next == end || *next != '.') break;
+    ++next;
   }
 }
 

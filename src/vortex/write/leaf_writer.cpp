@@ -1,5 +1,6 @@
 #include "vortex/write/leaf_writer.h"
 
+#include "vortex/layout_fields.h"
 #include "vortex/write/bloom_filters.h"
 #include "vortex/write/declared_dictionary.h"
 #include "vortex/write/merged_dictionary.h"
@@ -9,9 +10,10 @@ namespace {
 
 LayoutNode dict_layout(LayoutNode entries, LayoutNode codes, CodeForm form) {
   const uint64_t rows = codes.rows;
-  std::string metadata =
-      ProtoWriter().integer(1, static_cast<uint64_t>(form.type)).present_integer(2, form.nullable).finish();
-  return pair_layout("vortex.dict", rows, std::move(metadata), std::move(entries), std::move(codes));
+  ProtoWriter metadata;
+  metadata.integer(kDictLayoutCodeType, static_cast<uint64_t>(form.type));
+  metadata.present_integer(kDictLayoutNullableCodes, form.nullable);
+  return pair_layout("vortex.dict", rows, metadata.finish(), std::move(entries), std::move(codes));
 }
 
 std::unique_ptr<OpenDictionary> open_dictionary(const Leaf& leaf, const CodedWindow& first) {
