@@ -19,7 +19,7 @@ Use expected_use() {
   return counters.live_bytes > std::max(kCacheBytes, counters.bytes_allocated / 4) ? Use::kLater : Use::kSoon;
 }
 
-/// A scan under way: it keeps the scheduler's window full of batches that are being decoded.
+/// A scan under way: it keeps its queue full of batches that are being decoded.
 class RunningScan {
  public:
   RunningScan(const ArrowReader::StartStream& start, const Field& schema, std::shared_ptr<Run> run, unsigned threads)

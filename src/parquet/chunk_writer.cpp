@@ -16,7 +16,7 @@ void encode_levels(Vector<uint8_t>& levels, uint8_t greatest, PageBody& body) {
 
 }  // namespace
 
-ChunkWriter::ChunkWriter(const Leaf& leaf, const Options& options, TaskQueue& page_tasks)
+ChunkWriter::ChunkWriter(const Leaf& leaf, const Options& options, SubtaskQueue& page_tasks)
     : leaf_(leaf), options_(options), awaits_sample_(!leaf.declared_dictionary), store_(leaf, options, page_tasks) {
   if (leaf.has_bloom_filter) bloom_.emplace(leaf);
   if (leaf.tries_dictionary) {

@@ -15,7 +15,7 @@ namespace tailrace::parquet {
 class ChunkWriter {
  public:
   /// The arguments are as for its PageStore.
-  ChunkWriter(const Leaf& leaf, const Options& options, TaskQueue& page_tasks);
+  ChunkWriter(const Leaf& leaf, const Options& options, SubtaskQueue& page_tasks);
 
   /// `column` has the leaf's form, or is a dictionary of it with 32-bit codes.
   void append(const Entries& entries, const Column& column);

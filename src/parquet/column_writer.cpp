@@ -25,7 +25,7 @@ ColumnWriter::ColumnWriter(const Schema& schema, const TopColumn& column, const 
       leaves_(std::span(schema.leaves).subspan(column.first_leaf, column.leaf_count)),
       scheduler_(scheduler),
       window_bytes_(std::min(kWindowBytes, kWindowBytesPerLeaf * leaves_.size())),
-      page_tasks_(scheduler, TaskQueue::WithinTask{}) {
+      page_tasks_(scheduler) {
   for (const Leaf& leaf : leaves_) chunks_.emplace_back(leaf, options, page_tasks_);
 }
 

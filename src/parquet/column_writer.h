@@ -34,7 +34,7 @@ class ColumnWriter {
   uint64_t window_bytes_;
   std::deque<ChunkWriter> chunks_;
   bool has_rows_ = false;
-  TaskQueue page_tasks_;  // Last, since its tasks refer to the chunks.
+  SubtaskQueue page_tasks_;  // Last, since its tasks refer to the chunks.
 };
 
 }  // namespace tailrace::parquet

@@ -23,7 +23,7 @@ struct EncodedChunk {
 class PageStore {
  public:
   /// The leaf and the options must outlive it. `tasks` may refer to it until they are committed or destroyed.
-  PageStore(const Leaf& leaf, const Options& options, TaskQueue& tasks)
+  PageStore(const Leaf& leaf, const Options& options, SubtaskQueue& tasks)
       : options_(options), tasks_(tasks), bounds_(leaf) {}
 
   struct DataPage {
@@ -49,7 +49,7 @@ class PageStore {
   void keep(const Page& page, size_t index);
 
   const Options& options_;
-  TaskQueue& tasks_;
+  SubtaskQueue& tasks_;
   EncodedChunk chunk_;
   Bounds bounds_;
   uint64_t rows_ = 0;

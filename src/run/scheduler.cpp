@@ -11,13 +11,25 @@
 #include <utility>
 #include <vector>
 
+#include "base/assert.h"
 #include "base/error.h"
 #include "base/fork.h"
 #include "base/numbers.h"
 
 namespace tailrace {
+namespace {
 
-struct TaskQueue::Job {
+/// Twice the threads, so that a slow task does not leave the others idle.
+size_t capacity_for(const Scheduler& scheduler, size_t lookahead) {
+  return scheduler.threads() == 1 ? 1 : 2 * size_t{scheduler.threads()} + lookahead;
+}
+
+/// One task cannot keep more threads busy, and every running task may hold as many.
+constexpr size_t kMostSubtasks = 8;
+
+}  // namespace
+
+struct OrderedTasks::Job {
   enum class Stage { kWaiting, kRunning, kDone };
 
   uint64_t bytes = 0;
@@ -28,7 +40,7 @@ struct TaskQueue::Job {
 };
 
 struct Scheduler::State : std::enable_shared_from_this<State> {
-  using Job = TaskQueue::Job;
+  using Job = OrderedTasks::Job;
   using Lock = std::unique_lock<std::mutex>;
 
   /// Whether this is a child that was forked while other threads had a part in the work. They are gone, and may have
@@ -57,7 +69,7 @@ struct Scheduler::State : std::enable_shared_from_this<State> {
     lock.unlock();
     try {
       const ResourceScope scope(run->resources());
-      const TaskQueue::Task task = std::exchange(job->task, nullptr);
+      const OrderedTasks::Task task = std::exchange(job->task, nullptr);
       run->check_cancelled();
       job->commit = task();
     } catch (...) {
@@ -150,92 +162,113 @@ Scheduler::~Scheduler() {
 unsigned Scheduler::threads() const { return state_->threads; }
 Run& Scheduler::run() const { return *state_->run; }
 
-// Twice the threads, so that a slow task does not leave the others idle.
-TaskQueue::TaskQueue(Scheduler& scheduler, size_t lookahead)
-    : scheduler_(scheduler), window_(scheduler.threads() == 1 ? 1 : 2 * size_t{scheduler.threads()} + lookahead) {}
-
-TaskQueue::TaskQueue(Scheduler& scheduler, WithinTask) : TaskQueue(scheduler) {
-  constexpr size_t kMostParts = 8;  // One task cannot keep more threads busy, and every running task may hold as many.
-  window_ = std::min(window_, kMostParts);
-  is_within_task_ = true;
+std::shared_ptr<OrderedTasks::Job> OrderedTasks::take_oldest(const Jobs& others) {
+  TAILRACE_ASSERT(!jobs_.empty());
+  const auto is_waiting = [](const std::shared_ptr<Job>& job) { return job->stage == Job::Stage::kWaiting; };
+  std::shared_ptr<Job> oldest = jobs_.front();
+  {
+    std::unique_lock lock = state().lock_for_work();
+    while (oldest->stage != Job::Stage::kDone) {
+      const Jobs& candidates = is_waiting(oldest) ? jobs_ : others;
+      if (const auto next = std::ranges::find_if(candidates, is_waiting); next != candidates.end()) {
+        state().execute(*next, lock);
+      } else {
+        state().job_done.wait(lock);
+      }
+    }
+  }
+  jobs_.pop_front();
+  return oldest;
 }
 
-TaskQueue::~TaskQueue() {
-  Scheduler::State& state = *scheduler_.state_;
-  if (state.has_lost_its_helpers()) {
-    std::ignore = new (std::nothrow) std::deque<std::shared_ptr<Job>>(std::move(jobs_));  // They may be half written.
-    return;
+void OrderedTasks::commit_job(Job& job) const {
+  if (job.failure) std::rethrow_exception(std::exchange(job.failure, nullptr));
+  scheduler_.check_cancelled();
+  if (const Commit commit = std::exchange(job.commit, nullptr)) commit();
+}
+
+uint64_t OrderedTasks::drop_jobs() {
+  if (state().has_lost_its_helpers()) {
+    std::ignore = new (std::nothrow) Jobs(std::move(jobs_));  // They may be half written.
+    return 0;
   }
-  std::unique_lock lock(state.mutex);
-  for (const auto& job : jobs_) std::erase(state.waiting, job);
+  uint64_t bytes = 0;
+  std::unique_lock lock(state().mutex);
+  for (const auto& job : jobs_) std::erase(state().waiting, job);
   for (const auto& job : jobs_) {
-    state.job_done.wait(lock, [&] { return job->stage != Job::Stage::kRunning; });
-    if (!is_within_task_) scheduler_.budget().remove(job->bytes);
+    state().job_done.wait(lock, [&] { return job->stage != Job::Stage::kRunning; });
+    bytes += job->bytes;
   }
   lock.unlock();
   // A worker may hold a job for a moment longer, but not what the job refers to.
   for (const auto& job : jobs_) job->commit = nullptr;
+  return bytes;
+}
+
+TaskQueue::TaskQueue(Scheduler& scheduler, size_t lookahead)
+    : OrderedTasks(scheduler, capacity_for(scheduler, lookahead)) {}
+
+TaskQueue::~TaskQueue() {
+  if (const uint64_t bytes = drop_jobs(); bytes != 0) scheduler_.budget().remove(bytes);
 }
 
 bool TaskQueue::has_room(uint64_t bytes) const {
-  if (jobs_.empty()) return true;
-  if (jobs_.size() >= window_) return false;
-  if (!is_within_task_) return scheduler_.budget().has_room(bytes);
-  for (const auto& job : jobs_) bytes += job->bytes;
-  return bytes <= scheduler_.budget().share(Share::kTaskParts);
+  return jobs_.empty() || (jobs_.size() < capacity_ && scheduler_.budget().has_room(bytes));
 }
 
 void TaskQueue::submit(uint64_t bytes, Task task) {
   while (!has_room(bytes)) commit_oldest();
-  Scheduler::State& state = *scheduler_.state_;
   auto job = std::make_shared<Job>(Job{.bytes = bytes, .task = std::move(task)});
-  std::unique_lock lock = state.lock_for_work();
+  std::unique_lock lock = state().lock_for_work();
   jobs_.push_back(std::move(job));
-  if (is_within_task_) {
-    state.job_done.notify_all();  // The owner may be waiting for the whole task, and can help it.
-  } else {
-    scheduler_.budget().add(bytes);
-    state.bytes_submitted += bytes;
-    ++state.jobs_submitted;
-  }
-  state.waiting.push_back(jobs_.back());
-  state.call_for_help(std::move(lock), !is_within_task_);
-  if (is_within_task_ && window_ == 1) commit_oldest();  // While the part is still in cache.
+  scheduler_.budget().add(bytes);
+  state().bytes_submitted += bytes;
+  ++state().jobs_submitted;
+  state().waiting.push_back(jobs_.back());
+  state().call_for_help(std::move(lock), /*may_ask_host=*/true);
 }
 
 void TaskQueue::submit_failure() {
   submit(0, [failure = std::current_exception()]() -> Commit { std::rethrow_exception(failure); });
 }
 
-/// What to do until the oldest is done, if anything. A task keeps to its own parts, which are short. Needs the lock.
-std::shared_ptr<TaskQueue::Job> TaskQueue::next_to_run() const {
-  const auto is_waiting = [](const std::shared_ptr<Job>& job) { return job->stage == Job::Stage::kWaiting; };
-  const auto& candidates = is_within_task_ || is_waiting(jobs_.front()) ? jobs_ : scheduler_.state_->waiting;
-  const auto found = std::ranges::find_if(candidates, is_waiting);
-  return found == candidates.end() ? nullptr : *found;
-}
-
 void TaskQueue::commit_oldest() {
-  Scheduler::State& state = *scheduler_.state_;
-  const std::shared_ptr<Job> job = jobs_.front();
-  {
-    std::unique_lock lock = state.lock_for_work();
-    while (job->stage != Job::Stage::kDone) {
-      if (const std::shared_ptr<Job> next = next_to_run()) {
-        state.execute(next, lock);
-      } else {
-        state.job_done.wait(lock);
-      }
-    }
-  }
-  jobs_.pop_front();
-  if (!is_within_task_) scheduler_.budget().remove(job->bytes);
-  if (job->failure) std::rethrow_exception(std::exchange(job->failure, nullptr));
-  scheduler_.check_cancelled();
-  if (const Commit commit = std::exchange(job->commit, nullptr)) commit();
+  const std::shared_ptr<Job> job = take_oldest(state().waiting);
+  scheduler_.budget().remove(job->bytes);
+  commit_job(*job);
 }
 
 void TaskQueue::commit_all() {
+  while (!jobs_.empty()) commit_oldest();
+}
+
+SubtaskQueue::SubtaskQueue(Scheduler& scheduler)
+    : OrderedTasks(scheduler, std::min(capacity_for(scheduler, 0), kMostSubtasks)) {}
+
+SubtaskQueue::~SubtaskQueue() { drop_jobs(); }
+
+bool SubtaskQueue::has_room(uint64_t bytes) const {
+  if (jobs_.empty()) return true;
+  if (jobs_.size() >= capacity_) return false;
+  for (const auto& job : jobs_) bytes += job->bytes;
+  return bytes <= scheduler_.budget().share(Share::kTaskParts);
+}
+
+void SubtaskQueue::submit(uint64_t bytes, Task task) {
+  while (!has_room(bytes)) commit_oldest();
+  auto job = std::make_shared<Job>(Job{.bytes = bytes, .task = std::move(task)});
+  std::unique_lock lock = state().lock_for_work();
+  jobs_.push_back(std::move(job));
+  state().job_done.notify_all();  // The owner may be waiting for the whole task, and can help it.
+  state().waiting.push_back(jobs_.back());
+  state().call_for_help(std::move(lock), /*may_ask_host=*/false);
+  if (capacity_ == 1) commit_oldest();  // While the part is still in cache.
+}
+
+// While it waits, a task keeps to its own parts, which are short.
+void SubtaskQueue::commit_oldest() { commit_job(*take_oldest(jobs_)); }
+
+void SubtaskQueue::commit_all() {
   while (!jobs_.empty()) commit_oldest();
 }
 

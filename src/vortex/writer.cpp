@@ -175,7 +175,8 @@ class VortexOutput final : public Output {
     Leaf leaf = make_leaf(field);
     if (const auto found = bloom_types_.find(source.path_in_table()); found != bloom_types_.end())
       leaf.bloom_type = found->second;
-    leaves_.emplace_back(std::move(leaf), schemes_for(options_), options_.edition, has_zones ? most_zones_ : 0);
+    const std::optional<size_t> most_zones = has_zones ? std::optional(most_zones_) : std::nullopt;
+    leaves_.emplace_back(std::move(leaf), schemes_for(options_), options_.edition, most_zones);
     sources_.push_back(std::move(source));
   }
 

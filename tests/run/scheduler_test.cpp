@@ -32,7 +32,7 @@ int run_in_order(Context context) {
   return most_in_flight;
 }
 
-TEST_CASE("tasks commit in order within the window and the memory limit") {
+TEST_CASE("tasks commit in order within the queue's capacity and the memory limit") {
   CHECK(run_in_order({.threads = 1}) == 1);
   CHECK(run_in_order({.threads = 4}) == 8);
   CHECK(run_in_order({.threads = 4, .memory_limit = 3 * kMiB}) == 3);
@@ -85,9 +85,9 @@ std::vector<int> run_parts(Context context, const std::function<void(int)>& part
   std::vector<int> committed;
   TaskQueue queue(scheduler);
   queue.submit(kMiB, [&]() -> TaskQueue::Commit {
-    TaskQueue parts(scheduler, TaskQueue::WithinTask{});
+    SubtaskQueue parts(scheduler);
     for (int i = 0; i < 100; ++i) {
-      parts.submit(kMiB, [&, i]() -> TaskQueue::Commit {
+      parts.submit(kMiB, [&, i]() -> SubtaskQueue::Commit {
         part(i);
         return [&, i] { committed.push_back(i); };
       });

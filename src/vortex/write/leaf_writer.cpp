@@ -1,5 +1,6 @@
 #include "vortex/write/leaf_writer.h"
 
+#include "array/summarize.h"
 #include "vortex/layout_fields.h"
 #include "vortex/write/bloom_filters.h"
 #include "vortex/write/declared_dictionary.h"
@@ -23,8 +24,10 @@ std::unique_ptr<OpenDictionary> open_dictionary(const Leaf& leaf, const CodedWin
 
 }  // namespace
 
-LeafWriter::LeafWriter(Leaf leaf, Schemes schemes, Edition edition, size_t most_zones)
-    : leaf_(std::move(leaf)), schemes_(schemes), zones_(leaf_.field, edition, most_zones) {}
+LeafWriter::LeafWriter(Leaf leaf, Schemes schemes, Edition edition, std::optional<size_t> most_zones)
+    : leaf_(std::move(leaf)), schemes_(schemes) {
+  if (most_zones) zone_map_.emplace(leaf_.field, edition, *most_zones);
+}
 
 LeafWork LeafWriter::compress(const Array& array, uint64_t first_row) const {
   LeafWork work{compress_window(leaf_, array, first_row, schemes_), {first_row, first_row + array.size()}};
@@ -59,11 +62,18 @@ void LeafWriter::write(const LeafWork& work, EnvelopeWriter& file) {
   for (const CompressedChunk& chunk : work.window.chunks) {
     (work.recoding ? codes_ : chunks_).push_back(file.write_segment(chunk.array, chunk.rows));
   }
-  for (const Zone& part : work.window.zones) zones_.add(part, file);
+  for (const Zone& part : work.window.zones) {
+    merge_summary(total_, part.statistics);
+    if (zone_map_) zone_map_->add(part, file);
+  }
   if (!work.bloom_filters.empty())
     bloom_groups_.push_back({work.rows, file.write_raw_segment(work.bloom_filters.span())});
 }
 
-LayoutNode LeafWriter::finish(EnvelopeWriter& file) { return zones_.finish(chunked_layout(std::move(chunks_)), file); }
+LayoutNode LeafWriter::finish(EnvelopeWriter& file) {
+  LayoutNode data = chunked_layout(std::move(chunks_));
+  if (!zone_map_) return data;
+  return zone_map_->finish(std::move(data), file);
+}
 
 }  // namespace tailrace::vortex

@@ -27,8 +27,8 @@ struct LeafWork {
 /// the windows in order, on one thread, and does little.
 class LeafWriter {
  public:
-  /// For `most_zones`, see ZoneWriter.
-  LeafWriter(Leaf leaf, Schemes schemes, Edition edition, size_t most_zones);
+  /// Without `most_zones` the leaf gets no zone map; see ZoneMapWriter.
+  LeafWriter(Leaf leaf, Schemes schemes, Edition edition, std::optional<size_t> most_zones);
   LeafWriter(const LeafWriter&) = delete;
   LeafWriter& operator=(const LeafWriter&) = delete;
 
@@ -45,14 +45,15 @@ class LeafWriter {
 
   /// Once no dictionary is open.
   LayoutNode finish(EnvelopeWriter& file);
-  StoredStatistics statistics() const { return zones_.total(); }
+  StoredStatistics statistics() const { return stored_statistics(total_, leaf_.field); }
   const std::vector<BloomGroup>& bloom_groups() const { return bloom_groups_; }
 
  private:
   const Leaf leaf_;
   const Schemes schemes_;
   std::unique_ptr<OpenDictionary> dictionary_;
-  ZoneWriter zones_;
+  Statistics total_;
+  std::optional<ZoneMapWriter> zone_map_;
   std::vector<LayoutNode> chunks_;
   std::vector<LayoutNode> codes_;  // Those that wait for their dictionary's entries.
   std::vector<BloomGroup> bloom_groups_;

@@ -1,6 +1,7 @@
 #include "vortex/write/zones.h"
 
 #include "array/summarize.h"
+#include "base/assert.h"
 #include "compress/compressor.h"
 #include "values/short_bounds.h"
 #include "vortex/layout_fields.h"
@@ -99,6 +100,14 @@ class ZoneTable {
   std::vector<Column> columns_;
 };
 
+StoredNode store_zoned_table(const Field& field, std::span<const Statistics> zones) {
+  return ZoneTable(field, zones).store_zoned();
+}
+
+StoredNode store_legacy_table(const Field& field, std::span<const Statistics> zones) {
+  return ZoneTable(field, zones).store_legacy();
+}
+
 template <class T>
 std::string raw_bytes(T value) {
   return {reinterpret_cast<const char*>(&value), sizeof(value)};
@@ -135,12 +144,21 @@ std::string scalar_message(const Scalar& scalar, const Field& field) {
 
 }  // namespace
 
-ZoneWriter::ZoneWriter(const Field& field, Edition edition, size_t most_held)
-    : field_(field), is_legacy_(edition < Edition::kCore202608_0), most_held_(most_held) {}
+struct ZoneMapFormat {
+  const char* layout_id;
+  std::string (*metadata)(const Type& type);
+  StoredNode (*store_table)(const Field& field, std::span<const Statistics> zones);
+};
 
-void ZoneWriter::add(const Zone& part, EnvelopeWriter& file) {
-  merge_summary(total_, part.statistics);
-  if (most_held_ == 0) return;
+constexpr ZoneMapFormat kZonedFormat{"vortex.zoned", zoned_metadata, store_zoned_table};
+constexpr ZoneMapFormat kLegacyFormat{"vortex.stats", legacy_metadata, store_legacy_table};
+
+ZoneMapWriter::ZoneMapWriter(const Field& field, Edition edition, size_t most_held)
+    : field_(field), format_(edition < Edition::kCore202608_0 ? &kLegacyFormat : &kZonedFormat), most_held_(most_held) {
+  TAILRACE_ASSERT(most_held > 0);
+}
+
+void ZoneMapWriter::add(const Zone& part, EnvelopeWriter& file) {
   if (part.rows.begin % kZoneRows == 0) {
     if (held_.size() == most_held_) write_table(file);
     held_.emplace_back();
@@ -148,29 +166,27 @@ void ZoneWriter::add(const Zone& part, EnvelopeWriter& file) {
   merge_summary(held_.back(), part.statistics);
 }
 
-void ZoneWriter::write_table(EnvelopeWriter& file) {
-  ZoneTable table(field_, held_);
-  tables_.push_back(file.write_segment(is_legacy_ ? table.store_legacy() : table.store_zoned(), held_.size()));
+void ZoneMapWriter::write_table(EnvelopeWriter& file) {
+  tables_.push_back(file.write_segment(format_->store_table(field_, held_), held_.size()));
   held_.clear();
 }
 
-LayoutNode ZoneWriter::finish(LayoutNode data, EnvelopeWriter& file) {
+LayoutNode ZoneMapWriter::finish(LayoutNode data, EnvelopeWriter& file) {
   const uint64_t rows = data.rows;
-  if (most_held_ == 0 || rows <= kZoneRows) return data;
+  if (rows <= kZoneRows) return data;
   write_table(file);
-  return pair_layout(is_legacy_ ? "vortex.stats" : "vortex.zoned", rows,
-                     is_legacy_ ? legacy_metadata(*field_.type) : zoned_metadata(*field_.type), std::move(data),
+  return pair_layout(format_->layout_id, rows, format_->metadata(*field_.type), std::move(data),
                      chunked_layout(std::move(tables_)));
 }
 
-StoredStatistics ZoneWriter::total() const {
-  StoredStatistics stored{.null_count = total_.null_count.value_or(0), .nan_count = total_.nan_count};
-  if (!has_stored_bounds(*field_.type)) return stored;
-  const Field field = nullable_like(field_);
-  const Bound min = lower_bound_for(total_.min, *field.type);
-  const Bound max = upper_bound_for(total_.max, *field.type);
-  stored.min = scalar_message(min.value, field);
-  stored.max = scalar_message(max.value, field);
+StoredStatistics stored_statistics(const Statistics& total, const Field& field) {
+  StoredStatistics stored{.null_count = total.null_count.value_or(0), .nan_count = total.nan_count};
+  if (!has_stored_bounds(*field.type)) return stored;
+  const Field bound_field = nullable_like(field);
+  const Bound min = lower_bound_for(total.min, *bound_field.type);
+  const Bound max = upper_bound_for(total.max, *bound_field.type);
+  stored.min = scalar_message(min.value, bound_field);
+  stored.max = scalar_message(max.value, bound_field);
   stored.min_is_exact = min.is_exact;
   stored.max_is_exact = max.is_exact;
   return stored;

@@ -21,11 +21,14 @@ void for_each_zone_part(RowRange rows, Visit&& visit) {
   }
 }
 
-class ZoneWriter {
+/// One of the stored forms of a zone map.
+struct ZoneMapFormat;
+
+class ZoneMapWriter {
  public:
-  /// `field` is in compression_form(), and must outlive the writer. With `most_held` at 0 there is no zone map;
-  /// otherwise its table is written in pieces of that many zones, so that memory does not grow with the file.
-  ZoneWriter(const Field& field, Edition edition, size_t most_held);
+  /// `field` is in compression_form(), and must outlive the writer. The table of zones is written in pieces of
+  /// `most_held` zones, so that memory does not grow with the file.
+  ZoneMapWriter(const Field& field, Edition edition, size_t most_held);
 
   /// Takes the summary of the next rows, which lie within one zone.
   void add(const Zone& part, EnvelopeWriter& file);
@@ -33,17 +36,17 @@ class ZoneWriter {
   /// Puts the zone map over the column's layout, unless there is only one zone.
   LayoutNode finish(LayoutNode data, EnvelopeWriter& file);
 
-  StoredStatistics total() const;
-
  private:
   void write_table(EnvelopeWriter& file);
 
   const Field& field_;
-  bool is_legacy_;
+  const ZoneMapFormat* format_;
   size_t most_held_;
-  Statistics total_;
   std::vector<Statistics> held_;
   std::vector<LayoutNode> tables_;
 };
+
+/// The entry in the file's statistics for a column of `field`, whose rows `total` summarises.
+StoredStatistics stored_statistics(const Statistics& total, const Field& field);
 
 }  // namespace tailrace::vortex
