@@ -100,6 +100,17 @@ struct ViewStrings {
   }
 };
 
+/// Of fixed-size binary.
+struct FixedStrings {
+  const char* data;
+  uint32_t size;
+
+  FixedStrings(const Column& column, uint32_t value_size)
+      : data(reinterpret_cast<const char*>(column.children[0].values.data())), size(value_size) {}
+
+  std::string_view operator[](uint64_t row) const { return {data + row * size, size}; }
+};
+
 /// Calls `visit(strings)` with the accessor for the column's layout.
 template <class Visit>
 decltype(auto) visit_strings(const Column& column, Visit&& visit) {

@@ -11,9 +11,9 @@ Buffer buffer_of_one(const T& value) {
 }
 
 Buffer float_buffer(double value, unsigned width) {
-  if (width == 8) return buffer_of_one(value);
-  const auto single = static_cast<float>(value);
-  return width == 4 ? buffer_of_one(single) : buffer_of_one(float_to_half(single));
+  std::byte bytes[sizeof(double)];
+  store_float(value, width, bytes);
+  return Buffer::copy_of({bytes, width});
 }
 
 ArrayPtr bytes_as_array(const std::string& value, const TypePtr& type) {

@@ -63,13 +63,6 @@ void bound_fixed(const Column& column, const Field& field, const Selection& vali
   bound_fixed(gathered.bytes(), field, summary);
 }
 
-struct FixedStrings {
-  std::string_view bytes;
-  uint64_t size;
-
-  std::string_view operator[](uint64_t row) const { return bytes.substr(row * size, size); }
-};
-
 template <class Strings>
 void bound_strings(const Strings& strings, const Selection& valid, Statistics& summary) {
   const auto [min, max] = find_string_extremes(valid.size(), [&](uint64_t i) { return strings[valid[i]]; });
@@ -106,7 +99,7 @@ Statistics summarize(const Column& column, const Field& field, RowRange rows) {
   } else if (type.shape() == Shape::kBytes) {
     visit_strings(column, [&](const auto& strings) { bound_strings(strings, valid, summary); });
   } else if (type.kind == Kind::kFixedBinary) {
-    bound_strings(FixedStrings{text_of(column.children[0].values.span()), type.fixed_size}, valid, summary);
+    bound_strings(FixedStrings(column, type.fixed_size), valid, summary);
   } else {
     bound_fixed(column, field, valid, summary);
   }

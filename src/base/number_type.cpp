@@ -2,6 +2,8 @@
 
 #include <hwy/base.h>
 
+#include "base/assert.h"
+
 namespace tailrace {
 
 const char* name_of(NumberType type) {
@@ -19,5 +21,12 @@ float half_to_float(uint16_t half) {
 }
 
 uint16_t float_to_half(float value) { return hwy::BitCastScalar<uint16_t>(hwy::F16FromF32(value)); }
+
+void store_float(double value, unsigned width, void* out) {
+  if (width == sizeof(double)) return store(out, value);
+  if (width == sizeof(float)) return store(out, static_cast<float>(value));
+  TAILRACE_ASSERT(width == sizeof(uint16_t));
+  store(out, float_to_half(static_cast<float>(value)));
+}
 
 }  // namespace tailrace

@@ -41,4 +41,7 @@ decltype(auto) visit_integer(NumberType type, Visit&& visit) {
 float half_to_float(uint16_t half);
 uint16_t float_to_half(float value);
 
+/// Writes `value` as a float of `width` bytes, which is 2, 4 or 8.
+void store_float(double value, unsigned width, void* out);
+
 }  // namespace tailrace

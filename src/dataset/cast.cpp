@@ -140,10 +140,7 @@ class ConvertedValues final : public CastArray {
     if ((whole && static_cast<Int128>(number) != *whole) || (natural && static_cast<Int128>(number) != *natural)) {
       fail_unfit(value, *to.type);
     }
-    std::byte* slot = out.extend(1).data;
-    if (out.width() == sizeof(double)) return store(slot, number);
-    if (out.width() == sizeof(float)) return store(slot, static_cast<float>(number));
-    store(slot, float_to_half(static_cast<float>(number)));
+    store_float(number, out.width(), out.extend(1).data);
   }
 };
 

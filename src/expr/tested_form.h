@@ -14,18 +14,11 @@ inline Field tested_form(const TypePtr& type) {
           .form = {.decimal_width = static_cast<uint8_t>(is_narrow_decimal ? 8 : 0)}};
 }
 
-struct FixedStrings {
-  const char* data;
-  uint32_t size;
-
-  std::string_view operator[](uint64_t row) const { return {data + row * size, size}; }
-};
-
 /// Like visit_strings(), but takes fixed-size binary too.
 template <class Visit>
 decltype(auto) visit_string_keys(const Column& column, const Type& type, Visit&& visit) {
   if (type.kind != Kind::kFixedBinary) return visit_strings(column, visit);
-  return visit(FixedStrings{reinterpret_cast<const char*>(column.children[0].values.data()), type.fixed_size});
+  return visit(FixedStrings(column, type.fixed_size));
 }
 
 }  // namespace tailrace

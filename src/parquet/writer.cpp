@@ -67,7 +67,7 @@ class Writer final : public Output {
 
   void flush() override {
     grouper_.flush();
-    if (open_.rows != 0) encode({}, true);
+    if (open_.rows != 0) close_row_group();
     tasks_.commit_all();
     out_.flush();
   }
@@ -97,7 +97,7 @@ class Writer final : public Output {
       open_.rows += rows;
       const bool may_go_on = shares_prefixes_ && open_.rows < limits_.rows && ++open_.slices < kMostSlices;
       encode(part, !may_go_on);
-      if (may_go_on && !is_still_small()) encode({}, true);
+      if (may_go_on && !is_still_small()) close_row_group();
     }
   }
 
@@ -107,6 +107,8 @@ class Writer final : public Output {
     for (const auto& column : open_.columns) open_.bytes += column->buffered_bytes();
     return open_.bytes < limits_.bytes / 4;
   }
+
+  void close_row_group() { encode({}, /*ends_group=*/true); }
 
   /// Adds rows, if there are any, to the open row group, with a task for each column.
   void encode(const Batch& batch, bool ends_group) {

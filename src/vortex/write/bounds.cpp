@@ -19,12 +19,8 @@ bool is_in_calendar(const Scalar& scalar, const Type& type) {
 void store_fixed(const Scalar& scalar, unsigned width, std::byte* out) {
   if (const auto* integer = std::get_if<Int256>(&scalar)) {
     std::memcpy(out, integer->words.data(), width);
-  } else if (const double value = std::get<double>(scalar); width == 8) {
-    store(out, value);
-  } else if (width == 4) {
-    store(out, static_cast<float>(value));
   } else {
-    store(out, float_to_half(static_cast<float>(value)));
+    store_float(std::get<double>(scalar), width, out);
   }
 }
 
