@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "array/array.h"
+#include "base/assert.h"
 #include "kernels/strings.h"
 
 namespace tailrace {
@@ -34,6 +35,7 @@ class Builder {
   /// The builder for the field's shape, such as `as<BytesBuilder>()`.
   template <class Derived>
   Derived& as() {
+    TAILRACE_ASSERT(dynamic_cast<Derived*>(this) != nullptr);
     return static_cast<Derived&>(*this);
   }
 

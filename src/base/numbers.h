@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "base/assert.h"
+
 namespace tailrace {
 
 static_assert(std::endian::native == std::endian::little, "every format here is little-endian");
@@ -53,7 +55,7 @@ decltype(auto) visit_unsigned(unsigned width, Visit&& visit) {
     case 1: return visit.template operator()<uint8_t>();
     case 2: return visit.template operator()<uint16_t>();
     case 4: return visit.template operator()<uint32_t>();
-    default: return visit.template operator()<uint64_t>();
+    default: TAILRACE_ASSERT(width == 8); return visit.template operator()<uint64_t>();
   }
 }
 
