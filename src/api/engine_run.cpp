@@ -50,7 +50,7 @@ struct EngineRun::State {
 
   /// One of the columns that were asked of the input, which names itself in errors.
   ArrayPtr placed_column(const OpenSplit& split, size_t requested) const {
-    return placed(split.input.columns[requested], source->plan().places[requested]);
+    return with_error_place(split.input.columns[requested], source->plan().places[requested]);
   }
 
   Selection apply_where(const OpenSplit& split) const {

@@ -105,9 +105,9 @@ ArrayPtr Array::field(size_t index) const { return std::make_shared<DecodedField
 
 uint64_t Array::chunk_end(uint64_t) const { return size_; }
 
-Column decode(const Array& array, const Selection& rows, const Field& as, Use use) {
+Column decode(const Array& array, const Selection& rows, const Field& as, StoreMode store_mode) {
   const auto builder = Builder::make(as, rows.size());
-  builder->set_use(use);
+  builder->set_store_mode(store_mode);
   array.append_to(rows, *builder);
   return builder->finish();
 }

@@ -110,14 +110,15 @@ class Array : public std::enable_shared_from_this<Array> {
   uint64_t size_;
 };
 
-/// When decoded values will be read. Those for later are written past the caches, which is quicker.
-enum class Use { kSoon, kLater };
+/// How decoded values are written. Non-temporal stores bypass the CPU's caches, which is quicker for values that will
+/// not be read soon.
+enum class StoreMode { kCached, kNonTemporal };
 
 /// Decodes rows into the form of `as`, in one pass. Buffers that are already in that form are borrowed.
 ///
 /// `as` has the array's shape at every level, but may differ in nullability, and may take Utf8 as Binary.
 /// Throws Overflow if the rows do not fit that form.
-Column decode(const Array& array, const Selection& rows, const Field& as, Use use = Use::kSoon);
+Column decode(const Array& array, const Selection& rows, const Field& as, StoreMode store_mode = StoreMode::kCached);
 
 /// The values of a boolean array. Those of null rows are arbitrary.
 Bitmap read_bits(const Array& array, const Selection& rows);

@@ -15,7 +15,7 @@ const Vector<uint64_t>* AscendingRows::decode_all(uint64_t rows_wanted) const {
   return &all_.get([&] { return read(values_->all_rows()); });
 }
 
-AscendingRows::Window AscendingRows::window_of(std::span<const uint64_t> all, uint64_t row) {
+AscendingRows::Excerpt AscendingRows::excerpt_of(std::span<const uint64_t> all, uint64_t row) {
   const size_t first = count_below(all, row);
   return {first, all.subspan(first)};
 }

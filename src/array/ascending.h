@@ -15,7 +15,7 @@ namespace tailrace {
 class AscendingRows {
  public:
   /// Consecutive values, of which the first has the index `first`.
-  struct Window {
+  struct Excerpt {
     uint64_t first;
     std::span<const uint64_t> values;
   };
@@ -24,17 +24,17 @@ class AscendingRows {
   AscendingRows(const char* encoding, ArrayPtr values, RowRange allowed)
       : encoding_(encoding), values_(std::move(values)), allowed_(allowed) {}
 
-  /// Calls `visit(part, position, window)` for consecutive parts of `rows`. The window starts at the first value that
+  /// Calls `visit(part, position, excerpt)` for consecutive parts of `rows`. The excerpt starts at the first value that
   /// is not below the part's first row, and reaches at least to the first that is not below its last, if there is one.
   template <class Visit>
-  void for_each_window(const Selection& rows, const Visit& visit) const {
+  void for_each_excerpt(const Selection& rows, const Visit& visit) const {
     if (rows.empty()) return;
-    if (const Vector<uint64_t>* all = decode_all(rows.size())) return visit(rows, 0, window_of(*all, rows[0]));
+    if (const Vector<uint64_t>* all = decode_all(rows.size())) return visit(rows, 0, excerpt_of(*all, rows[0]));
     for (uint64_t position = 0; position < rows.size();) {
       const Selection part = rows.within({rows[position], rows[position] + kSearchedSpan});
       const uint64_t first = search(part[0]);
       const Vector<uint64_t> values = read({first, std::min(values_->size(), first + part.bounds().size())});
-      visit(part, position, Window{first, values});
+      visit(part, position, Excerpt{first, values});
       position += part.size();
     }
   }
@@ -44,7 +44,7 @@ class AscendingRows {
   static constexpr uint64_t kSearchedSpan = 8 * kBlockRows;
 
   const Vector<uint64_t>* decode_all(uint64_t rows_wanted) const;
-  static Window window_of(std::span<const uint64_t> all, uint64_t row);
+  static Excerpt excerpt_of(std::span<const uint64_t> all, uint64_t row);
   uint64_t search(uint64_t row) const;
   Vector<uint64_t> read(RowRange indices) const;
 

@@ -87,7 +87,7 @@ Column Builder::finish() {
     if (column.null_count != 0) column.validity = validity_.finish();
   }
   finish_values(column);
-  if (use_ == Use::kLater) kernels::finish_streaming();
+  if (store_mode_ == StoreMode::kNonTemporal) kernels::finish_streaming();
   return column;
 }
 
@@ -124,7 +124,7 @@ FixedSpan FixedBuilder::extend(uint64_t count) {
 }
 
 void FixedBuilder::append_read(const Array& array, const Selection& rows) {
-  fill_for(use(), extend(rows.size()), rows.size(), rows[0],
+  fill_for(store_mode(), extend(rows.size()), rows.size(), rows[0],
            [&](uint64_t position, uint64_t count, FixedSpan to) { array.read_fixed(rows.slice(position, count), to); });
 }
 
@@ -168,7 +168,7 @@ Builder& ListBuilder::append_sizes(std::span<const uint32_t> sizes) {
   advance(sizes.size());
   if (!elements_) {
     elements_ = make(field().type->element(), extrapolate(elements, size()));
-    elements_->set_use(use());
+    elements_->set_store_mode(store_mode());
   }
   return *elements_;
 }
@@ -209,8 +209,8 @@ ChildrenBuilder::ChildrenBuilder(const Field& field, uint64_t expected_rows)
   }
 }
 
-void ChildrenBuilder::set_use(Use use) {
-  for (const auto& child : children_) child->set_use(use);
+void ChildrenBuilder::set_store_mode(StoreMode store_mode) {
+  for (const auto& child : children_) child->set_store_mode(store_mode);
 }
 
 void ChildrenBuilder::begin_rows(uint64_t count) {

@@ -29,8 +29,8 @@ class Builder {
   uint64_t size() const { return size_; }
 
   /// Called before the first append. Builders of nested values pass it on.
-  virtual void set_use(Use use) { use_ = use; }
-  Use use() const { return use_; }
+  virtual void set_store_mode(StoreMode store_mode) { store_mode_ = store_mode; }
+  StoreMode store_mode() const { return store_mode_; }
 
   /// The builder for the field's shape, such as `as<BytesBuilder>()`.
   template <class Derived>
@@ -77,7 +77,7 @@ class Builder {
   const Field& field_;
   uint64_t expected_rows_;
   uint64_t size_ = 0;
-  Use use_ = Use::kSoon;
+  StoreMode store_mode_ = StoreMode::kCached;
   Bitmap validity_;  // Reaches as far as the last mark.
   mutable std::optional<Field> gather_form_;
 };
@@ -157,7 +157,7 @@ class ChildrenBuilder final : public Builder {
  public:
   ChildrenBuilder(const Field& field, uint64_t expected_rows);
 
-  void set_use(Use use) override;
+  void set_store_mode(StoreMode store_mode) override;
 
   /// Adds `count` rows, and passes their nulls on to a struct's fields. The caller then appends to every child.
   void begin_rows(uint64_t count);
@@ -176,13 +176,14 @@ class ChildrenBuilder final : public Builder {
 /// Appends the rows at `indices` of `source`, nulls included. See Builder::append_gathered().
 void append_gathered_rows(const Column& source, std::span<const uint32_t> indices, Builder& out);
 
-/// Fills `count` values at `out` by calls of `fill(position, count, to)`. For later use, they are put together in the
-/// L1 cache, a part at a time, and streamed from there. Parts end where `first + position` is a round number.
+/// Fills `count` values at `out` by calls of `fill(position, count, to)`. For non-temporal stores, they are put
+/// together in the L1 cache, a part at a time, and streamed from there. Parts end where `first + position` is a round
+/// number.
 template <class Fill>
-void fill_for(Use use, FixedSpan out, uint64_t count, uint64_t first, const Fill& fill) {
+void fill_for(StoreMode store_mode, FixedSpan out, uint64_t count, uint64_t first, const Fill& fill) {
   alignas(64) std::byte part[16 * kKiB];
   const uint64_t part_rows = sizeof(part) / out.width;
-  if (use == Use::kSoon || count < part_rows / 2) return fill(0, count, out);
+  if (store_mode == StoreMode::kCached || count < part_rows / 2) return fill(0, count, out);
   for (uint64_t position = 0; position < count;) {
     const uint64_t rows = std::min(count - position, part_rows - (first + position) % part_rows);
     fill(position, rows, FixedSpan(part, out.width));

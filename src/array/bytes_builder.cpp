@@ -29,8 +29,9 @@ Vector<uint32_t> first_indices(uint64_t count) {
   return indices;
 }
 
-void gather_views(std::span<const StringView> views, std::span<const uint32_t> indices, Use use, StringView* out) {
-  if (use == Use::kLater && kernels::suits_stream_gather(sizeof(StringView), indices.size())) {
+void gather_views(std::span<const StringView> views, std::span<const uint32_t> indices, StoreMode store_mode,
+                  StringView* out) {
+  if (store_mode == StoreMode::kNonTemporal && kernels::suits_stream_gather(sizeof(StringView), indices.size())) {
     return kernels::stream_gather(std::as_bytes(views).data(), sizeof(StringView), indices, FixedSpan(out).data);
   }
   kernels::gather(views.data(), views.size(), sizeof(StringView), indices, 0, out);
@@ -119,7 +120,7 @@ void BytesBuilder::commit(std::span<const uint32_t> lengths, bool known_valid) {
 
 void BytesBuilder::append_made_views(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths,
                                      uint32_t buffer, uint32_t offset) {
-  fill_for(use(), extend_index<StringView>(lengths.size()), lengths.size(), 0,
+  fill_for(store_mode(), extend_index<StringView>(lengths.size()), lengths.size(), 0,
            [&](uint64_t position, uint64_t count, FixedSpan to) {
              kernels::make_views(source, starts + position, lengths.subspan(position, count), buffer, offset, to.data);
            });
@@ -141,7 +142,8 @@ void BytesBuilder::write_scattered(ByteSpan source, const uint32_t* starts, std:
   std::byte* to = room_for(kernels::sum(lengths));
   // Copying is bound by memory, so streaming pays, unless commit() reads the bytes again.
   const bool is_read_again = layout_ == BytesLayout::kViews || (checks_utf8_ && !known_valid);
-  if (use() == Use::kLater && !is_read_again) return kernels::stream_strings(source, starts, lengths, to);
+  if (store_mode() == StoreMode::kNonTemporal && !is_read_again)
+    return kernels::stream_strings(source, starts, lengths, to);
   kernels::copy_strings(source, starts, lengths, to);
 }
 
@@ -233,16 +235,16 @@ void BytesBuilder::append_views(const Column& source, std::span<const uint32_t> 
   }
   const std::span views(extend_index<StringView>(indices.size()), indices.size());
   const std::span entries = source.values.as<StringView>().first(source.size);
-  if (!renumbered) return gather_views(entries, indices, use(), views.data());
+  if (!renumbered) return gather_views(entries, indices, store_mode(), views.data());
 
   // The buffers' numbers are changed in the entries or in the rows, whichever are fewer.
   if (entries.size() < views.size()) {
     Vector<StringView> changed;
     changed.append(entries);
     renumber_buffers(changed, numbers);
-    return gather_views(changed, indices, use(), views.data());
+    return gather_views(changed, indices, store_mode(), views.data());
   }
-  gather_views(entries, indices, Use::kSoon, views.data());
+  gather_views(entries, indices, StoreMode::kCached, views.data());
   renumber_buffers(views, numbers);
 }
 

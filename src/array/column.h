@@ -70,13 +70,14 @@ struct Column {
   }
 };
 
+/// A number above 0 that is never given again in this process.
+uint64_t next_unique_id();
+
 /// Entries that codes refer to. They may be null, repeated or unused.
 struct Dictionary {
   /// Stands for the entries, whatever their form, and is never used again in this process. Outputs key caches by it.
   uint64_t id = 0;
   Column values;
-
-  static uint64_t next_id();
 };
 
 template <class Offset>

@@ -86,7 +86,7 @@ class DictionaryArray final : public Array {
                                  : dictionary_values(null_array(with_nullable(this->type(), true), 1))) {}
 
   Bitmap validity(const Selection& rows) const override {
-    constexpr uint64_t kCheapBits = 4 * kMiB;
+    constexpr uint64_t kCheapBits = 4'194'304;
     Bitmap valid = codes_->validity(rows);
     if (!entries().type()->nullable || rows.empty()) return valid;
     if (entries().size() <= kCheapBits) {
@@ -104,12 +104,12 @@ class DictionaryArray final : public Array {
     // The entries are fetched once, since taking their lock waits for all streamed stores.
     const auto dictionary = values_->decoded(fixed_form(type(), out.as<FixedBuilder>().width()));
     const FixedSpan added = out.as<FixedBuilder>().extend(rows.size());
-    if (out.use() == Use::kLater && kernels::suits_stream_gather(added.width, rows.size())) {
+    if (out.store_mode() == StoreMode::kNonTemporal && kernels::suits_stream_gather(added.width, rows.size())) {
       return for_each_block_of_codes(rows, [&](std::span<const uint32_t> codes, uint64_t position) {
         kernels::stream_gather(dictionary->values.values.data(), added.width, codes, added.from(position).data);
       });
     }
-    fill_for(out.use(), added, rows.size(), rows[0], [&](uint64_t position, uint64_t count, FixedSpan to) {
+    fill_for(out.store_mode(), added, rows.size(), rows[0], [&](uint64_t position, uint64_t count, FixedSpan to) {
       gather(dictionary->values, rows.slice(position, count), to);
     });
   }

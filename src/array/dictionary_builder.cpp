@@ -117,7 +117,7 @@ class DictionaryBuilder final : public Builder {
 
   std::shared_ptr<const Dictionary> merged_dictionary() {
     auto dictionary = std::make_shared<Dictionary>();
-    dictionary->id = Dictionary::next_id();
+    dictionary->id = next_unique_id();
     if (merger_ && merger_->size() > 0) {
       dictionary->values = merger_->finish();
     } else {

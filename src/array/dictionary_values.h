@@ -36,7 +36,7 @@ class DictionaryValues {
  private:
   ArrayPtr array_;
   bool declared_;
-  uint64_t id_ = Dictionary::next_id();
+  uint64_t id_ = next_unique_id();
   mutable std::atomic<uint64_t> rows_wanted_ = 0;
   mutable std::atomic<bool> decoded_ = false;
   Lazy<uint64_t> total_bytes_;

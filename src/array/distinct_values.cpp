@@ -22,7 +22,7 @@ constexpr uint32_t kEmpty = UINT32_MAX;
 constexpr uint64_t kFirstSlots = 256;
 
 /// A collision costs a mispredicted branch, so the table is kept sparse for as long as it fits the cache.
-constexpr uint64_t slots_per_entry(uint64_t entries) { return entries <= 8 * kKiB ? 8 : entries <= 128 * kKiB ? 4 : 2; }
+constexpr uint64_t slots_per_entry(uint64_t entries) { return entries <= 8'192 ? 8 : entries <= 131'072 ? 4 : 2; }
 
 /// A value wider than a machine word.
 template <size_t kWords>

@@ -13,8 +13,8 @@ void FixedArray::read_fixed(const Selection& rows, FixedSpan out) const {
 
 void FixedArray::read_list(const Selection& rows, FixedSpan out) const {
   uint64_t values[kBlockRows];
-  const uint64_t window = std::min<uint64_t>(kBlockRows, sizeof(values) / out.width);
-  for_each_cluster(rows, window, 0, [&](std::span<const uint32_t> offsets, uint64_t position) {
+  const uint64_t block_rows = std::min<uint64_t>(kBlockRows, sizeof(values) / out.width);
+  for_each_cluster(rows, block_rows, 0, [&](std::span<const uint32_t> offsets, uint64_t position) {
     const RowRange around{rows.base() + offsets.front(), rows.base() + offsets.back() + 1};
     read_range(around, {reinterpret_cast<std::byte*>(values), out.width});
     kernels::gather(values, around.size(), out.width, offsets, offsets.front(), out.from(position).data);

@@ -52,13 +52,13 @@ void for_each_aligned_block(const Selection& rows, Visit&& visit) {
   }
 }
 
-/// Calls `visit(offsets, position)` for each group of a list's rows that lie in one window of `window` rows, a power of
-/// two. Windows start where `row + phase` is a multiple of that.
+/// Calls `visit(offsets, position)` for each group of a list's rows that lie in one block of `block_rows` rows, a power
+/// of two. Blocks start where `row + phase` is a multiple of that.
 template <class Visit>
-void for_each_cluster(const Selection& list, uint64_t window, uint64_t phase, Visit&& visit) {
+void for_each_cluster(const Selection& list, uint64_t block_rows, uint64_t phase, Visit&& visit) {
   const std::span<const uint32_t> offsets = list.offsets();
   for (uint64_t position = 0; position < offsets.size();) {
-    const uint64_t to_edge = window - ((list[position] + phase) & (window - 1));
+    const uint64_t to_edge = block_rows - ((list[position] + phase) & (block_rows - 1));
     const auto candidates = offsets.subspan(position, std::min(to_edge, offsets.size() - position));
     const uint64_t count = count_below(candidates, offsets[position] + to_edge);
     visit(candidates.first(count), position);

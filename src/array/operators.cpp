@@ -32,7 +32,7 @@ class RelabelledArray final : public WrapperArray {
         array_(std::move(array)),
         place_(std::move(place)) {}
 
-  ArrayPtr field(size_t index) const override { return placed(array_->field(index), place_); }
+  ArrayPtr field(size_t index) const override { return with_error_place(array_->field(index), place_); }
 
  private:
   const Array& target(uint64_t) const override { return *array_; }
@@ -112,7 +112,7 @@ ArrayPtr reinterpret(ArrayPtr array, TypePtr type) {
   return std::make_shared<RelabelledArray>(std::move(array), std::move(type), std::string());
 }
 
-ArrayPtr placed(ArrayPtr array, std::string place) {
+ArrayPtr with_error_place(ArrayPtr array, std::string place) {
   if (place.empty()) return array;
   TypePtr type = array->type();
   return std::make_shared<RelabelledArray>(std::move(array), std::move(type), std::move(place));

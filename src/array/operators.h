@@ -36,7 +36,7 @@ ArrayPtr repeat(ArrayPtr value, uint64_t size);
 ArrayPtr reinterpret(ArrayPtr array, TypePtr type);
 
 /// The same array, whose errors begin with `place`, such as a column's name.
-ArrayPtr placed(ArrayPtr array, std::string place);
+ArrayPtr with_error_place(ArrayPtr array, std::string place);
 
 /// The field that `path` leads to within a struct array, null wherever a struct on the way is.
 ArrayPtr project(ArrayPtr array, std::span<const uint32_t> path);

@@ -97,7 +97,7 @@ class ListsArray : public Array {
       return for_each_element_selection(lists, [&](const Selection& part) { visit(*elements_, part); });
     }
     // Views that overlap or go back make a dictionary of the elements.
-    constexpr uint64_t kPartElements = 64 * kKiB;
+    constexpr uint64_t kPartElements = 65'536;
     const auto& shared = shared_elements_.get([&] { return dictionary_values(elements_); });
     Vector<uint64_t> indices;
     const auto flush = [&] {

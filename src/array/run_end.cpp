@@ -81,8 +81,7 @@ class RunEndArray final : public Array {
     constexpr uint64_t kLeastMeanRun = 3;
     if (rows.empty() || size() / kLeastMeanRun < ends_->size()) return std::nullopt;
     const Runs runs = find_runs(rows);
-    auto dictionary =
-        std::make_shared<Dictionary>(Dictionary{Dictionary::next_id(), decode(*values_, runs.touched, as)});
+    auto dictionary = std::make_shared<Dictionary>(Dictionary{next_unique_id(), decode(*values_, runs.touched, as)});
     return Coded{std::move(dictionary), runs.codes(), runs.expand(values_->validity(runs.touched))};
   }
 
@@ -100,7 +99,7 @@ class RunEndArray final : public Array {
  private:
   /// Most nullable columns have no nulls, and finding that out from the runs' values spares finding the runs.
   bool has_nulls() const {
-    constexpr uint64_t kCheapBits = 4 * kMiB;
+    constexpr uint64_t kCheapBits = 4'194'304;
     return has_nulls_.get([&] {
       return values_->type()->nullable &&
              (values_->size() > kCheapBits || !values_->validity(values_->all_rows()).empty());
@@ -113,18 +112,18 @@ class RunEndArray final : public Array {
     uint64_t first_run = 0;
     Vector<uint32_t> distances;  // From the first run to each that is touched.
     // A row's run is the first whose end is at least the row's number plus one.
-    ascending_ends_.for_each_window(
-        rows.plus(offset_ + 1), [&](const Selection& part, uint64_t position, const auto& window) {
-          const uint64_t last = count_below_from(window.values, 0, part.bounds().end - 1);
-          if (last == window.values.size() || window.values[0] < part[0]) {
+    ascending_ends_.for_each_excerpt(
+        rows.plus(offset_ + 1), [&](const Selection& part, uint64_t position, const auto& excerpt) {
+          const uint64_t last = count_below_from(excerpt.values, 0, part.bounds().end - 1);
+          if (last == excerpt.values.size() || excerpt.values[0] < part[0]) {
             reject("no run reaches row {}", part.bounds().end - 2 - offset_);
           }
-          if (position == 0) first_run = window.first;
-          if (window.first < first_run + (distances.empty() ? 0 : distances.back())) reject("the ends do not ascend");
-          if (window.first + last - first_run > Selection::kMaxSpan) {
+          if (position == 0) first_run = excerpt.first;
+          if (excerpt.first < first_run + (distances.empty() ? 0 : distances.back())) reject("the ends do not ascend");
+          if (excerpt.first + last - first_run > Selection::kMaxSpan) {
             fail(ErrorCode::kLimit, "rows span over 2^32 runs");
           }
-          const auto distance = static_cast<uint32_t>(window.first - first_run);
+          const auto distance = static_cast<uint32_t>(excerpt.first - first_run);
           if (!distances.empty() && distances.back() == distance) {
             // The last part's run goes on in this one.
             distances.resize(distances.size() - 1);
@@ -133,7 +132,7 @@ class RunEndArray final : public Array {
           if (part.is_range()) {
             kernels::fill_sequence(distances.extend(last + 1), last + 1, sizeof(uint32_t), distance, 1);
             uint32_t* ends = runs.ends.extend(last + 1);
-            kernels::resize_integers(window.values.data(), sizeof(uint64_t), false, last, ends, sizeof(uint32_t));
+            kernels::resize_integers(excerpt.values.data(), sizeof(uint64_t), false, last, ends, sizeof(uint32_t));
             kernels::add_constant(ends, last, sizeof(uint32_t), position + 1 - part[0]);
             ends[last] = position + part.size();
             return;
@@ -141,8 +140,8 @@ class RunEndArray final : public Array {
           distances.room_for(std::min(last + 1, part.size()));
           runs.ends.room_for(std::min(last + 1, part.size()));
           for (uint64_t i = 0, run = 0; i < part.size();) {
-            run = count_below_from(window.values, run, part[i]);
-            while (i < part.size() && part[i] <= window.values[run]) ++i;
+            run = count_below_from(excerpt.values, run, part[i]);
+            while (i < part.size() && part[i] <= excerpt.values[run]) ++i;
             distances.push_back(distance + run);
             runs.ends.push_back(position + i);
           }

@@ -7,7 +7,7 @@
 #include "array/string_extremes.h"
 #include "kernels/gather.h"
 #include "kernels/integers.h"
-#include "kernels/survey.h"
+#include "kernels/value_statistics.h"
 
 namespace tailrace {
 namespace {

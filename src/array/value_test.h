@@ -19,7 +19,7 @@ struct IntegerRange {
 class ValueTest {
  public:
   /// Values are decoded to the form of `field` before matches() sees them.
-  explicit ValueTest(Field field) : field_(std::move(field)), id_(Dictionary::next_id()) {}
+  explicit ValueTest(Field field) : field_(std::move(field)), id_(next_unique_id()) {}
   virtual ~ValueTest() = default;
 
   const Field& field() const { return field_; }
@@ -37,7 +37,7 @@ class ValueTest {
   virtual std::optional<std::string_view> as_equality() const { return std::nullopt; }
 
   /// Bytes that every string which passes contains; empty if there are none.
-  virtual std::string_view required_run() const { return {}; }
+  virtual std::string_view required_substring() const { return {}; }
 
  private:
   Field field_;

@@ -69,7 +69,7 @@ void append_interleaved(BitView from_first, const Array& first, const Selection&
   if (second_rows.empty()) return first.append_values(first_rows, out);
   if (first_rows.empty()) return second.append_values(second_rows, out);
 
-  // Each side is decoded in one call, however short the runs of the condition are, and the rows are then woven.
+  // Each side is decoded in one call, however short the runs of the condition are, and the rows are then interleaved.
   const auto both = Builder::make(out.gather_form(), from_first.size());
   first.append_to(first_rows, *both);
   second.append_to(second_rows, *both);

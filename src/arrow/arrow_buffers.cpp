@@ -8,7 +8,7 @@ namespace {
 struct BatchDecoding {
   const Batch& batch;
   const std::vector<Field>& fields;
-  Use use;
+  StoreMode store_mode;
   size_t first_column;
 
   /// Nothing if several rows overflow a column's form.
@@ -17,7 +17,7 @@ struct BatchDecoding {
     for (size_t turn = 0; turn < fields.size(); ++turn) {
       const size_t i = (first_column + turn) % fields.size();
       try {
-        table.children[i] = decode(*batch.columns[i], rows, fields[i], use);
+        table.children[i] = decode(*batch.columns[i], rows, fields[i], store_mode);
       } catch (const Overflow& overflow) {
         if (rows.size() > 1) return std::nullopt;
         fail(ErrorCode::kLimit, "column \"{}\": {}", fields[i].name, overflow.what());
@@ -54,9 +54,9 @@ std::vector<Buffer> arrow_buffers(const Column& column, const Field& field) {
   }
 }
 
-std::vector<Column> decode_batch(const Batch& batch, const Field& schema, Use use, size_t first_column) {
+std::vector<Column> decode_batch(const Batch& batch, const Field& schema, StoreMode store_mode, size_t first_column) {
   std::vector<Column> tables;
-  BatchDecoding{batch, schema.type->fields, use, first_column}.append({0, batch.rows}, tables);
+  BatchDecoding{batch, schema.type->fields, store_mode, first_column}.append({0, batch.rows}, tables);
   return tables;
 }
 

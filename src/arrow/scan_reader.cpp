@@ -12,11 +12,12 @@ namespace tailrace {
 namespace {
 
 /// A consumer that still holds much of all that was allocated is collecting the batches, and not working through them.
-Use expected_use() {
-  if (!kernels::streaming_pays()) return Use::kSoon;
+StoreMode choose_store_mode() {
+  if (!kernels::streaming_pays()) return StoreMode::kCached;
   constexpr uint64_t kCacheBytes = 4 * kMiB;
   const Counters& counters = current_counters();
-  return counters.live_bytes > std::max(kCacheBytes, counters.bytes_allocated / 4) ? Use::kLater : Use::kSoon;
+  return counters.live_bytes > std::max(kCacheBytes, counters.bytes_allocated / 4) ? StoreMode::kNonTemporal
+                                                                                   : StoreMode::kCached;
 }
 
 /// A scan under way: it keeps its queue full of batches that are being decoded.
@@ -53,7 +54,7 @@ class RunningScan {
     const unsigned threads = scheduler_.threads();
     const size_t first_column = submitted_++ % threads * batch->columns.size() / threads;
     queue_.submit(last_bytes_, [this, first_column, rows = std::move(*batch)]() -> TaskQueue::Commit {
-      return [this, tables = share_result(decode_batch(rows, schema_, expected_use(), first_column))] {
+      return [this, tables = share_result(decode_batch(rows, schema_, choose_store_mode(), first_column))] {
         for (Column& table : *tables) decoded_.push_back(std::move(table));
       };
     });

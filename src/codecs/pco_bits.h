@@ -21,13 +21,13 @@ class BitReader {
   uint64_t take(unsigned count) {
     const uint64_t first = position_;
     skip(count);
-    Uint128 window = 0;
-    if (bytes_.size() - first / 8 >= sizeof(window)) {
-      window = load<Uint128>(bytes_.data() + first / 8);
+    Uint128 loaded = 0;
+    if (bytes_.size() - first / 8 >= sizeof(loaded)) {
+      loaded = load<Uint128>(bytes_.data() + first / 8);
     } else {
-      copy_bytes(&window, bytes_.data() + first / 8, bytes_.size() - first / 8);
+      copy_bytes(&loaded, bytes_.data() + first / 8, bytes_.size() - first / 8);
     }
-    return static_cast<uint64_t>(window >> first % 8) & low_bits(count);
+    return static_cast<uint64_t>(loaded >> first % 8) & low_bits(count);
   }
 
   void skip(uint64_t count) {

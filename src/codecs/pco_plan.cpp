@@ -11,11 +11,11 @@
 namespace tailrace::pco {
 namespace {
 
-constexpr size_t kMinWindows = 128;
-constexpr size_t kMaxWindows = 2048;
+constexpr size_t kMinStretches = 128;
+constexpr size_t kMaxStretches = 2048;
 
-/// A window of consecutive values gives one residual for each order of delta, the highest being 7.
-constexpr size_t kWindowValues = 8;
+/// A stretch of consecutive values gives one residual for each order of delta, the highest being 7.
+constexpr size_t kStretchValues = 8;
 
 /// A mode or an order makes decoding slower, and so has to make the output this much smaller.
 constexpr double kLeastGain = 1.02;
@@ -38,22 +38,22 @@ struct Estimate {
 
 class Planner {
  public:
-  /// Samples short windows from all over the values. Longer and fewer ones would make sorted values look clustered.
+  /// Samples short stretches from all over the values. Longer and fewer ones would make sorted values look clustered.
   Planner(ByteSpan values, NumberType type)
       : values_(values),
         type_(type),
         width_(width_of(type)),
         value_count_(values.size() / width_),
         page_count_(ceil_div(value_count_, kPageValues)),
-        length_(std::min(kWindowValues, value_count_)),
-        count_(std::min(std::clamp(value_count_ / 32, kMinWindows, kMaxWindows), value_count_ - length_ + 1)),
+        length_(std::min(kStretchValues, value_count_)),
+        count_(std::min(std::clamp(value_count_ / 32, kMinStretches, kMaxStretches), value_count_ - length_ + 1)),
         columns_(length_ * count_ * width_) {
     visit_unsigned(width_, [&]<class U>() {
       const auto* from = reinterpret_cast<const U*>(values.data());
       auto* to = reinterpret_cast<U*>(columns_.data());
-      for (size_t window = 0; window < count_; ++window) {
-        const U* first = from + sample_position(window, count_, value_count_ - length_ + 1);
-        for (size_t i = 0; i < length_; ++i) to[i * count_ + window] = first[i];
+      for (size_t stretch = 0; stretch < count_; ++stretch) {
+        const U* first = from + sample_position(stretch, count_, value_count_ - length_ + 1);
+        for (size_t i = 0; i < length_; ++i) to[i * count_ + stretch] = first[i];
       }
     });
   }
@@ -70,7 +70,7 @@ class Planner {
   }
 
  private:
-  /// The value at `index` of every window.
+  /// The value at `index` of every stretch.
   ByteSpan column(size_t index) const { return columns_.bytes().subspan(index * count_ * width_, count_ * width_); }
 
   /// Orders of a consecutive delta are tried for as long as each is better than the last.
@@ -126,8 +126,8 @@ class Planner {
   size_t value_count_;
   size_t page_count_;
 
-  size_t length_;  // Of a window.
-  size_t count_;   // Of windows.
+  size_t length_;  // Of a stretch.
+  size_t count_;   // Of stretches.
   Vector<std::byte> columns_;
 };
 

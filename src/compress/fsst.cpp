@@ -10,7 +10,7 @@
 #include "base/radix_sort.h"
 #include "compress/greedy_parse.h"
 #include "compress/string_sample.h"
-#include "compress/token_census.h"
+#include "compress/token_counts.h"
 
 namespace tailrace {
 namespace {
@@ -81,10 +81,10 @@ class SymbolMatcher final : public TokenMatcher<uint8_t> {
 };
 
 /// The candidates that are worth most, as far as they can be in one table.
-std::vector<Token> choose_symbols(const Census& census, const StringSample& sample) {
+std::vector<Token> choose_symbols(const TokenCounts& counts, const StringSample& sample) {
   std::vector<RankedCandidate> ranking;
-  ranking.reserve(census.candidates.size());
-  for (const TokenCandidate& candidate : census.candidates) {
+  ranking.reserve(counts.candidates.size());
+  for (const TokenCandidate& candidate : counts.candidates) {
     const unsigned length = candidate.token.length();
     if (length > 1 && candidate.token.data()[length - 1] == 0) continue;
     if (sample.extrapolate(static_cast<uint64_t>(candidate.count)) <= kStoredSymbolBytes) continue;
@@ -115,7 +115,7 @@ std::vector<Token> train_symbols(const Column& strings) {
   for (unsigned round = 1; round <= kRounds; ++round) {
     const StringSample sample = sampler.draw(kLastSampleBytes * round / kRounds);
     const Growth growth{.max_length = round == kRounds ? 0 : kMaxSymbolLength};
-    symbols = choose_symbols(take_census(with_single_bytes(symbols), sample.strings, growth), sample);
+    symbols = choose_symbols(count_tokens(with_single_bytes(symbols), sample.strings, growth), sample);
   }
   return symbols;
 }

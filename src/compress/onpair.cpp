@@ -6,7 +6,7 @@
 
 #include "base/ascii.h"
 #include "compress/string_sample.h"
-#include "compress/token_census.h"
+#include "compress/token_counts.h"
 #include "compress/token_trie.h"
 
 namespace tailrace {
@@ -69,20 +69,20 @@ class Trainer {
  private:
   /// The last round adds nothing, and cuts the table down to a size that suits its codes.
   void learn(const StringSample& sample, bool is_last) {
-    const Census census =
-        take_census(tokens_, sample.strings, {.max_length = is_last ? 0 : Token::kMaxLength, .by_one_byte = true});
+    const TokenCounts counts =
+        count_tokens(tokens_, sample.strings, {.max_length = is_last ? 0 : Token::kMaxLength, .by_one_byte = true});
     scale_ = 1.0 * sample.source_bytes / std::max<uint64_t>(sample.bytes, 1);
 
     std::vector<RankedCandidate> ranking;
-    ranking.reserve(census.candidates.size());
-    for (const TokenCandidate& candidate : census.candidates) {
+    ranking.reserve(counts.candidates.size());
+    for (const TokenCandidate& candidate : counts.candidates) {
       const double worth = saved_codes(candidate) * code_bits_ / 8 - stored_bytes(candidate.token);
       if (candidate.token.length() == 1 || worth <= 0) continue;
       if (!is_text_ || keeps_to_characters(candidate.token)) ranking.push_back({worth, &candidate});
     }
     sort_by_worth(ranking);
 
-    code_bits_ = best_code_bits(census, ranking, is_last ? 1 : kBenefitOfDoubt);
+    code_bits_ = best_code_bits(counts, ranking, is_last ? 1 : kBenefitOfDoubt);
     const auto room = static_cast<size_t>(room_for_merged(code_bits_) * (is_last ? 1 : kSurplus));
     ranking.resize(std::min(ranking.size(), room));
     std::vector<Token> merged;
@@ -101,10 +101,10 @@ class Trainer {
 
   /// The widest codes that come within `tolerance` of the fewest bytes, each width being filled with the best
   /// candidates.
-  unsigned best_code_bits(const Census& census, std::span<const RankedCandidate> ranking, double tolerance) const {
-    const double present_codes = scale_ * census.code_count;
+  unsigned best_code_bits(const TokenCounts& counts, std::span<const RankedCandidate> ranking, double tolerance) const {
+    const double present_codes = scale_ * counts.code_count;
     double codes = present_codes;
-    for (const TokenCandidate& candidate : census.candidates) {
+    for (const TokenCandidate& candidate : counts.candidates) {
       if (!candidate.is_new && candidate.token.length() > 1) codes += saved_codes(candidate);
     }
 

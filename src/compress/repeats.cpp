@@ -7,7 +7,7 @@
 #include "compress/number_profile.h"
 #include "kernels/fastlanes.h"
 #include "kernels/integers.h"
-#include "kernels/survey.h"
+#include "kernels/value_statistics.h"
 
 namespace tailrace {
 namespace {

@@ -192,7 +192,7 @@ std::optional<Int128> parse_stored_integer(std::string_view text, const Type& to
     const DecimalText::Scaled scaled = number->at_scale(to.scale);
     return scaled.exact && scaled.floor.fits(sizeof(Int128)) ? std::optional(scaled.floor.low()) : std::nullopt;
   }
-  const std::optional<ParsedTimestamp> at = is_moment(to) ? parse_timestamp(text) : std::nullopt;
+  const std::optional<ParsedTimestamp> at = is_date_or_timestamp(to) ? parse_timestamp(text) : std::nullopt;
   if (!at || (!at->has_offset && needs_offset(to))) return std::nullopt;
   const Int128 nanoseconds = Int128{at->seconds} * kNanosPerSecond + at->nanoseconds;
   const int64_t tick = nanoseconds_per_tick(to.unit);

@@ -81,8 +81,8 @@ class PrintedValues final : public CastArray {
   }
 };
 
-/// Each value is taken as a literal, and placed in the new type as a filter would place it. That defines the cast, and
-/// try_cast_block() is a quicker way to the same result.
+/// Each value is taken as a literal, and located among the keys of the new type as for a filter. That defines the cast,
+/// and try_cast_block() is a quicker way to the same result.
 class ConvertedValues final : public CastArray {
  public:
   using CastArray::CastArray;
@@ -119,7 +119,7 @@ class ConvertedValues final : public CastArray {
   static void append(const Literal& value, const Field& to, Builder& out) {
     const Type& type = *to.type;
     if (const auto* flag = std::get_if<bool>(&value.value())) return append(Literal(int64_t{*flag}), to, out);
-    const Place found = place_literal(value, to);
+    const KeyPosition found = locate_literal(value, to);
     if (!found.exact) fail_unfit(value, type);
     if (type.has_float()) return append_float(value, to, out.as<FixedBuilder>());
     if (const auto* bytes = std::get_if<std::string>(&found.floor)) {
@@ -290,7 +290,7 @@ bool can_cast(const Type& from, const Type& to) {
     return has_string_keys(from) && has_string_keys(to);
   }
   if (is_temporal(from) != is_temporal(to)) return is_plain_integer(from) || is_plain_integer(to);
-  return !is_temporal(from) || from.kind == to.kind || (is_moment(from) && is_moment(to));
+  return !is_temporal(from) || from.kind == to.kind || (is_date_or_timestamp(from) && is_date_or_timestamp(to));
 }
 
 ArrayPtr cast(ArrayPtr array, const TypePtr& to, const std::string& place) {
@@ -298,7 +298,7 @@ ArrayPtr cast(ArrayPtr array, const TypePtr& to, const std::string& place) {
   if (same_type(from, *to)) return array;
   if (from.kind == Kind::kNull) return reinterpret(null_array(with_nullable(to, true), array->size()), to);
   if (same_values(array->type(), to)) return reinterpret(std::move(array), to);
-  if (is_moment(from) && from.zone.empty() && needs_offset(*to)) {
+  if (is_date_or_timestamp(from) && from.zone.empty() && needs_offset(*to)) {
     fail_without_offset(format("{}: a {}", place, from.to_string()), *to);
   }
   if (to->kind == Kind::kStruct) return cast_fields(array, to, place);

@@ -147,7 +147,7 @@ class RecipeCursor final : public SplitCursor {
     if (!split) return std::nullopt;
     std::vector<ArrayPtr> columns;
     columns.reserve(recipes_->size());
-    for (const Recipe& recipe : *recipes_) columns.push_back(placed(recipe.make(*split), path_));
+    for (const Recipe& recipe : *recipes_) columns.push_back(with_error_place(recipe.make(*split), path_));
     split->columns = std::move(columns);
     return split;
   }

@@ -34,7 +34,7 @@ TypePtr widen_numbers(const Type& a, const Type& b) {
 }
 
 TypePtr widen_times(const Type& a, const Type& b) {
-  if (a.kind != b.kind && !(is_moment(a) && is_moment(b))) return nullptr;
+  if (a.kind != b.kind && !(is_date_or_timestamp(a) && is_date_or_timestamp(b))) return nullptr;
   if (a.zone.empty() != b.zone.empty()) return nullptr;  // A clock's reading is no instant.
   const Kind kind = a.kind == b.kind ? a.kind : Kind::kTimestamp;
   return temporal_type(kind, std::min(a.unit, b.unit), false, a.zone == b.zone ? a.zone : "UTC");

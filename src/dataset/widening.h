@@ -12,7 +12,7 @@ namespace tailrace {
 /// As opposed to a time that is stored as one.
 inline bool is_plain_integer(const Type& type) { return type.kind == Kind::kNumber && type.has_integer(); }
 inline bool is_temporal(const Type& type) { return type.has_number() && type.kind != Kind::kNumber; }
-inline bool is_moment(const Type& type) { return type.kind == Kind::kDate || type.kind == Kind::kTimestamp; }
+inline bool is_date_or_timestamp(const Type& type) { return type.kind == Kind::kDate || type.kind == Kind::kTimestamp; }
 
 /// For each of `fields`, the position of the one of the same name among `others`. Names that repeat match in order.
 std::vector<std::optional<uint32_t>> match_by_name(std::span<const Field> fields, std::span<const Field> others);

@@ -49,7 +49,7 @@ ArrayPtr Node::validity_child(size_t index) const {
   ArrayPtr validity = child(index, bool_type(), size_);
   if (type_->nullable) return validity;
   if (size_ > UINT32_MAX) reject("found a validity, but the type is not nullable");
-  Selection(validity->all_rows()).for_each_block(kMiB, [&](const Selection& rows, uint64_t) {
+  Selection(validity->all_rows()).for_each_block(1'048'576, [&](const Selection& rows, uint64_t) {
     if (read_bits(*validity, rows).view().count_set() != rows.size()) {
       reject("found a null, but the type is not nullable");
     }

@@ -132,10 +132,10 @@ class OnPairArray final : public SymbolStringsArray {
     return codes.bound < table.ascii_tokens;
   }
 
-  std::optional<Vector<uint64_t>> find_run(std::string_view run, RowRange span, uint64_t most) const override {
+  std::optional<Vector<uint64_t>> find_substring(std::string_view needle, RowRange span, uint64_t most) const override {
     const Table& table = table_.get([&] { return make_table(); });
     Vector<uint32_t> steps(token_count_);
-    kernels::TokenSearch search(table.padded.data(), table.lengths, run, steps.data());
+    kernels::TokenSearch search(table.padded.data(), table.lengths, needle, steps.data());
     Vector<uint64_t> suspects;
     alignas(64) uint16_t codes[kBlockRows];
     for_each_aligned_block(span, [&](const Selection& block, uint64_t) {

@@ -31,8 +31,8 @@ Patches::Patches(const Node& node, uint64_t field, size_t first_child, const Typ
 }
 
 void Patches::find(const Selection& rows, const Visit& visit) const {
-  positions_->for_each_window(rows.plus(offset_), [&](const Selection& part, uint64_t position, const auto& window) {
-    const auto inside = window.values.first(count_below_from(window.values, 0, part.bounds().end));
+  positions_->for_each_excerpt(rows.plus(offset_), [&](const Selection& part, uint64_t position, const auto& excerpt) {
+    const auto inside = excerpt.values.first(count_below_from(excerpt.values, 0, part.bounds().end));
     uint32_t positions[kGroupSize];
     for (size_t patch = 0, row = 0; patch < inside.size();) {
       const size_t first = patch;
@@ -41,7 +41,7 @@ void Patches::find(const Selection& rows, const Visit& visit) const {
         count = std::min(kGroupSize, inside.size() - first);
         for (size_t i = 0; i < count; ++i) positions[i] = position + inside[first + i] - part[0];
         patch += count;
-        visit({positions, count}, RowRange{window.first + first, window.first + patch});
+        visit({positions, count}, RowRange{excerpt.first + first, excerpt.first + patch});
         continue;
       }
       // Each side in turn skips to the other's next value.
@@ -56,7 +56,7 @@ void Patches::find(const Selection& rows, const Visit& visit) const {
         positions[count++] = position + row;
         distances.push_back(patch++ - first);
       }
-      if (count > 0) visit({positions, count}, Selection::from_offsets(window.first + first, std::move(distances)));
+      if (count > 0) visit({positions, count}, Selection::from_offsets(excerpt.first + first, std::move(distances)));
     }
   });
 }

@@ -70,16 +70,16 @@ std::optional<Bitmap> SymbolStringsArray::may_pass(const ValueTest& test, const 
     return lengths_->test(RangeTest(lengths_->type(), {length, length}), rows);
   }
   constexpr uint64_t kRowsWorthASearch = 2 * kBlockRows;  // It starts by looking at every symbol.
-  if (test.required_run().empty() || !rows.is_range() || rows.size() < kRowsWorthASearch) return std::nullopt;
-  return may_contain(test.required_run(), rows.bounds());
+  if (test.required_substring().empty() || !rows.is_range() || rows.size() < kRowsWorthASearch) return std::nullopt;
+  return may_contain(test.required_substring(), rows.bounds());
 }
 
-std::optional<Bitmap> SymbolStringsArray::may_contain(std::string_view run, RowRange rows) const {
+std::optional<Bitmap> SymbolStringsArray::may_contain(std::string_view needle, RowRange rows) const {
   // A few bytes can claim 2^48 codes. Expanding holds them against the lengths, but a search would walk them all.
-  constexpr uint64_t kMostSearchedCodes = 256 * kMiB;
+  constexpr uint64_t kMostSearchedCodes = 268'435'456;
   const RowRange codes = code_offsets_.span(rows);
   if (codes.size() > kMostSearchedCodes) return std::nullopt;
-  const std::optional<Vector<uint64_t>> suspects = find_run(run, codes, rows.size() / 2);
+  const std::optional<Vector<uint64_t>> suspects = find_substring(needle, codes, rows.size() / 2);
   if (!suspects) return std::nullopt;
   Bitmap marks(rows.size(), false);
   const uint64_t* next = suspects->begin();

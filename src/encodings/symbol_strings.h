@@ -32,10 +32,10 @@ class SymbolStringsArray : public Array {
   virtual bool expand(Offsets::Block& rows, uint64_t count, std::span<std::byte> out,
                       Vector<std::byte>& scratch) const = 0;
 
-  /// Positions among `codes`, in order, of which every occurrence of `run` has one. Nothing if the encoding cannot
+  /// Positions among `codes`, in order, of which every occurrence of `needle` has one. Nothing if the encoding cannot
   /// tell, or if there are over `most`.
-  virtual std::optional<Vector<uint64_t>> find_run(std::string_view /*run*/, RowRange /*codes*/,
-                                                   uint64_t /*most*/) const {
+  virtual std::optional<Vector<uint64_t>> find_substring(std::string_view /*needle*/, RowRange /*codes*/,
+                                                         uint64_t /*most*/) const {
     return std::nullopt;
   }
 
@@ -43,7 +43,7 @@ class SymbolStringsArray : public Array {
 
  private:
   std::optional<Bitmap> may_pass(const ValueTest& test, const Selection& rows) const;
-  std::optional<Bitmap> may_contain(std::string_view run, RowRange rows) const;
+  std::optional<Bitmap> may_contain(std::string_view needle, RowRange rows) const;
 
   ArrayPtr lengths_;
   Offsets code_offsets_;

@@ -109,10 +109,10 @@ bool compare_literals(const Literal& left, Comparison comparison, const Literal&
   Field field{.type = natural_type(left)};
   if (!field.type) field.type = natural_type(right);
   if (!field.type) field.type = utf8_type();
-  const Place left_place = place_literal(left, field);
-  const Place right_place = place_literal(right, field);
-  if (left_place.exact) return ValueSet(comparison, right_place).contains(left_place.floor);
-  if (right_place.exact) return ValueSet(comparison.mirrored(), left_place).contains(right_place.floor);
+  const KeyPosition left_position = locate_literal(left, field);
+  const KeyPosition right_position = locate_literal(right, field);
+  if (left_position.exact) return ValueSet(comparison, right_position).contains(left_position.floor);
+  if (right_position.exact) return ValueSet(comparison.mirrored(), left_position).contains(right_position.floor);
   // Both are too large or too fine for a decimal.
   field.type = number_type(NumberType::kF64);
   return comparison.accepts(float_key(round_literal(left, field)) <=> float_key(round_literal(right, field)));
@@ -203,7 +203,7 @@ class Binder {
       if (right.column) {
         out.add(columns_condition(*left.column, comparison, *right.column));
       } else if (left.column) {
-        out.add(*left.column, ValueSet(comparison, place_literal(right.literal, left.column->field)));
+        out.add(*left.column, ValueSet(comparison, locate_literal(right.literal, left.column->field)));
       } else {
         out.add(constant_condition(compare_literals(left.literal, comparison, right.literal)));
       }

@@ -34,37 +34,37 @@ std::optional<std::string> number_text(const Literal& literal) {
   return std::nullopt;
 }
 
-std::optional<Place> place_number(const Literal& literal, const Type& type) {
+std::optional<KeyPosition> locate_number(const Literal& literal, const Type& type) {
   const auto* real = get<double>(literal);
   // The shortest digits of a large double are not those of the integer that it is.
   if (real != nullptr && type.kind != Kind::kDecimal && std::abs(*real) <= 0x1p64 && *real == std::trunc(*real)) {
-    return Place{Int256(static_cast<Int128>(*real))};
+    return KeyPosition{Int256(static_cast<Int128>(*real))};
   }
   const std::optional<std::string> text = number_text(literal);
   if (!text) return std::nullopt;
   if (const auto number = DecimalText::parse(*text)) {
     const DecimalText::Scaled scaled = number->at_scale(type.scale);
-    return Place{scaled.floor, scaled.exact};
+    return KeyPosition{scaled.floor, scaled.exact};
   }
   const std::optional<double> special = parse_double(*text);  // NaN or an infinity.
   if (!special) return std::nullopt;
-  return Place{*special < 0 ? -Int256::power_of_ten(76) : Int256::power_of_ten(76), false};
+  return KeyPosition{*special < 0 ? -Int256::power_of_ten(76) : Int256::power_of_ten(76), false};
 }
 
-Place place_float(const Literal& literal, const Field& field) {
+KeyPosition locate_float(const Literal& literal, const Field& field) {
   const double rounded = round_literal(literal, field);
   // A finite number beyond the type's range lies between its greatest value and infinity.
   const bool overflows = std::isinf(rounded) && DecimalText::parse(*number_text(literal));
   return {Int256(float_key(rounded) - (overflows && rounded > 0 ? 1 : 0)), !overflows};
 }
 
-std::optional<Place> place_boolean(const Literal& literal, const Type& type) {
-  if (const auto* value = get<bool>(literal)) return Place{Int256(*value ? 1 : 0)};
+std::optional<KeyPosition> locate_boolean(const Literal& literal, const Type& type) {
+  if (const auto* value = get<bool>(literal)) return KeyPosition{Int256(*value ? 1 : 0)};
   if (const auto* text = get<std::string>(literal)) {
-    if (ascii::equal_ignoring_case(*text, "true")) return Place{Int256(1)};
-    if (ascii::equal_ignoring_case(*text, "false")) return Place{Int256(0)};
+    if (ascii::equal_ignoring_case(*text, "true")) return KeyPosition{Int256(1)};
+    if (ascii::equal_ignoring_case(*text, "false")) return KeyPosition{Int256(0)};
   }
-  return place_number(literal, type);
+  return locate_number(literal, type);
 }
 
 Int128 total_nanoseconds(int64_t seconds, int64_t nanoseconds) {
@@ -89,15 +89,15 @@ std::optional<Int128> nanoseconds_of(const Literal& literal, const Type& type) {
   return std::nullopt;
 }
 
-std::optional<Place> place_temporal(const Literal& literal, const Type& type) {
+std::optional<KeyPosition> locate_temporal(const Literal& literal, const Type& type) {
   const std::optional<Int128> nanoseconds = nanoseconds_of(literal, type);
   if (!nanoseconds) return std::nullopt;
   const int64_t tick = nanoseconds_per_tick(type.unit);
   const Int128 remainder = *nanoseconds % tick;
-  return Place{Int256(*nanoseconds / tick - (remainder < 0 ? 1 : 0)), remainder == 0};
+  return KeyPosition{Int256(*nanoseconds / tick - (remainder < 0 ? 1 : 0)), remainder == 0};
 }
 
-std::optional<Place> place_uuid(std::string text) {
+std::optional<KeyPosition> locate_uuid(std::string text) {
   constexpr size_t kBytes = 16;
   std::erase(text, '-');
   if (text.size() != 2 * kBytes) return std::nullopt;
@@ -107,14 +107,14 @@ std::optional<Place> place_uuid(std::string text) {
     if (std::from_chars(pair, pair + 2, byte, 16).ptr != pair + 2) return std::nullopt;
     bytes += static_cast<char>(byte);
   }
-  return Place{std::move(bytes)};
+  return KeyPosition{std::move(bytes)};
 }
 
-std::optional<Place> place_string(const Literal& literal, const Field& field) {
-  if (const auto* binary = get<Literal::Binary>(literal)) return Place{binary->bytes};
+std::optional<KeyPosition> locate_string(const Literal& literal, const Field& field) {
+  if (const auto* binary = get<Literal::Binary>(literal)) return KeyPosition{binary->bytes};
   const auto* text = get<std::string>(literal);
   if (text == nullptr) return std::nullopt;
-  return field.extension_name() == "arrow.uuid" ? place_uuid(*text) : Place{*text};
+  return field.extension_name() == "arrow.uuid" ? locate_uuid(*text) : KeyPosition{*text};
 }
 
 }  // namespace
@@ -157,22 +157,22 @@ KeyRange key_range(const Type& type) {
   return is_unsigned(type.number) ? KeyRange{0, count - 1} : KeyRange{-count / 2, count / 2 - 1};
 }
 
-Place place_literal(const Literal& literal, const Field& field) {
+KeyPosition locate_literal(const Literal& literal, const Field& field) {
   const Type& type = *field.type;
-  std::optional<Place> place;
+  std::optional<KeyPosition> position;
   if (type.has_float()) {
-    place = place_float(literal, field);
+    position = locate_float(literal, field);
   } else if (type.kind == Kind::kNumber || type.kind == Kind::kDecimal) {
-    place = place_number(literal, type);
+    position = locate_number(literal, type);
   } else if (type.has_number()) {
-    place = place_temporal(literal, type);
+    position = locate_temporal(literal, type);
   } else if (type.kind == Kind::kBool) {
-    place = place_boolean(literal, type);
+    position = locate_boolean(literal, type);
   } else if (has_string_keys(type)) {
-    place = place_string(literal, field);
+    position = locate_string(literal, field);
   }
-  if (!place) fail_mismatch(literal, field);
-  return std::move(*place);
+  if (!position) fail_mismatch(literal, field);
+  return std::move(*position);
 }
 
 double round_literal(const Literal& literal, const Field& field) {

@@ -50,16 +50,16 @@ struct KeyRange {
 KeyRange key_range(const Type& type);
 
 /// Where a literal lies among the keys of a type.
-struct Place {
+struct KeyPosition {
   Scalar floor;       ///< The greatest key that is not above it, which may be outside key_range().
   bool exact = true;  ///< Otherwise it lies between that key and the next.
 };
 
 /// For a literal that is not null. Text is read as a value of the type, and numbers are rounded only for a float type.
 /// Throws kInvalidArgument if the two cannot be compared.
-Place place_literal(const Literal& literal, const Field& field);
+KeyPosition locate_literal(const Literal& literal, const Field& field);
 
-/// A number, or text that spells one, rounded to a float type. Throws as place_literal() does.
+/// A number, or text that spells one, rounded to a float type. Throws as locate_literal() does.
 double round_literal(const Literal& literal, const Field& field);
 
 /// For messages, such as "the text 'abc'".

@@ -28,7 +28,7 @@ class LikeTest final : public ValueTest {
     return visit_strings(values, [&](const auto& strings) { return mark(strings, values.size); });
   }
 
-  std::string_view required_run() const override { return pattern_.longest_run(); }
+  std::string_view required_substring() const override { return pattern_.longest_substring(); }
 
  private:
   template <class Strings>
@@ -38,15 +38,15 @@ class LikeTest final : public ValueTest {
 
   Bitmap mark(const ViewStrings& strings, uint64_t count) const { return mark_each(strings, count); }
 
-  /// Strings that lie end to end are searched as one text, and only the rows where the run turns up are matched.
+  /// Strings that lie end to end are searched as one text, and only the rows where the substring turns up are matched.
   template <class Offset>
   Bitmap mark(const OffsetStrings<Offset>& strings, uint64_t count) const {
-    const std::string_view run = pattern_.longest_run();
-    if (run.empty()) return mark_each(strings, count);
+    const std::string_view needle = pattern_.longest_substring();
+    if (needle.empty()) return mark_each(strings, count);
     Bitmap marks(count, false);
     const std::string_view text(strings.data, strings.offsets[count]);
     for (uint64_t row = 0; row < count; ++row) {
-      const size_t distance = kernels::find_bytes(text.substr(strings.offsets[row]), run);
+      const size_t distance = kernels::find_bytes(text.substr(strings.offsets[row]), needle);
       if (distance == text.npos) break;
       const Offset found = strings.offsets[row] + static_cast<Offset>(distance);
       while (strings.offsets[row + 1] <= found) ++row;
@@ -106,7 +106,7 @@ bool LikePattern::fills_bounds() const {
   return parts_.size() == 1 || parts_.back().front().bytes.empty();
 }
 
-std::string_view LikePattern::longest_run() const {
+std::string_view LikePattern::longest_substring() const {
   std::string_view longest;
   for (const Part& part : parts_) {
     for (const Step& step : part) {

@@ -25,7 +25,7 @@ class LikePattern {
   bool fills_bounds() const;
 
   /// The longest run of plain bytes, which every match contains.
-  std::string_view longest_run() const;
+  std::string_view longest_substring() const;
 
  private:
   /// Some `_`, and then plain bytes.

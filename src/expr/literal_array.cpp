@@ -115,14 +115,14 @@ ArrayPtr literal_array(const Literal& literal, const Field& field) {
     return single_list(type, list->items, field.name);
   }
 
-  const Place place = place_literal(literal, field);
-  if (!place.exact || !ValueSet::all_of(*type).contains(place.floor)) fail_unfit(literal, field);
+  const KeyPosition position = locate_literal(literal, field);
+  if (!position.exact || !ValueSet::all_of(*type).contains(position.floor)) fail_unfit(literal, field);
   if (type->has_float()) return single_float(type, round_literal(literal, field));
-  if (const auto* bytes = std::get_if<std::string>(&place.floor)) {
+  if (const auto* bytes = std::get_if<std::string>(&position.floor)) {
     if (type->kind == Kind::kFixedBinary && bytes->size() != type->fixed_size) fail_unfit(literal, field);
     return single_string(type, *bytes);
   }
-  const auto& integer = std::get<Int256>(place.floor);
+  const auto& integer = std::get<Int256>(position.floor);
   return type->kind == Kind::kBool ? bool_array(type, 1, buffer_of(&integer, 1), 0) : single_number(type, integer);
 }
 

@@ -58,7 +58,7 @@ class NarrowSet {
   }
 
  private:
-  static constexpr uint64_t kMaxTableBits = 8 * kMiB;
+  static constexpr uint64_t kMaxTableBits = 8'388'608;
 
   uint64_t least_;
   uint64_t span_;                // The distance of the greatest key.

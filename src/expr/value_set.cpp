@@ -4,10 +4,10 @@
 
 namespace tailrace {
 
-ValueSet::ValueSet(Comparison comparison, const Place& place) {
+ValueSet::ValueSet(Comparison comparison, const KeyPosition& position) {
   set_from({}, comparison.less);
-  if (place.exact) set_from(place.floor, comparison.equal);
-  set_from(next_key(place.floor), comparison.greater);
+  if (position.exact) set_from(position.floor, comparison.equal);
+  set_from(next_key(position.floor), comparison.greater);
 }
 
 ValueSet ValueSet::starting_with(std::string_view prefix) {

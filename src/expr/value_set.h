@@ -15,8 +15,8 @@ class ValueSet {
   /// The empty set.
   ValueSet() = default;
 
-  /// The keys x for which `x comparison place` holds.
-  ValueSet(Comparison comparison, const Place& place);
+  /// The keys x for which `x comparison position` holds.
+  ValueSet(Comparison comparison, const KeyPosition& position);
 
   /// The strings that start with `prefix`.
   static ValueSet starting_with(std::string_view prefix);

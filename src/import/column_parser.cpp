@@ -29,7 +29,7 @@ class ValueParser {
     out_ = out;
     problem_ = Problem::kUnreadable;
     if (is_numeric(type_)) return parse_number(text);
-    if (is_dated(type_)) return parse_moment(text);
+    if (is_dated(type_)) return parse_datetime(text);
     if (type_.kind == Kind::kBool) return put_if(read_any_boolean(text));
     const std::optional<ParsedTime> time = type_.kind == Kind::kTime ? parse_time(text) : std::nullopt;
     return time && put_ticks(0, time->nanoseconds);
@@ -97,27 +97,27 @@ class ValueParser {
     return is_exact && value >= range.min && value <= range.max && put(value);
   }
 
-  bool parse_moment(std::string_view text) {
+  bool parse_datetime(std::string_view text) {
     const bool counts_seconds = is_epoch_format(date_format_);
     if (const auto epoch = counts_seconds ? read_epoch(text) : std::nullopt) {
       return put_ticks(epoch->seconds, epoch->nanoseconds);
     }
     const DateOrder order = spelling_.date_order.value_or(DateOrder::kDayFirst);
-    std::optional<ParsedTimestamp> moment =
+    std::optional<ParsedTimestamp> datetime =
         counts_seconds ? parse_timestamp(text) : read_date(text, order, date_format_);
     if (!spelling_.date_order && date_format_.empty()) {
       const std::optional<ParsedTimestamp> month_first = read_date(text, DateOrder::kMonthFirst, {});
-      if (moment && month_first && moment->seconds != month_first->seconds) return fail_with(Problem::kWhichOrder);
-      if (!moment) moment = month_first;
+      if (datetime && month_first && datetime->seconds != month_first->seconds) return fail_with(Problem::kWhichOrder);
+      if (!datetime) datetime = month_first;
     }
-    if (!moment) {
+    if (!datetime) {
       // An integer counts a timestamp's own ticks, as in a cast, unless it looks like a date.
       return type_.kind == Kind::kTimestamp && date_format_.empty() && !is_packed_date(text) &&
              put_if(parse_int64(text));
     }
-    if (!moment->has_offset && needs_offset(type_)) return fail_with(Problem::kNoOffset);
-    if (loses_offset(text, *moment, type_)) return fail_with(Problem::kNoZone);
-    return put_ticks(moment->seconds, moment->nanoseconds);
+    if (!datetime->has_offset && needs_offset(type_)) return fail_with(Problem::kNoOffset);
+    if (loses_offset(text, *datetime, type_)) return fail_with(Problem::kNoZone);
+    return put_ticks(datetime->seconds, datetime->nanoseconds);
   }
 
   bool put_ticks(int64_t seconds, int64_t nanoseconds) {

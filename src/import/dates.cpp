@@ -211,8 +211,8 @@ std::string_view short_year_format(std::string_view text) {
   return {};
 }
 
-bool loses_offset(std::string_view text, const ParsedTimestamp& moment, const Type& type) {
-  if (!moment.has_offset || !type.zone.empty()) return false;
+bool loses_offset(std::string_view text, const ParsedTimestamp& datetime, const Type& type) {
+  if (!datetime.has_offset || !type.zone.empty()) return false;
   // The offset is the first sign after the time of day.
   const size_t sign = text.find_first_of("+-", std::min(text.find(':'), text.size()));
   if (sign == text.npos) return false;

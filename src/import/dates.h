@@ -33,8 +33,8 @@ inline bool may_be_span_of_hours(std::string_view text) {
   return text.size() == 22 && text[10] == ' ' && text[16] == '-';
 }
 
-/// Whether `type` has no zone, so that it would show another time than the text of this `moment` does.
-bool loses_offset(std::string_view text, const ParsedTimestamp& moment, const Type& type);
+/// Whether `type` has no zone, so that it would show another time than the text of this `datetime` does.
+bool loses_offset(std::string_view text, const ParsedTimestamp& datetime, const Type& type);
 
 /// Throws kInvalidArgument for a format that read_date() cannot use.
 void check_date_format(std::string_view date_format);

@@ -137,7 +137,7 @@ class PlainDates {
   }
 
   /// Reads "2026-03-25 18:30:05", perhaps with a "T", a fraction and a "Z".
-  [[gnu::always_inline]] bool read(std::string_view text, ParsedTimestamp& moment) {
+  [[gnu::always_inline]] bool read(std::string_view text, ParsedTimestamp& datetime) {
     constexpr size_t kSecondsEnd = 19;
     int64_t days = 0;
     uint64_t pairs = 0;
@@ -145,8 +145,8 @@ class PlainDates {
     if (!read_digit_pairs(text.data() + 11, "00:00:00", pairs)) return false;
     if (pair_at(pairs, 0) > 23 || pair_at(pairs, 3) > 59 || pair_at(pairs, 6) > 59) return false;
     const unsigned second = pair_at(pairs, 0) * 3600 + pair_at(pairs, 3) * 60 + pair_at(pairs, 6);
-    moment = {.seconds = days * kSecondsPerDay + second, .has_time = true, .has_offset = text.back() == 'Z'};
-    const size_t end = text.size() - moment.has_offset;
+    datetime = {.seconds = days * kSecondsPerDay + second, .has_time = true, .has_offset = text.back() == 'Z'};
+    const size_t end = text.size() - datetime.has_offset;
     if (end == kSecondsEnd) return true;
 
     const unsigned digits = end - kSecondsEnd - 1;
@@ -154,8 +154,8 @@ class PlainDates {
     if (text[kSecondsEnd] != '.' || digits - 1 >= 9 || !read_digits(&text[kSecondsEnd + 1], digits, fraction)) {
       return false;
     }
-    moment.nanoseconds = static_cast<int64_t>(fraction * kPowersOfTen[9 - digits]);
-    moment.fraction_digits = digits;
+    datetime.nanoseconds = static_cast<int64_t>(fraction * kPowersOfTen[9 - digits]);
+    datetime.fraction_digits = digits;
     return true;
   }
 
@@ -267,17 +267,18 @@ class PlainParser {
     ReadGroup<int64_t> kernel;
     if (type_->unit == TimeUnit::kMicro && !requires_offset) kernel = kernels::read_plain_timestamps;
     return parse<int64_t>(kernel, [&](std::string_view text, int64_t& value) {
-      ParsedTimestamp moment{};
-      if (!dates.read(text, moment)) {
+      ParsedTimestamp datetime{};
+      if (!dates.read(text, datetime)) {
         const std::optional<ParsedTimestamp> other = parse_timestamp(text);
         if (!other || may_be_span_of_hours(text) || loses_offset(text, *other, *type_)) return false;
-        moment = *other;
+        datetime = *other;
       }
-      const bool is_far = exceeds_nanoseconds(moment.seconds);
-      const Int128 ticks = Int128{moment.seconds} * TicksPerSecond + moment.nanoseconds / kTick;
+      const bool is_far = exceeds_nanoseconds(datetime.seconds);
+      const Int128 ticks = Int128{datetime.seconds} * TicksPerSecond + datetime.nanoseconds / kTick;
       value = static_cast<int64_t>(ticks);
-      if (value != ticks || moment.nanoseconds % kTick != 0 || (requires_offset && !moment.has_offset)) return false;
-      show_if_new(8 * moment.fraction_digits + 4 * moment.has_time + 2 * moment.has_offset + is_far, text);
+      if (value != ticks || datetime.nanoseconds % kTick != 0 || (requires_offset && !datetime.has_offset))
+        return false;
+      show_if_new(8 * datetime.fraction_digits + 4 * datetime.has_time + 2 * datetime.has_offset + is_far, text);
       return true;
     });
   }

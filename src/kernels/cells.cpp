@@ -48,12 +48,12 @@ HWY_INLINE char* copy_cell(Cell cell, char* out, size_t short_below = kShortCell
   return out + cell.size;
 }
 
-char* weave(std::span<const Strand> strands, Cell after, size_t count, char* out, Cell* rows) {
+char* join_rows(std::span<const RowPart> row_parts, Cell after, size_t count, char* out, Cell* rows) {
   for (size_t row = 0; row < count; ++row) {
     const char* start = out;
-    for (const Strand& strand : strands) {
-      const Cell cell = strand.cells[row];
-      out = copy_cell(cell, copy_cell(strand.before, out), strand.short_below);
+    for (const RowPart& row_part : row_parts) {
+      const Cell cell = row_part.cells[row];
+      out = copy_cell(cell, copy_cell(row_part.before, out), row_part.short_below);
     }
     out = copy_cell(after, out);
     if (rows != nullptr) rows[row] = {start, static_cast<size_t>(out - start)};
@@ -155,8 +155,8 @@ HWY_AFTER_NAMESPACE();
 
 namespace tailrace::kernels {
 
-char* weave(std::span<const Strand> strands, Cell after, size_t count, char* out, Cell* rows) {
-  return TAILRACE_CALL(weave, strands, after, count, out, rows);
+char* join_rows(std::span<const RowPart> row_parts, Cell after, size_t count, char* out, Cell* rows) {
+  return TAILRACE_CALL(join_rows, row_parts, after, count, out, rows);
 }
 
 uint64_t count_json_escapes(Cell text) { return TAILRACE_CALL(count_json_escapes, text); }

@@ -28,15 +28,15 @@ struct Cell {
 constexpr size_t short_below_for(uint64_t bytes, size_t count) { return bytes > 20 * count ? 0 : kShortCell + 1; }
 
 /// What one column adds to each row: fixed text, and then its cell.
-struct Strand {
+struct RowPart {
   Cell before;
   const Cell* cells;
   size_t short_below = 0;  ///< From short_below_for().
 };
 
-/// Writes `count` rows, each of them the strands in turn and then `after`, and returns their end.
+/// Writes `count` rows, each of them the parts in turn and then `after`, and returns their end.
 /// Unless `rows` is null, it receives the text of each.
-char* weave(std::span<const Strand> strands, Cell after, size_t count, char* out, Cell* rows);
+char* join_rows(std::span<const RowPart> row_parts, Cell after, size_t count, char* out, Cell* rows);
 
 /// An escape is at most this much longer than its byte.
 constexpr size_t kEscapeGrowth = 5;

@@ -50,14 +50,14 @@ void unpack_blocks(const U* HWY_RESTRICT packed, size_t blocks, unsigned bits, U
 ///
 /// With 32-bit words and 5 bits, position 835 is 6 * 128 + 67: lane 3, column 4, and so row 8 * kLaneOrder[4] + 6 = 14.
 /// It starts at bit 70 of its lane, which is 6 bits into the lane's word 2: `low` is 2 * 32 + 3.
-struct Place {
+struct BitPosition {
   uint32_t low;
   uint32_t high;
   uint32_t shift;
 };
 
 template <class U>
-HWY_INLINE Place place_of(uint32_t position, unsigned bits) {
+HWY_INLINE BitPosition locate_bits(uint32_t position, unsigned bits) {
   constexpr uint32_t kWordBits = 8 * sizeof(U);
   constexpr uint32_t kLanes = kPackedBlockValues / kWordBits;
   constexpr uint32_t kValues = kPackedBlockValues;
@@ -83,10 +83,10 @@ void unpack_at(const U* HWY_RESTRICT packed, unsigned bits, const uint32_t* HWY_
     uint32_t highs[kStep];
     uint32_t shifts[kStep];
     for (size_t i = 0; i < in_step; ++i) {
-      const Place place = place_of<U>(indices[done + i] - first, bits);
-      lows[i] = place.low;
-      highs[i] = place.high;
-      shifts[i] = place.shift;
+      const BitPosition start = locate_bits<U>(indices[done + i] - first, bits);
+      lows[i] = start.low;
+      highs[i] = start.high;
+      shifts[i] = start.shift;
     }
     HWY_UNROLL(4)
     for (size_t i = 0; i < in_step; ++i) {

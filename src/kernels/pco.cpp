@@ -19,9 +19,9 @@ namespace tailrace::kernels::HWY_NAMESPACE {
 
 /// The next bits of a stream, for tANS steps. Where the next load comes from is known a refill ahead, so that a step
 /// never waits for memory other than its table.
-class AnsWindow {
+class AnsReader {
  public:
-  AnsWindow(const std::byte* bytes, uint64_t position)
+  AnsReader(const std::byte* bytes, uint64_t position)
       : next_(bytes + position / 8 + 7),
         bits_(load<uint64_t>(bytes + position / 8) >> position % 8),
         count_(56 - position % 8) {}
@@ -59,20 +59,20 @@ class AnsWindow {
 /// Writes the AnsState of each value, taking the four interleaved states in turn.
 uint64_t walk_states(const AnsState* table, AnsStates& states, const std::byte* bytes, uint64_t position, size_t count,
                      uint64_t* HWY_RESTRICT steps) {
-  AnsWindow window(bytes, position);
+  AnsReader reader(bytes, position);
   AnsStates lanes = states;
   for (const uint64_t* end = steps + count / 4 * 4; steps != end; steps += 4) {
-    window.refill();
+    reader.refill();
     HWY_UNROLL(4)
     for (size_t lane = 0; lane < 4; ++lane) {
-      steps[lane] = window.step(table, lanes[lane]);
+      steps[lane] = reader.step(table, lanes[lane]);
       HWY_FENCE;  // Keeps the stores scalar: gathering them in a vector would cost more than it saves.
     }
   }
   states = lanes;
-  window.refill();
-  for (size_t lane = 0; lane < count % 4; ++lane) steps[lane] = window.step(table, states[lane]);
-  return window.position(bytes);
+  reader.refill();
+  for (size_t lane = 0; lane < count % 4; ++lane) steps[lane] = reader.step(table, states[lane]);
+  return reader.position(bytes);
 }
 
 /// Reads a field of its own width for each lane, and moves `position` past them. Together they lie within one vector's

@@ -11,7 +11,7 @@ namespace tailrace::kernels {
 /// Copies the strings end to end, and may overwrite 64 bytes after the last. Reads nothing outside `source`.
 void copy_strings(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths, std::byte* out);
 
-/// Like copy_strings(), but past the caches, as stream_bytes() copies.
+/// Like copy_strings(), but with non-temporal stores, as stream_bytes() copies.
 void stream_strings(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths, std::byte* out);
 
 /// Finds the strings at `indices` by their offsets, which take 4 or 8 bytes each and are below 2^32.
@@ -31,9 +31,9 @@ size_t count_ascii(ByteSpan bytes);
 
 inline bool is_ascii(ByteSpan bytes) { return count_ascii(bytes) == bytes.size(); }
 
-/// Copies past the caches, for output that will be out of them before it is read. Such stores need not first fetch what
-/// they overwrite, so where streaming_pays() they are two to three times as fast. Other threads see them after
-/// finish_streaming().
+/// Copies with non-temporal stores, for output that will have left the caches before it is read. Such stores need not
+/// first fetch what they overwrite, so where streaming_pays() they are two to three times as fast. Other threads see
+/// them after finish_streaming().
 void stream_bytes(ByteSpan bytes, std::byte* out);
 void finish_streaming();
 

@@ -16,7 +16,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr unsigned kTokenBytes = 16;
 constexpr uint32_t kLengthBits = 31;
-constexpr size_t kTokenGroup = 512;  // These stay in the L1 cache while each place of the run looks at them.
+constexpr size_t kTokenGroup = 512;  // These stay in the L1 cache while each place of the needle looks at them.
 
 /// Writes for each token a bit for each of its 16 bytes, set if that is not `wanted`. May write three more.
 HWY_INLINE void mark_misfits(const uint8_t* padded, size_t count, uint8_t wanted, uint16_t* misfits) {
@@ -29,11 +29,11 @@ HWY_INLINE void mark_misfits(const uint8_t* padded, size_t count, uint8_t wanted
 
 /// For at most kTokenGroup tokens.
 HWY_INLINE void make_group_steps(const uint8_t* padded, const uint8_t* HWY_RESTRICT lengths, size_t count,
-                                 std::string_view run, uint32_t ended_places, uint32_t* HWY_RESTRICT steps) {
+                                 std::string_view needle, uint32_t ended_places, uint32_t* HWY_RESTRICT steps) {
   std::fill_n(steps, count, 0);
-  for (size_t place = 0; place < run.size(); ++place) {
+  for (size_t place = 0; place < needle.size(); ++place) {
     uint16_t misfits[kTokenGroup];
-    mark_misfits(padded, count, run[place], misfits);
+    mark_misfits(padded, count, needle[place], misfits);
     // With the token's last byte at the top, which drops the padding, each byte contradicts the places that would put
     // it at this one. For "cde" and place 1, which wants 'c', the misfits from the last byte back are 1 1 0. Moved to
     // start at place 1, they rule out that the token ends at place 1 or 2, and allow that it ends at place 3.
@@ -45,11 +45,11 @@ HWY_INLINE void make_group_steps(const uint8_t* padded, const uint8_t* HWY_RESTR
   }
 }
 
-void make_search_steps(const uint8_t* padded, const uint8_t* lengths, size_t count, std::string_view run,
+void make_search_steps(const uint8_t* padded, const uint8_t* lengths, size_t count, std::string_view needle,
                        uint32_t ended_places, uint32_t* steps) {
   for (size_t done = 0; done < count; done += kTokenGroup) {
     const size_t in_group = std::min(kTokenGroup, count - done);
-    make_group_steps(padded + done * kTokenBytes, lengths + done, in_group, run, ended_places, steps + done);
+    make_group_steps(padded + done * kTokenBytes, lengths + done, in_group, needle, ended_places, steps + done);
   }
 }
 
@@ -64,7 +64,7 @@ uint32_t search_tokens(const uint32_t* HWY_RESTRICT steps, const uint16_t* HWY_R
   constexpr size_t kPartCodes = TokenSearch::kMostCodes / kParts;
   if (count == TokenSearch::kMostCodes) {
     uint32_t of_part[kParts] = {state, UINT32_MAX, UINT32_MAX, UINT32_MAX};
-    for (size_t back = TokenSearch::kLongestRun; back > 0; --back) {
+    for (size_t back = TokenSearch::kLongestNeedle; back > 0; --back) {
       HWY_UNROLL(4)
       for (size_t part = 1; part < kParts; ++part) {
         of_part[part] = take_step(of_part[part], steps[codes[part * kPartCodes - back]]);
@@ -104,11 +104,11 @@ HWY_AFTER_NAMESPACE();
 
 namespace tailrace::kernels {
 
-TokenSearch::TokenSearch(const std::byte* padded, std::span<const uint8_t> lengths, std::string_view run,
+TokenSearch::TokenSearch(const std::byte* padded, std::span<const uint8_t> lengths, std::string_view needle,
                          uint32_t* steps)
-    : steps_(steps), ended_places_(UINT32_MAX >> (std::min(run.size(), kLongestRun) - 1)) {
-  run.remove_prefix(run.size() - std::min(run.size(), kLongestRun));
-  TAILRACE_CALL(make_search_steps, reinterpret_cast<const uint8_t*>(padded), lengths.data(), lengths.size(), run,
+    : steps_(steps), ended_places_(UINT32_MAX >> (std::min(needle.size(), kLongestNeedle) - 1)) {
+  needle.remove_prefix(needle.size() - std::min(needle.size(), kLongestNeedle));
+  TAILRACE_CALL(make_search_steps, reinterpret_cast<const uint8_t*>(padded), lengths.data(), lengths.size(), needle,
                 ended_places_, steps);
 }
 

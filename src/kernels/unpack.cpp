@@ -168,7 +168,7 @@ void join_streams(const uint8_t* HWY_RESTRICT streams, size_t count, size_t widt
     hn::StoreInterleaved4(stream(0), stream(1), stream(2), stream(3), d, out + 4 * done);
   }
   for (; width == 8 && done + lanes <= count; done += lanes) {
-    // The low and the high halves of the values are joined first, and then woven together.
+    // The low and the high halves of the values are joined first, and then interleaved.
     const hn::ScalableTag<uint32_t> d32;
     alignas(64) uint32_t halves[2][hn::MaxLanes(d)];
     hn::StoreInterleaved4(stream(0), stream(1), stream(2), stream(3), d, reinterpret_cast<uint8_t*>(halves[0]));

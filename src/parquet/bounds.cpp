@@ -6,7 +6,7 @@
 #include "array/string_extremes.h"
 #include "base/bytes.h"
 #include "kernels/integers.h"
-#include "kernels/survey.h"
+#include "kernels/value_statistics.h"
 
 namespace tailrace::parquet {
 namespace {

@@ -30,7 +30,7 @@ void ChunkWriter::append(const Entries& entries, const Column& column) {
   if (bloom_) bloom_->add(flat_values(column, entries.present));
   uint64_t begin = 0;
   if (!direct_) {
-    const uint64_t coded = start_dictionary_window(column, entries.present);
+    const uint64_t coded = start_dictionary_mini_batch(column, entries.present);
     const uint64_t count = entries.values_in(0, entries.count);
     const bool is_sample = std::exchange(awaits_sample_, false);
     const auto values = [&] { return flat_values(column, entries.present); };
@@ -44,7 +44,7 @@ void ChunkWriter::append(const Entries& entries, const Column& column) {
     }
     leave_dictionary();
   }
-  direct_->start_window(flat_values(column, entries.present), entries.values_in(0, begin));
+  direct_->start_mini_batch(flat_values(column, entries.present), entries.values_in(0, begin));
   write_rows(entries, begin, entries.count);
 }
 
@@ -77,10 +77,10 @@ Column ChunkWriter::flat_values(const Column& column, BitView present) const {
   return gather_physical(leaf_, column.dictionary->values, codes.as<uint32_t>());
 }
 
-uint64_t ChunkWriter::start_dictionary_window(const Column& column, BitView present) {
-  if (!column.dictionary) return dictionary_->start_window(to_physical(leaf_, column, present));
+uint64_t ChunkWriter::start_dictionary_mini_batch(const Column& column, BitView present) {
+  if (!column.dictionary) return dictionary_->start_mini_batch(to_physical(leaf_, column, present));
   const Buffer codes = without_gaps(column.values, column.size, sizeof(uint32_t), present);
-  return dictionary_->start_window(*column.dictionary, codes.as<uint32_t>());
+  return dictionary_->start_mini_batch(*column.dictionary, codes.as<uint32_t>());
 }
 
 void ChunkWriter::leave_dictionary() {

@@ -31,7 +31,7 @@ class ChunkWriter {
  private:
   ValueEncoder& encoder();
   Column flat_values(const Column& column, BitView present) const;
-  uint64_t start_dictionary_window(const Column& column, BitView present);
+  uint64_t start_dictionary_mini_batch(const Column& column, BitView present);
   void leave_dictionary();
   void write_rows(const Entries& entries, uint64_t begin, uint64_t end);
   uint64_t end_of_fitting_rows(const Entries& entries, uint64_t begin, uint64_t end);

@@ -10,10 +10,10 @@
 namespace tailrace::parquet {
 namespace {
 
-constexpr DistinctValues::Limits kLimits{.entries = 128 * kKiB, .bytes = kMiB};
+constexpr DistinctValues::Limits kLimits{.entries = 131'072, .bytes = kMiB};
 
 /// Readers rebuild a declared dictionary from ours, so it may grow as far as a page safely can.
-constexpr DistinctValues::Limits kDeclaredLimits{.entries = 64 * kMiB, .bytes = 1024 * kMiB};
+constexpr DistinctValues::Limits kDeclaredLimits{.entries = 67'108'864, .bytes = 1024 * kMiB};
 
 /// With this many values to an entry, a dictionary is kept without a trial: readers filter by it, too.
 constexpr uint64_t kClearlyRepetitive = 16;
@@ -47,29 +47,29 @@ DictionaryEncoder::DictionaryEncoder(const Leaf& leaf)
       entries_(has_machine_width(leaf) ? leaf.width : DistinctValues::kStrings,
                leaf.declared_dictionary ? kDeclaredLimits : kLimits) {}
 
-uint64_t DictionaryEncoder::start_window(const Column& values) {
+uint64_t DictionaryEncoder::start_mini_batch(const Column& values) {
   next_ = 0;
-  window_.resize(values.size);
-  const uint64_t slots = find_codes(values, window_.data());
-  window_.resize(slots);
+  mini_batch_.resize(values.size);
+  const uint64_t slots = find_codes(values, mini_batch_.data());
+  mini_batch_.resize(slots);
   if (values.null_count != 0) {
     const BitView present = values.valid_bits().slice(0, slots);
     Vector<uint32_t> codes(present.count_set());
-    kernels::compact(window_.data(), sizeof(uint32_t), present, codes.data());
-    window_ = std::move(codes);
+    kernels::compact(mini_batch_.data(), sizeof(uint32_t), present, codes.data());
+    mini_batch_ = std::move(codes);
   }
-  return window_.size();
+  return mini_batch_.size();
 }
 
-uint64_t DictionaryEncoder::start_window(const Dictionary& source, std::span<const uint32_t> source_codes) {
+uint64_t DictionaryEncoder::start_mini_batch(const Dictionary& source, std::span<const uint32_t> source_codes) {
   if (source_id_ != source.id) start_source(source);
   next_ = 0;
-  window_.resize(source_codes.size());
+  mini_batch_.resize(source_codes.size());
   const auto look_up = [&] {
-    kernels::gather(source_map_.data(), source_map_.size(), sizeof(uint32_t), source_codes, 0, window_.data());
-    return greatest_of(window_) < kListed;
+    kernels::gather(source_map_.data(), source_map_.size(), sizeof(uint32_t), source_codes, 0, mini_batch_.data());
+    return greatest_of(mini_batch_) < kListed;
   };
-  if (look_up()) return window_.size();
+  if (look_up()) return mini_batch_.size();
 
   Vector<uint32_t> unmapped;
   for (const uint32_t code : source_codes) {
@@ -78,8 +78,8 @@ uint64_t DictionaryEncoder::start_window(const Dictionary& source, std::span<con
     unmapped.push_back(code);
   }
   map_entries(source, unmapped);
-  if (!look_up()) window_.resize(std::ranges::find(window_, kListed) - window_.begin());
-  return window_.size();
+  if (!look_up()) mini_batch_.resize(std::ranges::find(mini_batch_, kListed) - mini_batch_.begin());
+  return mini_batch_.size();
 }
 
 /// Like DistinctValues::encode(), for a column from to_physical().
@@ -114,7 +114,7 @@ void DictionaryEncoder::map_entries(const Dictionary& source, std::span<const ui
 }
 
 bool DictionaryEncoder::pays_for(uint64_t count, const std::function<Column()>& values) const {
-  if (window_.size() < count) return false;
+  if (mini_batch_.size() < count) return false;
   if (size() * kClearlyRepetitive <= count) return true;
   // The rest of the chunk shares these entries, so only a part of their bytes is charged to this sample. That part is
   // estimated as entries / values, which is 1 if no value has repeated, and falls as more of them do.
@@ -128,7 +128,7 @@ uint64_t DictionaryEncoder::fitting(uint64_t count, uint64_t page_bytes) const {
 }
 
 void DictionaryEncoder::take(uint64_t count) {
-  page_.append({window_.data() + next_, count});
+  page_.append({mini_batch_.data() + next_, count});
   next_ += count;
 }
 

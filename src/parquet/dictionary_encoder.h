@@ -14,14 +14,14 @@ class DictionaryEncoder final : public ValueEncoder {
  public:
   explicit DictionaryEncoder(const Leaf& leaf);
 
-  /// Starts a window with a column from to_physical(). Returns how many of the values have a code: all, unless the
+  /// Starts a mini-batch with a column from to_physical(). Returns how many of the values have a code: all, unless the
   /// dictionary has filled up.
-  uint64_t start_window(const Column& values);
+  uint64_t start_mini_batch(const Column& values);
 
   /// The same for codes into `source`. Each of its entries is looked up once, however many rows use it.
-  uint64_t start_window(const Dictionary& source, std::span<const uint32_t> source_codes);
+  uint64_t start_mini_batch(const Dictionary& source, std::span<const uint32_t> source_codes);
 
-  /// Whether the first window, of `count` values, suggests that a dictionary will make the chunk smaller.
+  /// Whether the first mini-batch, of `count` values, suggests that a dictionary will make the chunk smaller.
   /// `values` gives them as to_physical() does, if they are needed.
   bool pays_for(uint64_t count, const std::function<Column()>& values) const;
 
@@ -50,7 +50,7 @@ class DictionaryEncoder final : public ValueEncoder {
   std::optional<uint64_t> source_id_;
   Vector<uint32_t> source_map_;  // Our code for each entry of that dictionary, if it has been used.
 
-  Vector<uint32_t> window_;
+  Vector<uint32_t> mini_batch_;
   uint64_t next_ = 0;
   Vector<uint32_t> page_;
 };

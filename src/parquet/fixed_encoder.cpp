@@ -11,8 +11,8 @@ class FixedEncoder final : public DirectEncoder {
  public:
   explicit FixedEncoder(const Leaf& leaf) : leaf_(leaf) {}
 
-  void start_window(Column values, uint64_t first) override {
-    window_ = std::move(values.values);
+  void start_mini_batch(Column values, uint64_t first) override {
+    mini_batch_ = std::move(values.values);
     next_ = first;
   }
 
@@ -22,7 +22,7 @@ class FixedEncoder final : public DirectEncoder {
   }
 
   void take(uint64_t count) override {
-    page_.append(window_.span().subspan(next_ * leaf_.width, count * leaf_.width));
+    page_.append(mini_batch_.span().subspan(next_ * leaf_.width, count * leaf_.width));
     next_ += count;
   }
 
@@ -86,7 +86,7 @@ class FixedEncoder final : public DirectEncoder {
   }
 
   const Leaf& leaf_;
-  Buffer window_;
+  Buffer mini_batch_;
   uint64_t next_ = 0;
   Vector<std::byte> page_;
 };

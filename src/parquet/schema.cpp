@@ -156,7 +156,7 @@ class SchemaBuilder {
   };
 
   /// What a node inherits from those above it.
-  struct Place {
+  struct TreePosition {
     std::string name;
     std::vector<std::string> path;
     uint8_t max_repetition = 0;
@@ -166,10 +166,10 @@ class SchemaBuilder {
   };
 
   /// Returns the field in the form that it is decoded to.
-  Field add_field(const Field& field, const std::string& node_name, Place place) {
+  Field add_field(const Field& field, const std::string& node_name, TreePosition position) {
     const Type& type = *field.type;
     if (const char* obstacle = obstacle_to(type)) {
-      fail(ErrorCode::kUnsupported, "column \"{}\": Parquet cannot hold {}: {}", place.name, type.to_string(),
+      fail(ErrorCode::kUnsupported, "column \"{}\": Parquet cannot hold {}: {}", position.name, type.to_string(),
            obstacle);
     }
     if (const std::optional<int32_t> unknown = number_in(field, kLogicalTypeKey)) {
@@ -177,72 +177,72 @@ class SchemaBuilder {
            "column \"{}\": it was read with Parquet's logical type {}, which is not known here and so cannot be "
            "written; "
            "leave the column out, or remove the key {} from its metadata",
-           place.name, *unknown, kLogicalTypeKey);
+           position.name, *unknown, kLogicalTypeKey);
     }
-    if (const auto named = requests_.find(place.name); named != requests_.end()) {
-      place.request = &named->second;
-      place.request->is_found = true;
+    if (const auto named = requests_.find(position.name); named != requests_.end()) {
+      position.request = &named->second;
+      position.request->is_found = true;
     }
-    place.path.push_back(node_name);
-    place.max_definition += type.nullable;
+    position.path.push_back(node_name);
+    position.max_definition += type.nullable;
     schema_.elements.push_back({.name = node_name,
                                 .repetition = type.nullable ? Repetition::kOptional : Repetition::kRequired,
                                 .field_id = number_in(field, kFieldIdKey)});
 
     Field decoded{field.name, field.type, {.bytes = BytesLayout::kAny, .list = ListLayout::kOffsets64}};
     switch (type.kind) {
-      case Kind::kStruct: decoded.type = add_group(field.type, Logical::kNone, place); break;
+      case Kind::kStruct: decoded.type = add_group(field.type, Logical::kNone, position); break;
       case Kind::kVariant:
-        place.is_in_variant = true;
-        add_group(struct_type({{"metadata", binary_type()}, {"value", binary_type()}}), Logical::kVariant, place);
+        position.is_in_variant = true;
+        add_group(struct_type({{"metadata", binary_type()}, {"value", binary_type()}}), Logical::kVariant, position);
         decoded = working_form(decoded);
         break;
       case Kind::kList:
-      case Kind::kFixedList: decoded.type = with_fields(field.type, {add_elements(type.element(), place)}); break;
-      case Kind::kMap: decoded.type = with_fields(field.type, {add_entries(type.element(), place)}); break;
-      default: add_leaf(field, std::move(place), decoded);
+      case Kind::kFixedList: decoded.type = with_fields(field.type, {add_elements(type.element(), position)}); break;
+      case Kind::kMap: decoded.type = with_fields(field.type, {add_entries(type.element(), position)}); break;
+      default: add_leaf(field, std::move(position), decoded);
     }
     return decoded;
   }
 
-  TypePtr add_group(const TypePtr& type, Logical logical, const Place& place) {
+  TypePtr add_group(const TypePtr& type, Logical logical, const TreePosition& position) {
     schema_.elements.back().children = type->fields.size();
     schema_.elements.back().logical = logical;
     std::vector<Field> decoded;
     decoded.reserve(type->fields.size());
-    for (const Field& child : type->fields) decoded.push_back(add_member(child, child.name, place));
+    for (const Field& child : type->fields) decoded.push_back(add_member(child, child.name, position));
     return with_fields(type, std::move(decoded));
   }
 
-  Field add_member(const Field& field, const std::string& node_name, Place place) {
-    place.name += "." + node_name;
-    return add_field(field, node_name, std::move(place));
+  Field add_member(const Field& field, const std::string& node_name, TreePosition position) {
+    position.name += "." + node_name;
+    return add_field(field, node_name, std::move(position));
   }
 
   /// Makes the last node a list or a map, whose one child is a repeated group.
-  void add_repeated(Logical logical, const char* name, size_t children, Place& place) {
+  void add_repeated(Logical logical, const char* name, size_t children, TreePosition& position) {
     schema_.elements.back().children = 1;
     schema_.elements.back().logical = logical;
     schema_.elements.push_back({.name = name, .repetition = Repetition::kRepeated, .children = children});
-    place.path.emplace_back(name);
-    ++place.max_repetition;
-    ++place.max_definition;
+    position.path.emplace_back(name);
+    ++position.max_repetition;
+    ++position.max_definition;
   }
 
-  Field add_elements(const Field& element, Place place) {
-    add_repeated(Logical::kList, "list", 1, place);
-    return add_field(element, "element", std::move(place));
+  Field add_elements(const Field& element, TreePosition position) {
+    add_repeated(Logical::kList, "list", 1, position);
+    return add_field(element, "element", std::move(position));
   }
 
-  Field add_entries(const Field& entry, Place place) {
-    add_repeated(Logical::kMap, "key_value", 2, place);
+  Field add_entries(const Field& entry, TreePosition position) {
+    add_repeated(Logical::kMap, "key_value", 2, position);
     Field key = entry.type->fields[0];
     key.type = with_nullable(key.type, false);
-    std::vector<Field> decoded{add_member(key, "key", place), add_member(entry.type->fields[1], "value", place)};
+    std::vector<Field> decoded{add_member(key, "key", position), add_member(entry.type->fields[1], "value", position)};
     return {entry.name, with_fields(entry.type, std::move(decoded))};
   }
 
-  void add_leaf(const Field& field, Place place, Field& decoded) {
+  void add_leaf(const Field& field, TreePosition position, Field& decoded) {
     SchemaElement& element = schema_.elements.back();
     element.type = stored_type(field.type, options_);
     const Storage storage = storage_of(*element.type, field.extension_name());
@@ -252,15 +252,15 @@ class SchemaBuilder {
     restore_logical_type(field, element);
     if (storage.physical == Physical::kFixed) element.fixed_width = storage.width;
 
-    Leaf leaf{.path = std::move(place.path),
-              .name = std::move(place.name),
+    Leaf leaf{.path = std::move(position.path),
+              .name = std::move(position.name),
               .physical = storage.physical,
               .width = storage.width,
-              .order = place.is_in_variant || has_no_bounds(element.logical) ? Order::kNone : storage.order,
-              .max_repetition = place.max_repetition,
-              .max_definition = place.max_definition};
+              .order = position.is_in_variant || has_no_bounds(element.logical) ? Order::kNone : storage.order,
+              .max_repetition = position.max_repetition,
+              .max_definition = position.max_definition};
     set_rescaling(field.type->unit, element.type->unit, leaf);
-    choose_encoding(place.request, leaf);
+    choose_encoding(position.request, leaf);
 
     if (field.type->kind == Kind::kDecimal && leaf.holds_integers()) decoded.form.decimal_width = leaf.width;
     // That encoder checks only what a value does not share with the one before, which saves a pass over long prefixes.

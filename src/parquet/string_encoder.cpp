@@ -27,9 +27,9 @@ class StringEncoder final : public DirectEncoder {
         has_lengths_apart_(shares_prefixes_ || leaf.encoding == Encoding::kDeltaLengthByteArray),
         bounds_(leaf) {}
 
-  void start_window(Column values, uint64_t first) override {
-    window_ = std::make_shared<const Column>(std::move(values));
-    values_ = list_strings(*window_);
+  void start_mini_batch(Column values, uint64_t first) override {
+    mini_batch_ = std::make_shared<const Column>(std::move(values));
+    values_ = list_strings(*mini_batch_);
     next_ = first;
     if (shares_prefixes_) find_prefixes();
   }
@@ -88,7 +88,7 @@ class StringEncoder final : public DirectEncoder {
       if (leaf_.field.type->kind == Kind::kUtf8) check_text(values_[i], shared_[i]);
       previous = values_[i];
     }
-    if (next_ < values_.size()) previous_ = Buffer(bytes_of(previous), window_);
+    if (next_ < values_.size()) previous_ = Buffer(bytes_of(previous), mini_batch_);
   }
 
   void append_bytes(std::span<const std::string_view> values) {
@@ -100,14 +100,14 @@ class StringEncoder final : public DirectEncoder {
       copy_short(values.first(count), bytes);
       if (count == values.size()) return;
       if (!has_lengths_apart_) store<uint32_t>(bytes_.tail().extend(sizeof(uint32_t)), values[count].size());
-      bytes_.append_borrowed({bytes_of(values[count]), window_});
+      bytes_.append_borrowed({bytes_of(values[count]), mini_batch_});
       values = values.subspan(count + 1);
     }
   }
 
   void copy_short(std::span<const std::string_view> values, uint64_t bytes) {
     // A copy of a fixed size has no branch that depends on the length. It is safe well before the end of the bytes.
-    const ByteSpan source = window_->layout == BytesLayout::kViews ? ByteSpan() : window_->data[0].span();
+    const ByteSpan source = mini_batch_->layout == BytesLayout::kViews ? ByteSpan() : mini_batch_->data[0].span();
     const uintptr_t source_end = reinterpret_cast<uintptr_t>(source.data()) + source.size();
     const size_t length_bytes = has_lengths_apart_ ? 0 : sizeof(uint32_t);
     std::byte* out = bytes_.tail().extend(bytes + values.size() * length_bytes);
@@ -127,11 +127,11 @@ class StringEncoder final : public DirectEncoder {
   const bool shares_prefixes_;
   const bool has_lengths_apart_;
 
-  std::shared_ptr<const Column> window_;
+  std::shared_ptr<const Column> mini_batch_;
   Vector<std::string_view> values_;
   Vector<uint32_t> shared_;  // What each of the values shares with the one before.
   uint64_t next_ = 0;
-  Buffer previous_;  // The last value so far, borrowed from its window.
+  Buffer previous_;  // The last value so far, borrowed from its mini-batch.
 
   Vector<uint32_t> prefixes_;
   Vector<uint32_t> lengths_;

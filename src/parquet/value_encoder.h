@@ -11,16 +11,16 @@ namespace tailrace::parquet {
 
 /// Encodes the values of one leaf, page after page. It knows nothing of nulls or rows.
 ///
-/// Values come in windows, which have nothing to do with pages: the caller asks how many fit the open page, and takes
-/// those that make whole rows.
+/// Values come in mini-batches, which have nothing to do with pages: the caller asks how many fit the open page, and
+/// takes those that make whole rows.
 class ValueEncoder {
  public:
   virtual ~ValueEncoder() = default;
 
-  /// How many of the window's next `count` values keep the page's values within `page_bytes`.
+  /// How many of the mini-batch's next `count` values keep the page's values within `page_bytes`.
   virtual uint64_t fitting(uint64_t count, uint64_t page_bytes) const = 0;
 
-  /// Moves the window's next `count` values to the page.
+  /// Moves the mini-batch's next `count` values to the page.
   virtual void take(uint64_t count) = 0;
 
   /// Appends the page's values to `body` and adds them to `bounds`, and starts another page. Returns their encoding.
@@ -33,8 +33,8 @@ class ValueEncoder {
 /// For every encoding but the dictionary.
 class DirectEncoder : public ValueEncoder {
  public:
-  /// Starts a window at value `first` of a column from to_physical().
-  virtual void start_window(Column values, uint64_t first) = 0;
+  /// Starts a mini-batch at value `first` of a column from to_physical().
+  virtual void start_mini_batch(Column values, uint64_t first) = 0;
 };
 
 /// `leaf` must outlive the encoder.

@@ -7,7 +7,7 @@
 namespace tailrace::parquet {
 namespace {
 
-constexpr uint64_t kDefaultRows = 256 * kKiB;
+constexpr uint64_t kDefaultRows = 262'144;
 
 /// The decoded bytes of a slice. A wide table gets more, so that its chunks are still worth their metadata, and a
 /// number of rows that was asked for gets the most.

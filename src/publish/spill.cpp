@@ -98,7 +98,7 @@ class RecordReader {
     if (header.has_strings != 0) column.data.push_back(take(header.string_bytes));
     for (uint32_t child = 0; child < header.child_count; ++child) column.children.push_back(take_column());
     if (header.has_dictionary != 0) {
-      column.dictionary = std::make_shared<Dictionary>(Dictionary{Dictionary::next_id(), take_column()});
+      column.dictionary = std::make_shared<Dictionary>(Dictionary{next_unique_id(), take_column()});
     }
     return column;
   }

@@ -109,7 +109,7 @@ class Batcher final : public BatchStream {
     if (merged.bytes > kPartsPerMerge * kTinyPartBytesPerField * count_fields(*schema_.type)) return;
     for (size_t i = 0; i < merged.columns.size(); ++i) {
       const Field& field = schema_.type->fields[i];
-      merged.columns[i] = placed(detached(*merged.columns[i], field), format("column \"{}\"", field.name));
+      merged.columns[i] = with_error_place(detached(*merged.columns[i], field), format("column \"{}\"", field.name));
     }
     parts.resize(first);
     parts.push_back(std::move(merged));

@@ -46,7 +46,7 @@ Selection apply_filter(const ScanPlan::State& plan, const OpenSplit& split) {
   std::vector<ArrayPtr> arrays;
   arrays.reserve(plan.filter_sources.size());
   for (const size_t source : plan.filter_sources) {
-    arrays.push_back(placed(split.input.columns[source], plan.places[source]));
+    arrays.push_back(with_error_place(split.input.columns[source], plan.places[source]));
   }
   return plan.spec.where->apply(arrays, split.rows);
 }
@@ -55,7 +55,7 @@ Batch project_rows(const ScanPlan::State& plan, const OpenSplit& split, const Se
   Batch batch{.rows = rows.size()};
   batch.columns.reserve(plan.results.size() + 1);
   for (const ScanPlan::State::Result& result : plan.results) {
-    ArrayPtr column = placed(split.input.columns[result.source], plan.places[result.source]);
+    ArrayPtr column = with_error_place(split.input.columns[result.source], plan.places[result.source]);
     if (split.lease || results) {
       column = std::make_shared<LeasedArray>(std::move(column), LeasedArray::Leases{split.lease, results});
     }
@@ -191,7 +191,7 @@ void FilterStep::detach_columns(FilteredSplit& filtered, const OpenSplit& split)
     if (!all && !is_warm) continue;
     // Their text is validated later, and an error must still name the column.
     const Field& field = plan_.schema.type->fields[i];
-    batch.columns[i] = placed(detached(*batch.columns[i], field), format("column \"{}\"", field.name));
+    batch.columns[i] = with_error_place(detached(*batch.columns[i], field), format("column \"{}\"", field.name));
   }
 }
 

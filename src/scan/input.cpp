@@ -6,7 +6,7 @@ namespace tailrace {
 namespace {
 
 /// A large batch is cut, so that its parts can be filtered in parallel.
-constexpr uint64_t kMostSplitRows = 128 * kKiB;
+constexpr uint64_t kMostSplitRows = 131'072;
 
 class SequentialCursor final : public SplitCursor {
  public:

@@ -88,7 +88,7 @@ class RenumberedArray final : public UncodedArray {
     const ArrayPtr old_codes =
         fixed_array(number_type(NumberType::kU32), used.size(), Buffer::copy_of(used.bytes()), sizeof(uint32_t));
     const ArrayPtr values = take(column_array(all->dictionary->values, entries), old_codes);
-    Dictionary dictionary{Dictionary::next_id(), decode(*values, values->all_rows(), entries)};
+    Dictionary dictionary{next_unique_id(), decode(*values, values->all_rows(), entries)};
     return Coded{std::make_shared<Dictionary>(std::move(dictionary)), std::move(codes), std::move(all->validity)};
   }
 };

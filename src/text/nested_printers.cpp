@@ -1,7 +1,7 @@
 // Structs, lists and maps, which are JSON in every dialect.
 #include "text/printers.h"
 #include "text/quoting.h"
-#include "text/weaver.h"
+#include "text/row_joiner.h"
 
 namespace tailrace::text {
 namespace {
@@ -10,23 +10,23 @@ Style style_inside(const Style& outer) { return {.quote_big_numbers = outer.quot
 
 class StructPrinter final : public Printer {
  public:
-  /// `fixed` is the text around the fields, as a Weaver takes it.
+  /// `fixed` is the text around the fields, as a RowJoiner takes it.
   StructPrinter(const Type& type, std::span<const std::string> fixed, const Style& style)
-      : Printer(style), weaver_(fixed) {
+      : Printer(style), joiner_(fixed) {
     for (const Field& field : type.fields) fields_.push_back(make_printer(field, style_inside(style)));
   }
 
  private:
   Cells print_values(const Column& column, RowRange rows) override {
-    for (size_t i = 0; i < fields_.size(); ++i) weaver_.set(i, fields_[i]->print(column.children[i], rows));
+    for (size_t i = 0; i < fields_.size(); ++i) joiner_.set(i, fields_[i]->print(column.children[i], rows));
     Cell* cells = reuse(cells_, rows.size());
     text_.clear();
-    weaver_.append_rows(rows.size(), text_, cells);
+    joiner_.append_rows(rows.size(), text_, cells);
     return {{cells, rows.size()}, text_.size()};
   }
 
   std::vector<PrinterPtr> fields_;
-  Weaver weaver_;
+  RowJoiner joiner_;
   Vector<Cell> cells_;
   Vector<char> text_;
 };

@@ -35,11 +35,11 @@ Cells Printer::print(const Column& column, RowRange rows) {
 Cells gather(Cells cells, Vector<char>& text) {
   const size_t each_side = cells.brackets ? 1 : 0;
   const char brackets[2 + kernels::kCellSlack] = {cells.brackets.open, cells.brackets.close};
-  kernels::Strand strand = cells.strand();
-  strand.before = {brackets, each_side};
+  kernels::RowPart row_part = cells.row_part();
+  row_part.before = {brackets, each_side};
   char* out = reuse(text, cells.bytes + 2 * cells.cells.size());
   const char* end =
-      kernels::weave({&strand, 1}, {brackets + 1, each_side}, cells.cells.size(), out, cells.cells.data());
+      kernels::join_rows({&row_part, 1}, {brackets + 1, each_side}, cells.cells.size(), out, cells.cells.data());
   return {cells.cells, static_cast<uint64_t>(end - out)};
 }
 

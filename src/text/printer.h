@@ -1,5 +1,5 @@
 // Printers turn a column into cells of text, a block at a time, so that the type is looked at once for each block and
-// the text is still in the L1 cache when it is woven into rows.
+// the text is still in the L1 cache when it is joined into rows.
 #pragma once
 
 #include <memory>
@@ -32,7 +32,7 @@ struct Style {
   char delimiter = ',';            ///< In CSV.
   bool guard_formulas = false;     ///< In CSV.
   bool refuse_formulas = false;    ///< In CSV. It is done to finished rows, since a dictionary may have unused entries.
-  bool time_member = false;        ///< In Cube: text that names a moment is rewritten.
+  bool time_member = false;        ///< In Cube: text that names a datetime is rewritten.
 
   bool is_json() const { return dialect == Dialect::kJson || dialect == Dialect::kCube; }
 };
@@ -53,7 +53,7 @@ struct Cells {
   uint64_t bytes = 0;  ///< At least the sum of their sizes.
   Brackets brackets = {};
 
-  kernels::Strand strand() const { return {{}, cells.data(), kernels::short_below_for(bytes, cells.size())}; }
+  kernels::RowPart row_part() const { return {{}, cells.data(), kernels::short_below_for(bytes, cells.size())}; }
 };
 
 /// Up to eight bytes of text that a Cell can point to for good.

@@ -99,7 +99,7 @@ RowPrinter::RowPrinter(const RowLayout& layout) : layout_(layout) {
     const size_t end = std::min(begin + kGroupValues, count);
     std::vector<std::string> fixed(layout.fixed.begin() + begin, layout.fixed.begin() + end + 1);
     if (end < count) fixed.back().clear();  // It starts the next group.
-    groups_.push_back({begin, end, Weaver(fixed)});
+    groups_.push_back({begin, end, RowJoiner(fixed)});
   }
 }
 
@@ -142,12 +142,12 @@ void RowPrinter::append_group(Group& group, const Batch& batch, RowRange rows, u
       at_column(layout_.values[i].field.name, [&] {
         const Cells cells = values_[i].print(block);
         if (layout_.values[i].style.refuse_formulas) refuse_formulas(cells, first_row + block.begin);
-        group.weaver.set(i - group.begin, cells);
+        group.joiner.set(i - group.begin, cells);
       });
     }
-    Cell woven[kBlockCells];
-    group.weaver.append_rows(block.size(), out, ends ? woven : nullptr);
-    for (uint64_t i = 0; ends && i < block.size(); ++i) *ends++ = woven[i].data + woven[i].size - out.data();
+    Cell joined[kBlockCells];
+    group.joiner.append_rows(block.size(), out, ends ? joined : nullptr);
+    for (uint64_t i = 0; ends && i < block.size(); ++i) *ends++ = joined[i].data + joined[i].size - out.data();
   });
   for (size_t i = group.begin; i < group.end; ++i) values_[i].unload();
 }

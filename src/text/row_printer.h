@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "scan/input.h"
-#include "text/weaver.h"
+#include "text/row_joiner.h"
 
 namespace tailrace::text {
 
@@ -72,12 +72,12 @@ class RowPrinter {
   void append(const Batch& batch, RowRange rows, uint64_t first_row, Vector<char>& out);
 
  private:
-  /// Neighbouring values, which are decoded and woven together. A wide row has several groups, which take turns, so
+  /// Neighbouring values, which are decoded and joined together. A wide row has several groups, which take turns, so
   /// that the cells in use stay in the cache however many columns there are.
   struct Group {
     size_t begin;
     size_t end;
-    Weaver weaver;
+    RowJoiner joiner;
   };
 
   /// Unless `ends` is null, it receives the size of `out` after each row.

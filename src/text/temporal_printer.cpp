@@ -1,6 +1,6 @@
-// Dates, times, durations and intervals. Moments of the years 0 to 9999 are printed a vector at a time.
+// Dates, times, durations and intervals. Datetimes of the years 0 to 9999 are printed a vector at a time.
+#include "kernels/datetimes.h"
 #include "kernels/integers.h"
-#include "kernels/moments.h"
 #include "text/cube/values.h"
 #include "text/printers.h"
 #include "values/calendar.h"
@@ -19,39 +19,39 @@ char* print_stored_interval(char* out, const std::byte* value, unsigned width) {
   return print_interval(out, first, second, load<int64_t>(value + 8));
 }
 
-/// Nothing for the kinds that are no moment.
-std::optional<kernels::MomentFormat> moment_format(const Type& type, const Style& style) {
-  using enum kernels::MomentFormat::Detail;
+/// Nothing for the kinds that are no datetime.
+std::optional<kernels::DateTimeFormat> datetime_format(const Type& type, const Style& style) {
+  using enum kernels::DateTimeFormat::Detail;
   if (type.kind != Kind::kDate && type.kind != Kind::kTimestamp) return std::nullopt;
   const bool is_cube = style.dialect == Dialect::kCube;
   const auto own_detail = type.kind == Kind::kDate ? kDate : kExact;
-  return kernels::MomentFormat{.ticks_per_day = ticks_per_day(type.unit),
-                               .detail = is_cube ? kMilliseconds : own_detail,
-                               .quoted = style.is_json(),
-                               .utc = !is_cube && !type.zone.empty()};
+  return kernels::DateTimeFormat{.ticks_per_day = ticks_per_day(type.unit),
+                                 .detail = is_cube ? kMilliseconds : own_detail,
+                                 .quoted = style.is_json(),
+                                 .utc = !is_cube && !type.zone.empty()};
 }
 
 /// In JSON the cells have their own quotes, so that a null among them costs no copy.
 class TemporalPrinter final : public Printer {
  public:
   TemporalPrinter(TypePtr type, const Style& style)
-      : Printer(style), type_(std::move(type)), width_(type_->width()), moments_(moment_format(*type_, style)) {}
+      : Printer(style), type_(std::move(type)), width_(type_->width()), datetimes_(datetime_format(*type_, style)) {}
 
  private:
   Cells print_values(const Column& column, RowRange rows) override {
     const std::byte* values = column.values.data() + rows.begin * width_;
     const uint64_t count = rows.size();
-    if (!moments_) return print_singly(values, count);
+    if (!datetimes_) return print_singly(values, count);
 
     int64_t widened[kBlockCells];
     if (width_ < 8) kernels::resize_integers(values, width_, true, count, widened, 8);
     const std::span ticks(width_ < 8 ? widened : reinterpret_cast<const int64_t*>(values), count);
-    const uint64_t room = round_up(count, kernels::kMomentLanes);
+    const uint64_t room = round_up(count, kernels::kDateTimeLanes);
     Cell* cells = reuse(cells_, room);
-    if (!kernels::print_moments(ticks, *moments_, reuse(text_, room * moments_->slot_bytes()), cells)) {
+    if (!kernels::print_datetimes(ticks, *datetimes_, reuse(text_, room * datetimes_->slot_bytes()), cells)) {
       return print_singly(values, count);
     }
-    return {{cells, count}, count * moments_->slot_bytes()};
+    return {{cells, count}, count * datetimes_->slot_bytes()};
   }
 
   Cells print_singly(const std::byte* values, uint64_t count) {
@@ -67,7 +67,7 @@ class TemporalPrinter final : public Printer {
 
     if (style().dialect == Dialect::kCube) {
       return print_each(count, count * kMaxTemporalBytes, cells_, text_,
-                        [&](char* out, uint64_t i) { return print_cube_moment(out, ticks(i), unit); });
+                        [&](char* out, uint64_t i) { return print_cube_datetime(out, ticks(i), unit); });
     }
     switch (type_->kind) {
       case Kind::kDate:
@@ -87,7 +87,7 @@ class TemporalPrinter final : public Printer {
 
   TypePtr type_;
   unsigned width_;
-  std::optional<kernels::MomentFormat> moments_;
+  std::optional<kernels::DateTimeFormat> datetimes_;
   Vector<Cell> cells_;
   Vector<char> text_;
 };

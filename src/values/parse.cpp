@@ -99,22 +99,22 @@ auto parse_whole(std::string_view text, Take take) {
 std::optional<ParsedTimestamp> take_timestamp(Scanner& text) {
   const auto days = take_date(text);
   if (!days) return std::nullopt;
-  ParsedTimestamp moment{.seconds = *days * kSecondsPerDay};
-  if (!text.take('T') && !text.take(' ') && !text.take('t')) return moment;
+  ParsedTimestamp datetime{.seconds = *days * kSecondsPerDay};
+  if (!text.take('T') && !text.take(' ') && !text.take('t')) return datetime;
 
   const auto time = take_time(text);
   if (!time) return std::nullopt;
-  moment.seconds += time->nanoseconds / kNanosPerSecond;
-  moment.nanoseconds = time->nanoseconds % kNanosPerSecond;
-  moment.fraction_digits = time->fraction_digits;
-  moment.has_time = true;
-  if (text.at_end()) return moment;
+  datetime.seconds += time->nanoseconds / kNanosPerSecond;
+  datetime.nanoseconds = time->nanoseconds % kNanosPerSecond;
+  datetime.fraction_digits = time->fraction_digits;
+  datetime.has_time = true;
+  if (text.at_end()) return datetime;
 
   const auto offset = take_offset(text);
   if (!offset) return std::nullopt;
-  moment.seconds -= *offset;
-  moment.has_offset = true;
-  return moment;
+  datetime.seconds -= *offset;
+  datetime.has_offset = true;
+  return datetime;
 }
 
 /// `number` followed by `digits`.

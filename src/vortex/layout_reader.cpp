@@ -9,9 +9,9 @@ namespace tailrace::vortex {
 namespace {
 
 /// Some rows of an array, under the numbers that they have in the whole of it. The rows before them are not there.
-class WindowArray final : public WrapperArray {
+class ShiftedArray final : public WrapperArray {
  public:
-  WindowArray(ArrayPtr part, RowRange rows)
+  ShiftedArray(ArrayPtr part, RowRange rows)
       : WrapperArray("vortex.list", part->type(), rows.end), part_(std::move(part)), first_(rows.begin) {}
 
   uint64_t chunk_end(uint64_t row) const override {
@@ -128,9 +128,9 @@ ArrayPtr LayoutReader::lists(const Layout& list, RowRange rows, Parts& parts) co
     fail_corrupt("the layout {}: rows {} to {} have the offsets {} to {}, but there are {} elements", list.id(),
                  rows.begin, rows.end, span.begin, span.end, elements.rows());
   }
-  ArrayPtr window = std::make_shared<WindowArray>(array(elements, span, {}, parts), span);
+  ArrayPtr shifted = std::make_shared<ShiftedArray>(array(elements, span, {}, parts), span);
   ArrayPtr validity = list.validity() ? array(*list.validity(), rows, {}, parts) : nullptr;
-  ArrayPtr result = list_array(list.type(), std::move(offsets), std::move(window), std::move(validity));
+  ArrayPtr result = list_array(list.type(), std::move(offsets), std::move(shifted), std::move(validity));
   result->name_after("vortex.list");
   return result;
 }

@@ -1,4 +1,5 @@
-// Rows are gathered into windows, and each leaf of each window is compressed as a task. See docs/writing-vortex.md.
+// Rows are gathered into row groups, and each leaf of each row group is compressed as a task. See
+// docs/writing-vortex.md.
 #include "vortex/writer.h"
 
 #include <deque>
@@ -15,14 +16,14 @@
 namespace tailrace::vortex {
 namespace {
 
-constexpr uint64_t kWindowChunks = 4;
-constexpr uint64_t kWindowBytes = 32 * kMiB;
+constexpr uint64_t kGroupChunks = 4;
+constexpr uint64_t kGroupBytes = 32 * kMiB;
 
-/// Without a memory limit, a window of a very wide table grows up to this, so that its chunks fill a zone.
-constexpr uint64_t kWideWindowBytes = 256 * kMiB;
+/// Without a memory limit, a row group of a very wide table grows up to this, so that its chunks fill a zone.
+constexpr uint64_t kWideGroupBytes = 256 * kMiB;
 
 /// The zones that all columns together hold before they write some of their zone maps.
-constexpr size_t kMostHeldZones = 64 * kKiB;
+constexpr size_t kMostHeldZones = 65'536;
 constexpr size_t kLeastHeldZonesPerLeaf = 64;
 
 Schemes schemes_for(const WriteOptions& options) {
@@ -35,16 +36,17 @@ Schemes schemes_for(const WriteOptions& options) {
   return schemes;
 }
 
-GroupLimits window_limits(const Field& schema, const MemoryBudget& budget) {
+GroupLimits group_limits(const Field& schema, const MemoryBudget& budget) {
   const uint64_t row_bytes = fixed_bytes_per_row(*schema.type);
-  const uint64_t usual = std::clamp(saturating_multiply(row_bytes, kZoneRows), kWindowBytes, kWideWindowBytes);
+  const uint64_t usual = std::clamp(saturating_multiply(row_bytes, kZoneRows), kGroupBytes, kWideGroupBytes);
   const uint64_t bytes = budget.share(Share::kVortexGroup, usual);
-  // A window that its bytes end has to wait for, and hold, the rows that do not fit. A guess at its rows spares that.
+  // A row group that its bytes end has to wait for, and hold, the rows that do not fit. A guess at its rows spares
+  // that.
   constexpr uint64_t kUsualValueBytes = 16;
   const auto is_variable = [](const Field& column) { return has_variable_bytes(*column.type); };
   const uint64_t usual_row_bytes =
       row_bytes + kUsualValueBytes * std::ranges::count_if(schema.type->fields, is_variable);
-  const uint64_t chunks = std::min(bytes / kChunkRows / std::max<uint64_t>(usual_row_bytes, 1), kWindowChunks);
+  const uint64_t chunks = std::min(bytes / kChunkRows / std::max<uint64_t>(usual_row_bytes, 1), kGroupChunks);
   // Whole chunks if they fit, and otherwise whole blocks of bit-packing.
   if (chunks == 0) return {.rows = kChunkRows, .bytes = bytes, .row_multiple = kBlockRows};
   return {.rows = chunks * kChunkRows, .bytes = bytes, .row_multiple = kChunkRows};
@@ -114,27 +116,27 @@ class VortexOutput final : public Output {
         arrow_schema_(serialize_arrow_schema(schema, stored_)),
         options_(options),
         bloom_types_(bloom_types(schema, stored_, options)),
-        limits_(window_limits(schema, scheduler.budget())),
+        limits_(group_limits(schema, scheduler.budget())),
         most_zones_(std::max(kMostHeldZones / count_leaves(*stored_.type), kLeastHeldZonesPerLeaf)),
         scheduler_(scheduler),
         file_(sink),
-        windows_(schema, limits_, scheduler.budget(), [this](const Batch& window) { submit(window); }),
+        grouper_(schema, limits_, scheduler.budget(), [this](const Batch& group) { submit(group); }),
         writing_(scheduler),
         compressing_(scheduler, 2 * (count_leaves(*stored_.type) - 1)) {
     for (size_t column = 0; column < columns().size(); ++column) add_leaves(columns()[column], {column, {}}, false);
   }
 
-  void write(Batch batch) override { windows_.add(batch); }
+  void write(Batch batch) override { grouper_.add(batch); }
 
   void flush() override {
-    windows_.flush();
+    grouper_.flush();
     compressing_.commit_all();
     writing_.commit_all();
     file_.flush();
   }
 
   void finish() override {
-    windows_.flush();
+    grouper_.flush();
     compressing_.commit_all();
     for (size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
       if (leaves_[leaf].has_open_dictionary()) hand_on(leaf, std::make_shared<LeafWork>(), 0);
@@ -151,7 +153,7 @@ class VortexOutput final : public Output {
     file_.finish(stored_, root, statistics, arrow_schema_, bloom_columns());
   }
 
-  uint64_t buffered_bytes() const override { return windows_.pending_bytes() + unwritten_bytes_; }
+  uint64_t buffered_bytes() const override { return grouper_.pending_bytes() + unwritten_bytes_; }
 
  private:
   const std::vector<Field>& columns() const { return stored_.type->fields; }
@@ -203,13 +205,13 @@ class VortexOutput final : public Output {
     return at_column(columns()[sources_[leaf].column].name, action);
   }
 
-  void submit(const Batch& window) {
-    const uint64_t first_row = std::exchange(rows_, rows_ + window.rows);
+  void submit(const Batch& group) {
+    const uint64_t first_row = std::exchange(rows_, rows_ + group.rows);
     for (size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
-      const uint64_t bytes = window.bytes / leaves_.size();
+      const uint64_t bytes = group.bytes / leaves_.size();
       unwritten_bytes_ += bytes;
       ++compressing_count_;
-      compressing_.submit(bytes, [this, leaf, first_row, bytes, column = window.columns[sources_[leaf].column]] {
+      compressing_.submit(bytes, [this, leaf, first_row, bytes, column = group.columns[sources_[leaf].column]] {
         auto work = share_result(
             at_leaf(leaf, [&] { return leaves_[leaf].compress(*sources_[leaf].within(column), first_row); }));
         return [this, leaf, work, bytes] {
@@ -218,9 +220,9 @@ class VortexOutput final : public Output {
         };
       });
     }
-    // Any one task may hold all of its window's input. So where memory is limited or windows are large, the one before
-    // is finished before another is gathered, unless it has too few tasks for the threads.
-    if (scheduler_.budget().limit() == 0 && limits_.bytes == kWindowBytes) return;
+    // Any one task may hold all of its row group's input. So where memory is limited or row groups are large, the one
+    // before is finished before another is gathered, unless it has too few tasks for the threads.
+    if (scheduler_.budget().limit() == 0 && limits_.bytes == kGroupBytes) return;
     const size_t most_waiting = std::max<size_t>(leaves_.size(), 2 * scheduler_.threads());
     while (compressing_count_ > most_waiting) compressing_.commit_oldest();
   }
@@ -258,11 +260,11 @@ class VortexOutput final : public Output {
   uint64_t unwritten_bytes_ = 0;
   uint64_t dictionary_bytes_ = 0;
 
-  EnvelopeWriter file_;
-  RowGrouper windows_;
+  ContainerWriter file_;
+  RowGrouper grouper_;
   TaskQueue writing_;
-  /// Looks two windows ahead. One leaf often takes half of a window's time, and while the submitting thread is busy
-  /// with that, the others need the next such leaf.
+  /// Looks two row groups ahead. One leaf often takes half of a row group's time, and while the submitting thread is
+  /// busy with that, the others need the next such leaf.
   TaskQueue compressing_;
 };
 

@@ -44,8 +44,8 @@ void check_against_model(const ModelledStrings& input) {
   const RowRange all{0, input.rows.size()};
   for (const BytesLayout layout : {BytesLayout::kOffsets32, BytesLayout::kOffsets64, BytesLayout::kViews}) {
     const Field as{.type = utf8_type(true), .form = {.bytes = layout}};
-    for (const Use use : {Use::kSoon, Use::kLater}) {
-      const Column column = decode(*input.make(), all, as, use);
+    for (const StoreMode store_mode : {StoreMode::kCached, StoreMode::kNonTemporal}) {
+      const Column column = decode(*input.make(), all, as, store_mode);
       CHECK(column.layout == layout);
       // Going through an array again validates the offsets, the views and the text.
       CHECK((rows_of(decode(*column_array(column, as), all, working_form(as))) == input.rows));

@@ -25,10 +25,11 @@ ArrayPtr parse(const Sample& sample) { return parse_array(sample.node, sample.ty
 /// Checks that `array`, decoded to `form`, holds the sample's values at `rows`.
 template <class Rows>
 void check_values(const Sample& sample, const Array& array, const Rows& rows, const Form& form = {},
-                  Use use = Use::kSoon) {
+                  StoreMode store_mode = StoreMode::kCached) {
   const Field as{.type = sample.type, .form = form};
   const Field working = working_form(as);
-  const Column column = decode(*column_array(decode(array, array.all_rows(), as, use), as), array.all_rows(), working);
+  const Column column =
+      decode(*column_array(decode(array, array.all_rows(), as, store_mode), as), array.all_rows(), working);
   REQUIRE(column.size == rows.size());
   for (uint64_t i = 0; i < rows.size(); ++i) {
     const std::string found = describe(column, *sample.type, i);
@@ -95,7 +96,7 @@ TEST_CASE("every encoding decodes the same values with non-temporal stores") {
   for_each_simd_level([&] {
     for (const Sample& sample : samples()) {
       INFO(std::string(sample.node.id), " of ", sample.type->to_string());
-      check_values(sample, *select(parse(sample), rows), rows, {}, Use::kLater);
+      check_values(sample, *select(parse(sample), rows), rows, {}, StoreMode::kNonTemporal);
     }
   });
 }
@@ -145,7 +146,7 @@ class ContainsTest final : public ValueTest {
     });
   }
 
-  std::string_view required_run() const override { return needle_; }
+  std::string_view required_substring() const override { return needle_; }
 
  private:
   std::string needle_;

@@ -296,7 +296,7 @@ TEST_CASE("a search of tokens marks those in which the run ends, however the tex
       text += padded.substr(16 * codes[i], lengths[codes[i]]);
       code_of_byte.resize(text.size(), i);
     }
-    for (size_t length = 1; length <= TokenSearch::kLongestRun; ++length) {
+    for (size_t length = 1; length <= TokenSearch::kLongestNeedle; ++length) {
       const std::string run = text.substr(text.size() / 2, length);
       Bitmap expected(codes.size(), false);
       for (size_t at = text.find(run); at != text.npos; at = text.find(run, at + 1)) {

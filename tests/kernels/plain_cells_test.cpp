@@ -63,7 +63,7 @@ void check_kernel(const std::vector<std::string>& cells, const Kernel& kernel, c
   });
 }
 
-std::optional<ParsedTimestamp> moment_if_like(const std::string& cell, const std::regex& form) {
+std::optional<ParsedTimestamp> datetime_if_like(const std::string& cell, const std::regex& form) {
   const bool is_plain = std::regex_match(cell, form) && cell.substr(5, 5) != "02-29";
   return is_plain ? parse_timestamp(cell) : std::nullopt;
 }
@@ -88,16 +88,16 @@ TEST_CASE("plain dates and timestamps are read as they are one at a time") {
   const std::regex date(day);
   check_kernel<int32_t>(cells_like({"1###-0#-2#", "2###-1#-0#", "20##-0#-3#", "2#00-0#-01"}), read_plain_dates,
                         [&](const std::string& cell) -> std::optional<int32_t> {
-                          const auto moment = moment_if_like(cell, date);
-                          return moment ? std::optional<int32_t>(moment->seconds / kSecondsPerDay) : std::nullopt;
+                          const auto datetime = datetime_if_like(cell, date);
+                          return datetime ? std::optional<int32_t>(datetime->seconds / kSecondsPerDay) : std::nullopt;
                         });
   const std::regex timestamp(day + R"([ T]\d\d:\d\d:[0-5]\d(\.\d{1,6})?Z?)");
   check_kernel<int64_t>(cells_like({"19##-0#-1# 2#:##:##", "20##-0#-2#T1#:3#:0#Z", "19##-11-1# 0#:5#:5#.###Z",
                                     "2###-12-3#T1#:0#:1#.#######"}),
                         read_plain_timestamps, [&](const std::string& cell) -> std::optional<int64_t> {
-                          const auto moment = moment_if_like(cell, timestamp);
-                          return moment ? std::optional(moment->seconds * 1'000'000 + moment->nanoseconds / 1000)
-                                        : std::nullopt;
+                          const auto datetime = datetime_if_like(cell, timestamp);
+                          return datetime ? std::optional(datetime->seconds * 1'000'000 + datetime->nanoseconds / 1000)
+                                          : std::nullopt;
                         });
 }
 

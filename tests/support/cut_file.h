@@ -5,7 +5,7 @@
 
 #include "base/sinks.h"
 #include "encodings/serialize.h"
-#include "vortex/write/envelope.h"
+#include "vortex/write/container.h"
 
 namespace tailrace::testing {
 
@@ -13,7 +13,7 @@ namespace tailrace::testing {
 /// Unless `plain`, each chunk is a sequence, which takes no room.
 inline Buffer cut_file(const std::vector<std::vector<uint64_t>>& chunk_ends, bool plain) {
   MemorySink sink;
-  vortex::EnvelopeWriter writer(sink);
+  vortex::ContainerWriter writer(sink);
   std::vector<Field> columns;
   vortex::LayoutNode root{.id = "vortex.struct", .rows = chunk_ends[0].back()};
   for (const std::vector<uint64_t>& ends : chunk_ends) {

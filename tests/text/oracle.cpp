@@ -101,7 +101,7 @@ std::string fraction_text(Int128 nanoseconds) {
 }
 
 /// To the second.
-std::string moment_text(Int128 seconds) {
+std::string datetime_text(Int128 seconds) {
   constexpr Int128 kFourCenturies = Int128{146'097} * 86'400;
   const auto cycles = static_cast<int64_t>(round_down(seconds, kFourCenturies));
   const auto rest = static_cast<time_t>(seconds - cycles * kFourCenturies);
@@ -121,9 +121,9 @@ std::string temporal_text(const Type& type, Int128 nanoseconds) {
   const auto span = static_cast<uint64_t>(seconds);
   if (type.kind == Kind::kDuration) return format("PT{}{}S", span, fraction);
   if (type.kind == Kind::kTime) return format("{:02}:{:02}:{:02}{}", span / 3600, span / 60 % 60, span % 60, fraction);
-  const std::string moment = moment_text(seconds);
-  if (type.kind == Kind::kDate) return moment.substr(0, moment.find('T'));
-  return moment + fraction + (type.zone.empty() ? "" : "Z");
+  const std::string datetime = datetime_text(seconds);
+  if (type.kind == Kind::kDate) return datetime.substr(0, datetime.find('T'));
+  return datetime + fraction + (type.zone.empty() ? "" : "Z");
 }
 
 std::string base64_text(std::string_view bytes) {
@@ -171,7 +171,7 @@ struct Materializer {
     const Int128 seconds = round_down(nanoseconds, 1'000'000'000);
     if (seconds < -8'334'601'228'800 || seconds > 8'210'266'876'799) return {};
     const auto milliseconds = static_cast<int>((nanoseconds - seconds * 1'000'000'000) / 1'000'000);
-    return {Value::kString, format("{}.{:03}", moment_text(seconds), milliseconds)};
+    return {Value::kString, format("{}.{:03}", datetime_text(seconds), milliseconds)};
   }
 
   Value fixed(const Field& field, const std::byte* bytes) const {

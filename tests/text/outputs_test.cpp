@@ -151,7 +151,7 @@ TEST_CASE("numbers of every size are written as the oracle writes them") {
   table.check("cube-compact");
 }
 
-TEST_CASE("moments at the ends of days and of four-digit years are written as the oracle writes them") {
+TEST_CASE("dates and times at the ends of days and of four-digit years are written as the oracle writes them") {
   constexpr uint64_t kRows = 3000;
   Table table({}, kRows, 0);
   std::vector<Field> fields;

@@ -147,10 +147,10 @@ TEST_CASE("timestamps are parsed with their offsets") {
   for (const char* text : {"1970-01-02T00:00:00.25", "1970-1-2 0:00:00.250Z", "1970-01-02 05:30:00.25+05:30",
                            "1970-01-01T23:00:00.2500000000 -01", "1970-01-02t00:00:00.25 UTC"}) {
     INFO(text);
-    const auto moment = parse_timestamp(text);
-    REQUIRE(moment);
-    CHECK(moment->seconds == kSecondsPerDay);
-    CHECK(moment->nanoseconds == 250'000'000);
+    const auto datetime = parse_timestamp(text);
+    REQUIRE(datetime);
+    CHECK(datetime->seconds == kSecondsPerDay);
+    CHECK(datetime->nanoseconds == 250'000'000);
   }
   for (const char* wrong :
        {"2023-02-29", "2024-13-01", "24-01-01", "2024-01-01T", "2024-01-01 24:00", "2024-01-01 12:00+1",

@@ -74,7 +74,8 @@ ArrayPtr joined_values(const TypePtr& type, const LeafPart& leaf) {
       leaf.chunk->dictionary()->pays_for(kEntriesWorthARow * codes->size());
       part = dictionary_array(type, std::move(codes), leaf.chunk->dictionary());
     }
-    parts.push_back(placed(std::move(part), leaf.chunk->place(first->page_number, std::prev(piece)->page_number)));
+    parts.push_back(
+        with_error_place(std::move(part), leaf.chunk->place(first->page_number, std::prev(piece)->page_number)));
   }
   return concatenate(type, std::move(parts));
 }

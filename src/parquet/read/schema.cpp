@@ -70,9 +70,9 @@ class TreeBuilder {
     Node node;
     for (uint32_t i = 0; i < root.children; ++i) {
       const std::string name(checked_name(peek()));
-      const Place place{
+      const TreePosition position{
           .name = name, .original = original_child(original, i, root.children), .chosen = chosen_for(name)};
-      node.children.push_back(at_column(name, [&] { return add_field(place); }));
+      node.children.push_back(at_column(name, [&] { return add_field(position); }));
     }
     if (!elements_.empty()) fail_corrupt("{} fields of the schema belong to no group", elements_.size());
     node.field = make_schema(fields_of(node.children));
@@ -82,7 +82,7 @@ class TreeBuilder {
 
  private:
   /// What a node inherits from those above it.
-  struct Place {
+  struct TreePosition {
     std::string name;
     unsigned nesting = 0;
     uint8_t definition = 0;
@@ -92,15 +92,15 @@ class TreeBuilder {
     bool is_map_key = false;
 
     /// Of the field at `index` among the `count` of a struct, or of a list's element if `field_name` is null.
-    Place child(size_t index, size_t count, const std::string_view* field_name) const {
-      Place inner{name, nesting + 1, definition, element_definitions, original_child(original, index, count)};
+    TreePosition child(size_t index, size_t count, const std::string_view* field_name) const {
+      TreePosition inner{name, nesting + 1, definition, element_definitions, original_child(original, index, count)};
       if (field_name != nullptr) inner.name.append(".").append(*field_name);
       if (chosen != nullptr && chosen->fields.size() == count) inner.chosen = chosen->fields[index].type.get();
       return inner;
     }
 
-    Place element() const {
-      Place inner = child(0, 1, nullptr);
+    TreePosition element() const {
+      TreePosition inner = child(0, 1, nullptr);
       inner.element_definitions.push_back(++inner.definition);
       return inner;
     }
@@ -128,35 +128,35 @@ class TreeBuilder {
   }
 
   /// Takes the next element with all that lies within it. One that is repeated, with no LIST around it, is a list.
-  Node add_field(Place place) {
+  Node add_field(TreePosition position) {
     const SchemaElement& element = take();
     if (element.repetition != Repetition::kRepeated) {
       const bool is_optional = element.repetition == Repetition::kOptional;
-      place.definition += is_optional;
+      position.definition += is_optional;
       // Older writers declare a map's keys optional. A null among them is an error when it is read.
-      return add_content(element, place, is_optional && !place.is_map_key);
+      return add_content(element, position, is_optional && !position.is_map_key);
     }
-    Node list = start(element, place);
-    list.children.push_back(add_content(element, place.element(), false));
+    Node list = start(element, position);
+    list.children.push_back(add_content(element, position.element(), false));
     list.field.type = list_type(list.children[0].field);
-    return finish(std::move(list), element, place);
+    return finish(std::move(list), element, position);
   }
 
   /// The node for an element that has been taken, whatever its repetition.
-  Node add_content(const SchemaElement& element, const Place& place, bool nullable) {
-    Node node = start(element, place);
+  Node add_content(const SchemaElement& element, const TreePosition& position, bool nullable) {
+    Node node = start(element, position);
     const Logical logical = element.annotation.logical;
     const bool wraps_repeated = element.children == 1 && peek().repetition == Repetition::kRepeated;
     if (element.physical) {
-      add_leaf(element, place, nullable, node.field);
+      add_leaf(element, position, nullable, node.field);
     } else if (wraps_repeated && logical == Logical::kMap && peek().children == 2) {
-      add_map(place, nullable, node);
+      add_map(position, nullable, node);
     } else if (wraps_repeated && (logical == Logical::kList || logical == Logical::kMap)) {
-      add_list(element, place, nullable, node);  // A map without values is the list of its keys.
+      add_list(element, position, nullable, node);  // A map without values is the list of its keys.
     } else {
-      add_struct(element, place, nullable, node);
+      add_struct(element, position, nullable, node);
     }
-    node = finish(std::move(node), element, place);
+    node = finish(std::move(node), element, position);
     if (element.physical) {
       leaves_.back().type = node.field.type;
       leaves_.back().is_declared_dictionary = node.field.form.dictionary.has_value();
@@ -164,21 +164,21 @@ class TreeBuilder {
     return node;
   }
 
-  Node start(const SchemaElement& element, const Place& place) {
+  Node start(const SchemaElement& element, const TreePosition& position) {
     // The table is a level, and so are the bytes of a fixed-size binary.
-    if (place.nesting + (element.physical == Physical::kFixed ? 2 : 1) > limits::kTypeDepth) {
+    if (position.nesting + (element.physical == Physical::kFixed ? 2 : 1) > limits::kTypeDepth) {
       fail(ErrorCode::kLimit, "it is nested deeper than the limit of {} levels", limits::kTypeDepth);
     }
     if (++field_count_ > limits::kFields) {
       fail(ErrorCode::kLimit, "the schema has more than the limit of {} fields", limits::kFields);
     }
     return {.field = {.name = std::string(checked_name(element))},
-            .depth = static_cast<uint8_t>(place.element_definitions.size()),
-            .definition = place.definition,
+            .depth = static_cast<uint8_t>(position.element_definitions.size()),
+            .definition = position.definition,
             .first_leaf = static_cast<uint32_t>(leaves_.size())};
   }
 
-  Node finish(Node node, const SchemaElement& element, const Place& place) const {
+  Node finish(Node node, const SchemaElement& element, const TreePosition& position) const {
     node.leaf_count = leaves_.size() - node.first_leaf;
     for (const Node& child : node.children) {
       if (child.field.type->kind == Kind::kUnsupported) node.field.type = child.field.type;
@@ -186,24 +186,24 @@ class TreeBuilder {
     if (element.field_id && *element.field_id >= 0) {
       node.field.metadata.emplace_back(kFieldIdKey, std::to_string(*element.field_id));
     }
-    if (place.original != nullptr) restore_from_arrow(*place.original, node.field);
+    if (position.original != nullptr) restore_from_arrow(*position.original, node.field);
     return node;
   }
 
-  void add_leaf(const SchemaElement& element, const Place& place, bool nullable, Field& field) {
+  void add_leaf(const SchemaElement& element, const TreePosition& position, bool nullable, Field& field) {
     Field typed = leaf_field(element, nullable);
     field.type = std::move(typed.type);
     field.metadata = std::move(typed.metadata);
-    Leaf leaf{.name = place.name,
+    Leaf leaf{.name = position.name,
               .physical = *element.physical,
               .width = stored_width(element),
-              .max_definition = place.definition,
-              .element_definitions = place.element_definitions,
-              .is_top_level = place.nesting == 0,
+              .max_definition = position.definition,
+              .element_definitions = position.element_definitions,
+              .is_top_level = position.nesting == 0,
               .has_order_of_type = has_order_of_type(element.annotation, *field.type)};
     if (leaf.physical == Physical::kInt96 && field.type->kind == Kind::kTimestamp) {
-      leaf.drops_digits = place.chosen != nullptr && place.chosen->kind == Kind::kTimestamp;
-      field.type = temporal_type(Kind::kTimestamp, leaf.drops_digits ? place.chosen->unit : int96_.usual, nullable);
+      leaf.drops_digits = position.chosen != nullptr && position.chosen->kind == Kind::kTimestamp;
+      field.type = temporal_type(Kind::kTimestamp, leaf.drops_digits ? position.chosen->unit : int96_.usual, nullable);
       if (!leaf.drops_digits && int96_.usual != TimeUnit::kNano) field.metadata.emplace_back(kPhysicalTypeKey, "INT96");
     }
     leaves_.push_back(std::move(leaf));
@@ -211,20 +211,21 @@ class TreeBuilder {
 
   /// Today a list has three levels: itself, a repeated group, and in that the element. In the older forms, which are
   /// told by these rules of the format, the repeated field is the element.
-  void add_list(const SchemaElement& list, const Place& place, bool nullable, Node& node) {
+  void add_list(const SchemaElement& list, const TreePosition& position, bool nullable, Node& node) {
     const SchemaElement& repeated = take();
     const bool is_element = repeated.children != 1 || peek().repetition == Repetition::kRepeated ||
                             repeated.name == "array" || repeated.name == std::string(list.name) + "_tuple";
-    node.children.push_back(is_element ? add_content(repeated, place.element(), false) : add_field(place.element()));
+    node.children.push_back(is_element ? add_content(repeated, position.element(), false)
+                                       : add_field(position.element()));
     node.field.type = list_type(node.children[0].field, nullable);
   }
 
-  void add_map(const Place& place, bool nullable, Node& node) {
+  void add_map(const TreePosition& position, bool nullable, Node& node) {
     const SchemaElement& repeated = take();
-    const Place of_entry = place.element();
+    const TreePosition of_entry = position.element();
     Node entry = start(repeated, of_entry);
     for (size_t i = 0; i < 2; ++i) {
-      Place of_part = of_entry.child(i, 2, &peek().name);
+      TreePosition of_part = of_entry.child(i, 2, &peek().name);
       of_part.is_map_key = i == 0;
       entry.children.push_back(add_field(std::move(of_part)));
     }
@@ -233,9 +234,9 @@ class TreeBuilder {
     node.children.push_back(finish(std::move(entry), {}, {}));
   }
 
-  void add_struct(const SchemaElement& group, const Place& place, bool nullable, Node& node) {
+  void add_struct(const SchemaElement& group, const TreePosition& position, bool nullable, Node& node) {
     for (uint32_t i = 0; i < group.children; ++i) {
-      node.children.push_back(add_field(place.child(i, group.children, &peek().name)));
+      node.children.push_back(add_field(position.child(i, group.children, &peek().name)));
     }
     if (node.children.empty()) {
       node.field.type = unsupported_type("group without fields");

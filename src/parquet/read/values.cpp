@@ -33,7 +33,8 @@ class PlainValues final : public FixedArray {
       return builder.append_borrowed(std::move(values));
     }
     std::byte* to = builder.extend(rows.size()).data;
-    out.use() == Use::kLater ? kernels::stream_bytes(values.span(), to) : copy_bytes(to, values.data(), values.size());
+    out.store_mode() == StoreMode::kNonTemporal ? kernels::stream_bytes(values.span(), to)
+                                                : copy_bytes(to, values.data(), values.size());
   }
 
  private:

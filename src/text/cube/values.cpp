@@ -16,7 +16,7 @@ constexpr int64_t kLastYear = 262'142;
 constexpr int64_t kFirstSecond = -8'334'601'228'800;
 constexpr int64_t kLastSecond = 8'210'266'876'799;
 
-struct Moment {
+struct DateTime {
   CivilDate date;
   int64_t hour = 0;
   int64_t minute = 0;
@@ -66,15 +66,15 @@ bool take_date(Scanner& text, CivilDate& date) {
          date.year >= kFirstYear && date.year <= kLastYear && is_valid(date);
 }
 
-bool take_clock(Scanner& text, Moment& moment) {
-  return take_part(text, moment.hour) && text.take(':') && take_part(text, moment.minute) && text.take(':') &&
-         take_part(text, moment.second) && moment.hour <= 23 && moment.minute <= 59 && moment.second <= 60;
+bool take_clock(Scanner& text, DateTime& datetime) {
+  return take_part(text, datetime.hour) && text.take(':') && take_part(text, datetime.minute) && text.take(':') &&
+         take_part(text, datetime.second) && datetime.hour <= 23 && datetime.minute <= 59 && datetime.second <= 60;
 }
 
-bool take_fraction(Scanner& text, Moment& moment) {
+bool take_fraction(Scanner& text, DateTime& datetime) {
   if (!text.take('.')) return true;
   const std::string_view digits = text.take_digits();
-  moment.millisecond = fraction_in_places(digits, 3);
+  datetime.millisecond = fraction_in_places(digits, 3);
   return !digits.empty();
 }
 
@@ -104,17 +104,17 @@ bool is_loose_zone(Scanner text) {
 }
 
 /// Any zone is dropped, not applied.
-std::optional<Moment> read_moment(std::string_view whole) {
+std::optional<DateTime> read_datetime(std::string_view whole) {
   Scanner text(whole);
-  Moment moment{};
-  if (!take_date(text, moment.date)) return std::nullopt;
+  DateTime datetime{};
+  if (!take_date(text, datetime.date)) return std::nullopt;
   const bool upper_t = text.take('T');
   const bool any_t = upper_t || text.take('t');
-  if (!take_clock(text, moment)) return std::nullopt;
-  if (upper_t && text.at_end()) return moment;
-  if (!take_fraction(text, moment)) return std::nullopt;
+  if (!take_clock(text, datetime)) return std::nullopt;
+  if (upper_t && text.at_end()) return datetime;
+  if (!take_fraction(text, datetime)) return std::nullopt;
   const bool matches = any_t ? starts_like(whole, "0000-00-00?00:00:00") && is_rfc3339_zone(text) : is_loose_zone(text);
-  return matches ? std::optional(moment) : std::nullopt;
+  return matches ? std::optional(datetime) : std::nullopt;
 }
 
 /// The usual case, which no rule rewrites, told from a few bytes.
@@ -138,7 +138,7 @@ char* print_cube_decimal(char* out, const Int256& unscaled, int scale) {
   return end[-1] == '.' ? end - 1 : end;
 }
 
-char* print_cube_moment(char* out, int64_t ticks, TimeUnit unit) {
+char* print_cube_datetime(char* out, int64_t ticks, TimeUnit unit) {
   const auto [seconds, nanoseconds] = split_seconds(ticks, unit);
   if (seconds < kFirstSecond || seconds > kLastSecond) return std::copy_n("null", 4, out);
   *out++ = '"';
@@ -148,11 +148,11 @@ char* print_cube_moment(char* out, int64_t ticks, TimeUnit unit) {
 }
 
 char* print_cube_time_text(char* out, std::string_view text) {
-  const std::optional<Moment> moment = is_in_output_form(text) ? std::nullopt : read_moment(text);
-  if (!moment) return std::ranges::copy(text, out).out;
-  const int64_t minutes = (days_from_civil(moment->date) * 24 + moment->hour) * 60 + moment->minute;
-  out = print_millisecond_timestamp(out, 60 * minutes + std::min<int64_t>(moment->second, 59), moment->millisecond);
-  if (moment->second == 60) std::copy_n("60", 2, out - std::string_view("59.000").size());
+  const std::optional<DateTime> datetime = is_in_output_form(text) ? std::nullopt : read_datetime(text);
+  if (!datetime) return std::ranges::copy(text, out).out;
+  const int64_t minutes = (days_from_civil(datetime->date) * 24 + datetime->hour) * 60 + datetime->minute;
+  out = print_millisecond_timestamp(out, 60 * minutes + std::min<int64_t>(datetime->second, 59), datetime->millisecond);
+  if (datetime->second == 60) std::copy_n("60", 2, out - std::string_view("59.000").size());
   return out;
 }
 

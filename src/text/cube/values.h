@@ -15,9 +15,9 @@ char* print_cube_double(char* out, double value);
 char* print_cube_decimal(char* out, const Int256& unscaled, int scale);
 
 /// A date or timestamp as a JSON string such as "2031-07-04T09:08:07.000", or as null outside Cube's calendar.
-char* print_cube_moment(char* out, int64_t ticks, TimeUnit unit);
+char* print_cube_datetime(char* out, int64_t ticks, TimeUnit unit);
 
-/// Text in a time member: in that same form, without quotes, if Cube reads it as a moment, and otherwise unchanged.
+/// Text in a time member: in that same form, without quotes, if Cube reads it as a datetime, and otherwise unchanged.
 char* print_cube_time_text(char* out, std::string_view text);
 
 }  // namespace tailrace::text

@@ -1,4 +1,4 @@
-// The Bloom filters of one column of one window, in the form of vortex/bloom_directory.h.
+// The Bloom filters of one column of one row group, in the form of vortex/bloom_directory.h.
 #pragma once
 
 #include "array/array.h"

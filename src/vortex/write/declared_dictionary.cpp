@@ -4,19 +4,19 @@
 
 namespace tailrace::vortex {
 
-DeclaredDictionary::DeclaredDictionary(const Leaf& leaf, const CodedWindow& first)
+DeclaredDictionary::DeclaredDictionary(const Leaf& leaf, const CodedGroup& first)
     : leaf_(leaf),
       form_{.type = code_type_for(first.entries.size), .has_null_entry = false, .nullable = leaf.field.type->nullable},
       entries_(first.entries),
       last_joined_id_(first.dictionary_id) {}
 
-std::optional<Recoding> DeclaredDictionary::try_join(const CodedWindow& window, bool) {
+std::optional<Recoding> DeclaredDictionary::try_join(const CodedGroup& group, bool) {
   // Usually all rows have one dictionary. However large it is, joining then costs nothing.
-  if (window.dictionary_id != last_joined_id_) {
-    if (width_of(code_type_for(window.entries.size)) > width_of(form_.type)) return std::nullopt;
-    if (!begins_alike(window.entries)) return std::nullopt;
-    if (window.entries.size > entries_.size) entries_ = window.entries;
-    last_joined_id_ = window.dictionary_id;
+  if (group.dictionary_id != last_joined_id_) {
+    if (width_of(code_type_for(group.entries.size)) > width_of(form_.type)) return std::nullopt;
+    if (!begins_alike(group.entries)) return std::nullopt;
+    if (group.entries.size > entries_.size) entries_ = group.entries;
+    last_joined_id_ = group.dictionary_id;
   }
   return Recoding{form_};
 }

@@ -12,10 +12,10 @@ namespace tailrace::vortex {
 class DeclaredDictionary final : public OpenDictionary {
  public:
   /// `leaf` must outlive it.
-  DeclaredDictionary(const Leaf& leaf, const CodedWindow& first);
+  DeclaredDictionary(const Leaf& leaf, const CodedGroup& first);
 
   /// Rows join whatever `may_grow` says, since a new dictionary would hold all of their entries too.
-  std::optional<Recoding> try_join(const CodedWindow& window, bool may_grow) override;
+  std::optional<Recoding> try_join(const CodedGroup& group, bool may_grow) override;
 
   /// The entries are those of the input, which holds them anyway.
   uint64_t held_bytes() const override { return 0; }

@@ -8,22 +8,22 @@
 
 namespace tailrace::vortex {
 
-/// Gathers the entries of each window that joins it, in the order in which they first occur.
+/// Gathers the entries of each row group that joins it, in the order in which they first occur.
 class MergedDictionary final : public OpenDictionary {
  public:
-  /// Empty, and suited to the window that will join it first.
-  MergedDictionary(const Leaf& leaf, const CodedWindow& first);
+  /// Empty, and suited to the row group that will join it first.
+  MergedDictionary(const Leaf& leaf, const CodedGroup& first);
 
-  std::optional<Recoding> try_join(const CodedWindow& window, bool may_grow) override;
+  std::optional<Recoding> try_join(const CodedGroup& group, bool may_grow) override;
   uint64_t held_bytes() const override;
   ClosedDictionary close() const override;
 
  private:
-  bool pays_to_share(const CodedWindow& window, std::span<const uint32_t> shared_codes) const;
+  bool pays_to_share(const CodedGroup& group, std::span<const uint32_t> shared_codes) const;
 
   CodeForm form_;
   DistinctValues entries_;
-  uint32_t size_ = 0;  // Any entries beyond these came from a window that did not join.
+  uint32_t size_ = 0;  // Any entries beyond these came from a row group that did not join.
 };
 
 }  // namespace tailrace::vortex

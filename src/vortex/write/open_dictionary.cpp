@@ -8,7 +8,7 @@
 
 namespace tailrace::vortex {
 
-std::vector<CompressedChunk> compress_codes(const CodedWindow& window, const Recoding& recoding, Schemes schemes) {
+std::vector<CompressedChunk> compress_codes(const CodedGroup& group, const Recoding& recoding, Schemes schemes) {
   const CodeForm form = recoding.form;
   const unsigned width = width_of(form.type);
   const Vector<uint32_t>& shared = recoding.shared_codes;
@@ -18,17 +18,17 @@ std::vector<CompressedChunk> compress_codes(const CodedWindow& window, const Rec
   const Field field{.type = number_type(form.type, form.nullable)};
   Compressor compressor(field, schemes.without({Scheme::kDictionary}));
   std::vector<CompressedChunk> chunks;
-  for (uint64_t begin = 0; begin < window.codes.size; begin += kChunkRows) {
-    Column chunk{.size = std::min(kChunkRows, window.codes.size - begin)};
+  for (uint64_t begin = 0; begin < group.codes.size; begin += kChunkRows) {
+    Column chunk{.size = std::min(kChunkRows, group.codes.size - begin)};
     Vector<std::byte> codes(chunk.size * width);
-    const std::span<const uint32_t> own = window.codes.values.as<uint32_t>().subspan(begin, chunk.size);
+    const std::span<const uint32_t> own = group.codes.values.as<uint32_t>().subspan(begin, chunk.size);
     if (shared.empty()) {
       kernels::resize_integers(own.data(), sizeof(uint32_t), false, own.size(), codes.data(), width);
     } else {
       kernels::gather(table.data(), shared.size(), width, own, 0, codes.data());
     }
-    if (window.codes.null_count != 0) {
-      const BitView valid = window.codes.valid_bits().slice(begin, chunk.size);
+    if (group.codes.null_count != 0) {
+      const BitView valid = group.codes.valid_bits().slice(begin, chunk.size);
       if (form.has_null_entry) {
         valid.for_each(false, [&](uint64_t row) { std::memset(&codes[row * width], 0, width); });
       } else if (chunk.null_count = chunk.size - valid.count_set(); chunk.null_count != 0) {

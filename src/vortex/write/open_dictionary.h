@@ -1,9 +1,9 @@
-// A dictionary that consecutive windows of a column share, so that the file holds its entries once.
+// A dictionary that consecutive row groups of a column share, so that the file holds its entries once.
 #pragma once
 
 #include <optional>
 
-#include "vortex/write/window.h"
+#include "vortex/write/row_group.h"
 
 namespace tailrace::vortex {
 
@@ -20,10 +20,10 @@ inline NumberType code_type_for(uint64_t entries) {
   return entries <= UINT16_MAX ? NumberType::kU16 : NumberType::kU32;
 }
 
-/// Turns a window's own codes into those of a shared dictionary.
+/// Turns a row group's own codes into those of a shared dictionary.
 struct Recoding {
   CodeForm form;
-  Vector<uint32_t> shared_codes = {};  ///< For each of the window's entries, or empty if they keep their codes.
+  Vector<uint32_t> shared_codes = {};  ///< For each of the row group's entries, or empty if they keep their codes.
 };
 
 /// The entries of a dictionary that no more rows will join.
@@ -32,14 +32,14 @@ struct ClosedDictionary {
   Column entries;  ///< Without the null entry.
 };
 
-/// Used by one thread, on the windows in their order. The first window always joins.
+/// Used by one thread, on the row groups in their order. The first row group always joins.
 class OpenDictionary {
  public:
   virtual ~OpenDictionary() = default;
 
-  /// Adds the window's entries, unless it is better off with a dictionary of its own. Then only close() may follow.
+  /// Adds the row group's entries, unless it is better off with a dictionary of its own. Then only close() may follow.
   /// `may_grow` is false when the open dictionaries of all columns hold too much memory.
-  virtual std::optional<Recoding> try_join(const CodedWindow& window, bool may_grow) = 0;
+  virtual std::optional<Recoding> try_join(const CodedGroup& group, bool may_grow) = 0;
 
   /// About how much memory closing it would free.
   virtual uint64_t held_bytes() const = 0;
@@ -48,7 +48,7 @@ class OpenDictionary {
 };
 
 // These run on any thread.
-std::vector<CompressedChunk> compress_codes(const CodedWindow& window, const Recoding& recoding, Schemes schemes);
+std::vector<CompressedChunk> compress_codes(const CodedGroup& group, const Recoding& recoding, Schemes schemes);
 CompressedChunk compress_entries(const Leaf& leaf, const ClosedDictionary& dictionary, Schemes schemes);
 
 }  // namespace tailrace::vortex

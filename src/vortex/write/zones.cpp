@@ -158,7 +158,7 @@ ZoneMapWriter::ZoneMapWriter(const Field& field, Edition edition, size_t most_he
   TAILRACE_ASSERT(most_held > 0);
 }
 
-void ZoneMapWriter::add(const Zone& part, EnvelopeWriter& file) {
+void ZoneMapWriter::add(const Zone& part, ContainerWriter& file) {
   if (part.rows.begin % kZoneRows == 0) {
     if (held_.size() == most_held_) write_table(file);
     held_.emplace_back();
@@ -166,12 +166,12 @@ void ZoneMapWriter::add(const Zone& part, EnvelopeWriter& file) {
   merge_summary(held_.back(), part.statistics);
 }
 
-void ZoneMapWriter::write_table(EnvelopeWriter& file) {
+void ZoneMapWriter::write_table(ContainerWriter& file) {
   tables_.push_back(file.write_segment(format_->store_table(field_, held_), held_.size()));
   held_.clear();
 }
 
-LayoutNode ZoneMapWriter::finish(LayoutNode data, EnvelopeWriter& file) {
+LayoutNode ZoneMapWriter::finish(LayoutNode data, ContainerWriter& file) {
   const uint64_t rows = data.rows;
   if (rows <= kZoneRows) return data;
   write_table(file);

@@ -5,7 +5,7 @@
 
 #include "types/statistics.h"
 #include "vortex/edition.h"
-#include "vortex/write/envelope.h"
+#include "vortex/write/container.h"
 
 namespace tailrace::vortex {
 
@@ -31,13 +31,13 @@ class ZoneMapWriter {
   ZoneMapWriter(const Field& field, Edition edition, size_t most_held);
 
   /// Takes the summary of the next rows, which lie within one zone.
-  void add(const Zone& part, EnvelopeWriter& file);
+  void add(const Zone& part, ContainerWriter& file);
 
   /// Puts the zone map over the column's layout, unless there is only one zone.
-  LayoutNode finish(LayoutNode data, EnvelopeWriter& file);
+  LayoutNode finish(LayoutNode data, ContainerWriter& file);
 
  private:
-  void write_table(EnvelopeWriter& file);
+  void write_table(ContainerWriter& file);
 
   const Field& field_;
   const ZoneMapFormat* format_;

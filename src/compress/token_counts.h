@@ -16,7 +16,7 @@ struct TokenCandidate {
   float count;  ///< Of the codes that it saves in the sample: about one for each use.
 };
 
-struct Census {
+struct TokenCounts {
   uint64_t code_count = 0;
 
   /// Distinct, and in no order but that the table's tokens come first, in theirs.
@@ -26,7 +26,7 @@ struct Census {
 /// A sorted table of every single byte, and of the longer ones among `tokens`.
 std::vector<Token> with_single_bytes(std::span<const Token> tokens);
 
-/// Which new tokens a census proposes, if they would save at least two codes.
+/// Which new tokens count_tokens() proposes, if they would save at least two codes.
 struct Growth {
   unsigned max_length = 0;  ///< 0 proposes none.
 
@@ -35,7 +35,7 @@ struct Growth {
 };
 
 /// `table` is from with_single_bytes().
-Census take_census(std::span<const Token> table, const Column& sample, Growth growth);
+TokenCounts count_tokens(std::span<const Token> table, const Column& sample, Growth growth);
 
 struct RankedCandidate {
   double worth;

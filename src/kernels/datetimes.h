@@ -8,10 +8,10 @@
 
 namespace tailrace::kernels {
 
-/// The outputs need room for the count of values rounded up to a multiple of kMomentLanes, and a slot for each.
-constexpr size_t kMomentLanes = 8;
+/// The outputs need room for the count of values rounded up to a multiple of kDateTimeLanes, and a slot for each.
+constexpr size_t kDateTimeLanes = 8;
 
-struct MomentFormat {
+struct DateTimeFormat {
   enum class Detail : uint8_t {
     kDate,          ///< 2031-07-04
     kMilliseconds,  ///< 2031-07-04T09:08:07.000
@@ -28,6 +28,6 @@ struct MomentFormat {
 
 /// Prints ticks since 1970 into `text`, and points a cell at each. Gives up, and returns false, unless all lie in the
 /// years 0 to 9999.
-bool print_moments(std::span<const int64_t> ticks, MomentFormat format, char* text, Cell* cells);
+bool print_datetimes(std::span<const int64_t> ticks, DateTimeFormat format, char* text, Cell* cells);
 
 }  // namespace tailrace::kernels

@@ -24,13 +24,13 @@ struct StoredStatistics {
 };
 
 /// Writes segments one after another, and then the end of the file that describes them.
-class EnvelopeWriter {
+class ContainerWriter {
  public:
   /// Writes nothing yet. `sink` must outlive it.
-  explicit EnvelopeWriter(Sink& sink);
-  EnvelopeWriter(const EnvelopeWriter&) = delete;
-  EnvelopeWriter& operator=(const EnvelopeWriter&) = delete;
-  ~EnvelopeWriter();
+  explicit ContainerWriter(Sink& sink);
+  ContainerWriter(const ContainerWriter&) = delete;
+  ContainerWriter& operator=(const ContainerWriter&) = delete;
+  ~ContainerWriter();
 
   /// Writes an array of `rows` rows as a segment. Throws kLimit if it is too large for one.
   LayoutNode write_segment(const StoredNode& array, uint64_t rows);

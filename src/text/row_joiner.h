@@ -10,10 +10,10 @@
 namespace tailrace::text {
 
 /// Joins blocks of cells into rows, with fixed text around them.
-class Weaver {
+class RowJoiner {
  public:
   /// `fixed` has the text before each of a row's cells, and then that after the last.
-  explicit Weaver(std::span<const std::string> fixed);
+  explicit RowJoiner(std::span<const std::string> fixed);
 
   /// Gives the cells at one position of the next rows. They must last until append_rows().
   void set(size_t position, const Cells& cells);
@@ -34,7 +34,7 @@ class Weaver {
 
   Vector<char> fixed_;
   std::vector<Gap> gaps_;
-  std::vector<kernels::Strand> strands_;
+  std::vector<kernels::RowPart> row_parts_;
   uint64_t cell_bytes_ = 0;
 };
 
@@ -50,7 +50,7 @@ class JoinedCells {
   uint64_t bytes() const { return text_.size(); }
 
  private:
-  Weaver weaver_;
+  RowJoiner joiner_;
   Vector<char> text_;
   Vector<uint64_t> starts_;
 };

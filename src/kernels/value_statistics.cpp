@@ -1,4 +1,4 @@
-#include "kernels/survey.h"
+#include "kernels/value_statistics.h"
 
 #include <limits>
 #include <type_traits>
@@ -6,7 +6,7 @@
 #include "base/numbers.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/survey.cpp"
+#define HWY_TARGET_INCLUDE "kernels/value_statistics.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

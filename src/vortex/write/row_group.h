@@ -1,5 +1,5 @@
-// A window is a group of rows that the writer takes up at once. This is the work on one column of one window that needs
-// nothing from any other, and so runs on any thread.
+// A row group is the rows that the writer takes up at once. Unlike Parquet's, it is only a unit of work. This is the
+// work on one column of one row group, which needs nothing from any other, and so runs on any thread.
 #pragma once
 
 #include <optional>
@@ -32,22 +32,22 @@ struct CompressedChunk {
 };
 
 /// Rows as codes into a dictionary of their own.
-struct CodedWindow {
+struct CodedGroup {
   Column entries;  ///< At least one. Distinct and not null.
   Column codes;    ///< Of 32 bits.
   /// If the entries are a declared dictionary's, its Dictionary::id.
   std::optional<uint64_t> dictionary_id = {};
 };
 
-struct Window {
+struct CompressedGroup {
   /// The summaries of the rows, in parts that each lie within one zone.
   std::vector<Zone> zones;
   std::vector<CompressedChunk> chunks;
   /// Present instead of the chunks if a dictionary pays.
-  std::optional<CodedWindow> coded;
+  std::optional<CodedGroup> coded;
 };
 
 /// Decodes, summarises and compresses `array`, whose first row is `first_row` of the file.
-Window compress_window(const Leaf& leaf, const Array& array, uint64_t first_row, Schemes schemes);
+CompressedGroup compress_group(const Leaf& leaf, const Array& array, uint64_t first_row, Schemes schemes);
 
 }  // namespace tailrace::vortex

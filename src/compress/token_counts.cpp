@@ -1,4 +1,4 @@
-#include "compress/token_census.h"
+#include "compress/token_counts.h"
 
 #include <algorithm>
 #include <iterator>
@@ -87,18 +87,18 @@ std::vector<Token> with_single_bytes(std::span<const Token> tokens) {
   return table;
 }
 
-Census take_census(std::span<const Token> table, const Column& sample, Growth growth) {
+TokenCounts count_tokens(std::span<const Token> table, const Column& sample, Growth growth) {
   const CodedStrings<uint16_t> coded = parse_greedily<uint16_t>(sample, TokenTrie(table));
   Vector<uint32_t> uses(table.size(), 0);
   for (const uint16_t code : coded.codes) ++uses[code];
 
-  Census census{.code_count = coded.codes.size()};
-  census.candidates.reserve(2 * table.size());
+  TokenCounts result{.code_count = coded.codes.size()};
+  result.candidates.reserve(2 * table.size());
   for (size_t code = 0; code < table.size(); ++code) {
-    census.candidates.push_back({table[code], false, static_cast<float>(uses[code])});
+    result.candidates.push_back({table[code], false, static_cast<float>(uses[code])});
   }
-  if (growth.max_length > 0) propose(table, Followers(coded, uses), growth, census.candidates);
-  return census;
+  if (growth.max_length > 0) propose(table, Followers(coded, uses), growth, result.candidates);
+  return result;
 }
 
 void sort_by_worth(std::span<RankedCandidate> ranking) {

@@ -1,4 +1,4 @@
-#include "vortex/write/window.h"
+#include "vortex/write/row_group.h"
 
 #include "array/builder.h"
 #include "array/summarize.h"
@@ -18,7 +18,7 @@ constexpr uint64_t kChunkBytes = 4 * kMiB;
 /// A reader decodes a whole dictionary for any one row, and the writer holds it.
 constexpr uint64_t kMostEntryBytes = 8 * kMiB;
 
-/// Numbers have dictionaries in each chunk too. One for the window has to be this much smaller than they are.
+/// Numbers have dictionaries in each chunk too. One for the row group has to be this much smaller than they are.
 constexpr double kLeastGain = 1.04;
 
 /// Whether a chunk of decimals is a dictionary of narrow integers, which a reader has to widen after looking each up.
@@ -43,7 +43,7 @@ std::vector<RowRange> cut_chunks(const Array& array) {
   return chunks;
 }
 
-Statistics summarize_coded(const CodedWindow& coded, const Field& field, RowRange rows) {
+Statistics summarize_coded(const CodedGroup& coded, const Field& field, RowRange rows) {
   const uint32_t* codes = coded.codes.values.as<uint32_t>().data() + rows.begin;
   const BitView valid =
       coded.codes.null_count == 0 ? BitView() : coded.codes.valid_bits().slice(rows.begin, rows.size());
@@ -81,23 +81,23 @@ Statistics summarize_coded(const CodedWindow& coded, const Field& field, RowRang
   return summary;
 }
 
-class WindowCompressor {
+class GroupCompressor {
  public:
-  WindowCompressor(const Leaf& leaf, const Array& array, uint64_t first_row, Schemes schemes)
+  GroupCompressor(const Leaf& leaf, const Array& array, uint64_t first_row, Schemes schemes)
       : leaf_(leaf), array_(array), first_row_(first_row), compressor_(leaf.field, schemes) {}
 
-  Window compress() {
-    if (leaf_.keeps_entries && keep_dictionary()) return std::move(window_);
+  CompressedGroup compress() {
+    if (leaf_.keeps_entries && keep_dictionary()) return std::move(group_);
 
     const std::vector<RowRange> chunks = cut_chunks(array_);
     Column chunk = decode(array_, chunks.front(), leaf_.decoded);
-    if (!leaf_.keeps_entries && try_dictionary(chunk, chunks)) return std::move(window_);
+    if (!leaf_.keeps_entries && try_dictionary(chunk, chunks)) return std::move(group_);
     for (size_t index = 0; index < chunks.size(); ++index) {
       if (index > 0) chunk = decode(array_, chunks[index], leaf_.decoded);
       add_zones(chunks[index], [&](RowRange rows) { return summarize(chunk, leaf_.decoded, rows); });
-      if (index == window_.chunks.size()) window_.chunks.push_back({chunk.size, compressor_.compress(chunk)});
+      if (index == group_.chunks.size()) group_.chunks.push_back({chunk.size, compressor_.compress(chunk)});
     }
-    return std::move(window_);
+    return std::move(group_);
   }
 
  private:
@@ -106,7 +106,7 @@ class WindowCompressor {
   void add_zones(RowRange rows, const Summarize& summarize_part) {
     const uint64_t origin = first_row_ + rows.begin;
     for_each_zone_part({origin, origin + rows.size()}, [&](RowRange part) {
-      window_.zones.push_back({part, summarize_part(RowRange{part.begin - origin, part.end - origin})});
+      group_.zones.push_back({part, summarize_part(RowRange{part.begin - origin, part.end - origin})});
     });
   }
 
@@ -124,12 +124,12 @@ class WindowCompressor {
   /// For numbers, the cost to beat is found by compressing the first chunk, which is kept in case the dictionary loses.
   DictionaryCosts dictionary_costs(const Column& first, unsigned width) {
     if (width == DistinctValues::kStrings) return string_dictionary_costs(first);
-    window_.chunks.push_back({first.size, compressor_.compress(first)});
-    const double row_bits = 8.0 * stored_bytes(window_.chunks.front().array) / first.size;
+    group_.chunks.push_back({first.size, compressor_.compress(first)});
+    const double row_bits = 8.0 * stored_bytes(group_.chunks.front().array) / first.size;
     const double entry_bits = std::min(8.0 * width, 2 * row_bits);
-    // The window's entries would be widened only once, so there it wins a near tie.
+    // The row group's entries would be widened only once, so there it wins a near tie.
     constexpr double kNearTie = 1.02;
-    if (is_narrow_dictionary(window_.chunks.front().array))
+    if (is_narrow_dictionary(group_.chunks.front().array))
       return {.row_bits = row_bits * kNearTie, .entry_bits = entry_bits};
     return {.row_bits = row_bits / kLeastGain - kLookupCharge, .entry_bits = entry_bits};
   }
@@ -150,28 +150,28 @@ class WindowCompressor {
       if (chunk.null_count != 0) valid.and_with(chunk.valid_bits(), rows.begin);
     }
     const uint64_t null_count = valid.size() - valid.view().count_set();
-    window_.chunks.clear();
+    group_.chunks.clear();
     adopt(
         {distinct.entries(), {array_.size(), null_count, null_count == 0 ? Buffer() : valid.finish(), codes.finish()}});
     return true;
   }
 
-  void adopt(CodedWindow coded) {
+  void adopt(CodedGroup coded) {
     add_zones(array_.all_rows(), [&](RowRange rows) { return summarize_coded(coded, leaf_.decoded, rows); });
-    window_.coded = std::move(coded);
+    group_.coded = std::move(coded);
   }
 
   const Leaf& leaf_;
   const Array& array_;
   uint64_t first_row_;
   Compressor compressor_;
-  Window window_;
+  CompressedGroup group_;
 };
 
 }  // namespace
 
-Window compress_window(const Leaf& leaf, const Array& array, uint64_t first_row, Schemes schemes) {
-  return WindowCompressor(leaf, array, first_row, schemes).compress();
+CompressedGroup compress_group(const Leaf& leaf, const Array& array, uint64_t first_row, Schemes schemes) {
+  return GroupCompressor(leaf, array, first_row, schemes).compress();
 }
 
 }  // namespace tailrace::vortex

@@ -1,4 +1,4 @@
-#include "vortex/write/envelope.h"
+#include "vortex/write/container.h"
 
 #include <algorithm>
 
@@ -102,7 +102,7 @@ void build_statistics(FlatBufferBuilder& builder, std::span<const StoredStatisti
 
 }  // namespace
 
-class EnvelopeWriter::State {
+class ContainerWriter::State {
  public:
   explicit State(Sink& sink) : out_(sink) {}
 
@@ -227,23 +227,24 @@ class EnvelopeWriter::State {
   PageChecksumWriter checksums_;
 };
 
-EnvelopeWriter::EnvelopeWriter(Sink& sink) : state_(std::make_unique<State>(sink)) {}
-EnvelopeWriter::~EnvelopeWriter() = default;
+ContainerWriter::ContainerWriter(Sink& sink) : state_(std::make_unique<State>(sink)) {}
+ContainerWriter::~ContainerWriter() = default;
 
-LayoutNode EnvelopeWriter::write_segment(const StoredNode& array, uint64_t rows) {
+LayoutNode ContainerWriter::write_segment(const StoredNode& array, uint64_t rows) {
   return flat_layout(rows, state_->write_segment(array));
 }
 
-uint32_t EnvelopeWriter::write_raw_segment(ByteSpan bytes) {
+uint32_t ContainerWriter::write_raw_segment(ByteSpan bytes) {
   SegmentPieces segment;
   segment.append(bytes);
   return state_->write_pieces(segment);
 }
 
-void EnvelopeWriter::flush() { state_->flush(); }
+void ContainerWriter::flush() { state_->flush(); }
 
-void EnvelopeWriter::finish(const Field& schema, const LayoutNode& layout, std::span<const StoredStatistics> statistics,
-                            std::string_view arrow_schema, std::span<const BloomColumn> bloom_columns) {
+void ContainerWriter::finish(const Field& schema, const LayoutNode& layout,
+                             std::span<const StoredStatistics> statistics, std::string_view arrow_schema,
+                             std::span<const BloomColumn> bloom_columns) {
   state_->finish(schema, layout, statistics, arrow_schema, bloom_columns);
 }
 

@@ -1,16 +1,16 @@
-#include "kernels/moments.h"
+#include "kernels/datetimes.h"
 
 #include "base/numbers.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/moments.cpp"
+#define HWY_TARGET_INCLUDE "kernels/datetimes.cpp"
 #include <hwy/foreach_target.h>  // Includes this file again for each target.
 #include <hwy/highway.h>
 
 #include "kernels/digits-inl.h"
 
-// A lane computes one moment in doubles, which hold every number involved exactly, and moves its digits into a copy of
-// this pattern.
+// A lane computes one datetime in doubles, which hold every number involved exactly, and moves its digits into a copy
+// of this pattern.
 HWY_BEFORE_NAMESPACE();
 namespace tailrace::kernels::HWY_NAMESPACE {
 using namespace digits;
@@ -91,8 +91,8 @@ HWY_INLINE Words print_with_times(Words first, Words second, Doubles rest, bool 
          unless_zero(move_bytes<3, 3, 0>(finer), 3);
 }
 
-bool print_moments(std::span<const int64_t> ticks, MomentFormat format, char* text, Cell* cells) {
-  using Detail = MomentFormat::Detail;
+bool print_datetimes(std::span<const int64_t> ticks, DateTimeFormat format, char* text, Cell* cells) {
+  using Detail = DateTimeFormat::Detail;
   const size_t slot_bytes = format.slot_bytes();
   const uint64_t skipped = format.quoted ? 0 : 1;
   Words starts = hn::Iota(kWords, 0) * words(slot_bytes) + words(reinterpret_cast<uintptr_t>(text) + skipped);
@@ -132,8 +132,8 @@ HWY_AFTER_NAMESPACE();
 
 namespace tailrace::kernels {
 
-bool print_moments(std::span<const int64_t> ticks, MomentFormat format, char* text, Cell* cells) {
-  return TAILRACE_CALL(print_moments, ticks, format, text, cells);
+bool print_datetimes(std::span<const int64_t> ticks, DateTimeFormat format, char* text, Cell* cells) {
+  return TAILRACE_CALL(print_datetimes, ticks, format, text, cells);
 }
 
 }  // namespace tailrace::kernels
