@@ -105,13 +105,7 @@ ScanSpec bind_spec(ScanOptions& options, const Field& schema) {
   spec.column_paths = std::move(options.column_paths);
   if (options.rows) spec.rows = share(*options.rows);
   if (!options.deleted_rows.empty()) spec.deleted_rows = share(options.deleted_rows);
-  if (options.row_range) {
-    spec.row_range = {options.row_range->first, options.row_range->second};
-    if (spec.row_range.end < spec.row_range.begin) {
-      fail(ErrorCode::kInvalidArgument, "row_range ends at {}, before its start at {}", spec.row_range.end,
-           spec.row_range.begin);
-    }
-  }
+  if (options.row_range) spec.row_range = {options.row_range->first, options.row_range->second};
   for (const auto& fill : options.fill_null) {
     spec.fill_null.emplace_back(fill.first,
                                 [value = fill.second](const Field& field) { return literal_array(value, field); });

@@ -8,6 +8,7 @@
 
 #include "arrow/ipc_format.h"
 #include "base/file_bytes.h"
+#include "base/read_some.h"
 #include "scan/input.h"
 
 namespace tailrace {
@@ -17,9 +18,6 @@ std::optional<IpcFormat> detect_ipc(ByteSpan head);
 
 /// Opens a file or a stream, whichever `bytes` holds, and reads its schema. It can be scanned any number of times.
 InputPtr open_ipc(const FileBytes& bytes);
-
-/// Fills the start of its argument and returns how many bytes that took, which is 0 only at the end.
-using ReadSome = std::function<size_t(std::span<std::byte>)>;
 
 /// Opens a stream that can be read only once, such as a pipe, and reads its schema. `name` stands for it in messages.
 InputPtr open_ipc_pipe(ReadSome read, std::string name);

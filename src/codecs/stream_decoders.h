@@ -7,11 +7,9 @@
 #include <string>
 
 #include "base/bytes.h"
+#include "base/read_some.h"
 
 namespace tailrace {
-
-/// Fills the start of its argument and returns how many bytes that was, which is 0 only at the end.
-using ReadSome = std::function<size_t(std::span<std::byte>)>;
 
 /// Four bytes of `head` are enough to tell.
 bool starts_gzip(ByteSpan head);

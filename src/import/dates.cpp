@@ -7,6 +7,7 @@
 #include "base/ascii.h"
 #include "base/error.h"
 #include "values/calendar.h"
+#include "values/scanner.h"
 
 namespace tailrace {
 namespace {
@@ -32,7 +33,7 @@ class DateReader {
   bool take(std::string_view format) {
     for (size_t i = 0; i < format.size(); ++i) {
       if (format[i] == ' ') {
-        text_ = text_.substr(std::min(text_.find_first_not_of(' '), text_.size()));
+        text_.skip_spaces();
       } else if (format[i] != '%') {
         if (!take_word(format.substr(i, 1))) return false;
       } else {
@@ -44,7 +45,7 @@ class DateReader {
     return true;
   }
 
-  bool at_end() const { return text_.empty(); }
+  bool at_end() const { return text_.at_end(); }
   bool has_time() const { return has_time_; }
 
   std::optional<ParsedTimestamp> result() const {
@@ -76,19 +77,12 @@ class DateReader {
   }
 
   bool take_number(size_t min_digits, size_t max_digits, unsigned& value) {
-    size_t digits = 0;
-    for (value = 0; digits < std::min(max_digits, text_.size()) && ascii::is_digit(text_[digits]); ++digits) {
-      value = value * 10 + (text_[digits] - '0');
-    }
-    text_.remove_prefix(digits);
-    return digits >= min_digits;
+    const std::optional<int64_t> number = text_.take_number(min_digits, max_digits);
+    value = number.value_or(0);
+    return number.has_value();
   }
 
-  bool take_word(std::string_view word) {
-    if (!ascii::equal_ignoring_case(text_.substr(0, word.size()), word)) return false;
-    text_.remove_prefix(word.size());
-    return true;
-  }
+  bool take_word(std::string_view word) { return text_.take_ignoring_case(word); }
 
   bool take_short_year() {
     if (!take_number(2, 2, year_)) return false;
@@ -119,27 +113,26 @@ class DateReader {
   }
 
   bool take_fraction() {
-    const size_t before = text_.size();
-    if (!take_number(1, 9, nanoseconds_)) return false;
-    fraction_digits_ = before - text_.size();
-    for (unsigned digit = fraction_digits_; digit < 9; ++digit) nanoseconds_ *= 10;
-    return true;
+    const std::string_view digits = text_.take_digits(9);
+    fraction_digits_ = digits.size();
+    nanoseconds_ = fraction_in_places(digits, 9);
+    return !digits.empty();
   }
 
   bool take_offset() {
     offset_ = 0;
     if (take_word("Z") || take_word("UTC")) return true;
-    const bool is_west = take_word("-");
+    const int sign = text_.take_sign();
     unsigned hours = 0;
     unsigned minutes = 0;
-    if (!(is_west || take_word("+")) || !take_number(2, 2, hours)) return false;
+    if (sign == 0 || !take_number(2, 2, hours)) return false;
     take_word(":");
     if (!take_number(2, 2, minutes) || hours > 23 || minutes > 59) return false;
-    offset_ = (is_west ? -60 : 60) * static_cast<int64_t>(hours * 60 + minutes);
+    offset_ = sign * 60 * static_cast<int64_t>(hours * 60 + minutes);
     return true;
   }
 
-  std::string_view text_;
+  Scanner text_;
   unsigned year_ = 1970;
   unsigned month_ = 1;
   unsigned day_ = 1;

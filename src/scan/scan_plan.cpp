@@ -153,8 +153,8 @@ ScanPlan::ScanPlan(TablePtr table, ScanSpec spec) {
   check_row_numbers("rows", wanted.rows, num_rows);
   check_row_numbers("deleted_rows", wanted.deleted_rows, num_rows);
   if (wanted.row_range.begin > wanted.row_range.end) {
-    fail(ErrorCode::kInvalidArgument, "row_range starts at {}, after its end at {}", wanted.row_range.begin,
-         wanted.row_range.end);
+    fail(ErrorCode::kInvalidArgument, "row_range ends at {}, before its start at {}", wanted.row_range.end,
+         wanted.row_range.begin);
   }
   fold_offset_into_range(plan->spec);
 

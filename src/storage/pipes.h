@@ -8,12 +8,10 @@
 #include <string>
 
 #include "base/file_bytes.h"
+#include "base/read_some.h"
 #include "tailrace/file_system.h"
 
 namespace tailrace {
-
-/// Fills the start of its argument and returns how many bytes that was, which is 0 only at the end.
-using ReadSome = std::function<size_t(std::span<std::byte>)>;
 
 /// Empty unless `file_system` is the local one and `path` is a pipe or a device. `stop` ends a wait for a silent one.
 ReadSome open_if_pipe(const FileSystem& file_system, const std::string& path, std::stop_token stop);

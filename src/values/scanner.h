@@ -23,6 +23,12 @@ class Scanner {
   bool take(char expected) { return take_bytes(rest_.starts_with(expected) ? 1 : 0); }
   bool take(std::string_view expected) { return take_bytes(rest_.starts_with(expected) ? expected.size() : 0); }
 
+  bool take_ignoring_case(std::string_view expected) {
+    return ascii::equal_ignoring_case(rest_.substr(0, expected.size()), expected) && take_bytes(expected.size());
+  }
+
+  void skip_spaces() { take_bytes(std::min(rest_.find_first_not_of(' '), rest_.size())); }
+
   /// Takes a "+" or a "-", and returns 1 or -1; or 0 if there is neither.
   int take_sign() {
     if (take('-')) return -1;
