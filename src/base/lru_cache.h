@@ -80,7 +80,7 @@ class LruCache {
     std::unordered_map<Key, typename Entries::iterator, Hash> by_key;
     uint64_t weight = 0;
 
-    const Value& add(const Key& key, const Value& value, uint64_t its_weight) {
+    Value add(const Key& key, const Value& value, uint64_t its_weight) {
       if (const auto found = by_key.find(key); found != by_key.end()) return found->second->value;
       Entries added;
       added.push_back({key, value, its_weight});
