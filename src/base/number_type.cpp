@@ -25,7 +25,7 @@ uint16_t float_to_half(float value) { return hwy::BitCastScalar<uint16_t>(hwy::F
 void store_float(double value, unsigned width, void* out) {
   if (width == sizeof(double)) return store(out, value);
   if (width == sizeof(float)) return store(out, static_cast<float>(value));
-  TAILRACE_ASSERT(width == sizeof(uint16_t));
+  TAILRACE_ASSERT(width == 2);
   store(out, float_to_half(static_cast<float>(value)));
 }
 
