@@ -96,6 +96,7 @@ class DocumentParser {
 
   unsigned code_unit() {
     const std::string_view escape = in_.rest().substr(0, kUnicodeEscapeBytes);
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it reads the bytes just counted, and no terminator.
     const auto unit = escape.size() == kUnicodeEscapeBytes ? read_unicode_escape(escape.data()) : std::nullopt;
     if (!unit) fail_expected(R"(an escape such as \n or \u00e9)");
     in_.take(escape);
