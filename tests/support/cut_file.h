@@ -31,7 +31,7 @@ inline Buffer cut_file(const std::vector<std::vector<uint64_t>>& chunk_ends, boo
     root.children.push_back(vortex::chunked_layout(std::move(chunks)));
     columns.push_back({format("c{}", columns.size()), number_type(NumberType::kI64)});
   }
-  writer.finish(make_schema(std::move(columns)), root, {}, {});
+  writer.finish(make_schema(std::move(columns)), root, {}, {}, {});
   return sink.finish();
 }
 
