@@ -19,7 +19,6 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(hwy 1.4 CONFIG REQUIRED)
-find_package(simdjson CONFIG REQUIRED)
 find_package(Snappy CONFIG REQUIRED)
 find_program(TAILRACE_FLATC flatc REQUIRED)
 
@@ -37,21 +36,15 @@ foreach(name IN ITEMS zstd lz4 z)
   target_link_libraries(tailrace_deps INTERFACE ${TAILRACE_LIBRARY_${name}})
 endforeach()
 
-# These three come only as shared libraries. The fetched prefix also holds a libstdc++, which must never be loaded, so
+# These two come only as shared libraries. The fetched prefix also holds a libstdc++, which must never be loaded, so
 # they are linked from copies in a folder of their own. TAILRACE_BUNDLED lists the copies, to be installed beside us.
 set(TAILRACE_BUNDLED "")
-include(${CMAKE_CURRENT_LIST_DIR}/private_simdjson.cmake)
-foreach(target IN ITEMS hwy::hwy simdjson::simdjson Snappy::snappy)
+foreach(target IN ITEMS hwy::hwy Snappy::snappy)
   if(TAILRACE_FETCH)
     get_target_property(location ${target} IMPORTED_LOCATION_RELEASE)
     get_target_property(soname ${target} IMPORTED_SONAME_RELEASE)
-    string(REPLACE libsimdjson libtailrace_simdjson soname ${soname})
     set(copy ${PROJECT_BINARY_DIR}/bundled/${soname})
-    if(target STREQUAL simdjson::simdjson)
-      make_simdjson_private(${location} ${copy})
-    else()
-      configure_file(${location} ${copy} COPYONLY)
-    endif()
+    configure_file(${location} ${copy} COPYONLY)
     set_target_properties(${target} PROPERTIES IMPORTED_LOCATION_RELEASE ${copy})
     list(APPEND TAILRACE_BUNDLED ${copy})
   endif()

@@ -6,7 +6,6 @@ import gc
 import graphlib
 import inspect
 import io
-import json
 import multiprocessing
 import os
 import pickle
@@ -426,16 +425,3 @@ def test_ctrl_c_stops_the_opening_of_text(row, tmp_path):
             print("interrupted")
     """
     assert python(code, tmp_path / "rows") == ["interrupted"]
-
-
-def test_parses_json_beside_the_simdjson_that_arrows_parquet_library_exports():
-    library = next(Path(pa.__file__).parent.glob("libparquet.so.*"))
-    script = f"""
-import ctypes
-ctypes.CDLL({str(library)!r}, ctypes.RTLD_GLOBAL)
-import tailrace
-request = {{"aliasToMemberNameMap": {{"id": "Trips.id"}}, "annotation": {{"Trips.id": {{}}}}, "query": {{}}}}
-print(tailrace.dumps(tailrace.open(b'[{{"id": 1}}]'), "cube-default", request=request).decode())
-"""
-    response = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
-    assert json.loads(response) == [{"Trips.id": "1"}]
