@@ -30,7 +30,8 @@ TableFiles::TableFiles(const TableOrigin& origin, InputOptions options, const Me
       options_(std::move(options)),
       text_(text_input_options(options_)),
       formats_(origin.files.size()),
-      inputs_(budget.share(Share::kReadAhead, kUsualCacheBytes)) {
+      inputs_(budget.share(Share::kReadAhead, kUsualCacheBytes)),
+      surveyed_text_(budget.share(Share::kReadAhead, kUsualCacheBytes) / 2) {
   for (size_t file = 0; file < stored_.size() && !has_columnar_files_; ++file) {
     has_columnar_files_ = format(file) != nullptr && !format(file)->is_text;
   }
@@ -51,7 +52,7 @@ std::vector<Extent> TableFiles::first_reads(size_t file) const {
 }
 
 Lease TableFiles::fetch_footer(size_t file, Fetcher& fetcher) const {
-  if (!stored_.may_be_remote() || inputs_.find(file)) return nullptr;
+  if (!stored_.may_be_remote() || inputs_.find(file) || surveyed_text_.find(file)) return nullptr;
   return stored_.fetch(file, first_reads(file), fetcher);
 }
 
@@ -61,9 +62,11 @@ TableFiles::WeighedInput TableFiles::open_anew(size_t file, Scheduler& scheduler
   const auto own = std::make_shared<Resources>(nullptr, nullptr, Resources::current()->stop());
   const ResourceScope scope(own);
 
-  FileBytes bytes = stored_.bytes(file);
+  const auto surveyed = surveyed_text_.find(file);
+  FileBytes bytes = surveyed ? *surveyed : stored_.bytes(file);
+  const bool is_remote = bytes.is_remote();
   uint64_t weight = bytes.in_memory() ? kMappingBytes : 0;
-  if (bytes.is_remote()) {
+  if (is_remote) {
     const Extent first = first_reads(file).front();
     weight += first.length;
     // All of it came with the first request, so nothing need be asked for again.
@@ -77,7 +80,10 @@ TableFiles::WeighedInput TableFiles::open_anew(size_t file, Scheduler& scheduler
 
   query.bytes_read += own->counters().bytes_read;
   query.read_requests += own->counters().read_requests;
-  if (!opened.input) return {};
+  if (!opened.input) {
+    if (is_remote && bytes.in_memory()) surveyed_text_.insert_if_room(file, std::make_shared<FileBytes>(bytes), weight);
+    return {};
+  }
   weight += own->counters().live_bytes + kInputBytes + kColumnBytes * opened.input->schema().type->fields.size();
   return {std::move(opened.input), weight};
 }

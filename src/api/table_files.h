@@ -54,6 +54,8 @@ class TableFiles final : public FileOpener {
   mutable TextFiles text_;
   mutable std::vector<std::atomic<const Format*>> formats_;
   mutable LruCache<Input> inputs_;
+  /// Remote text that its survey fetched whole, before there was an input to keep it in.
+  mutable LruCache<FileBytes> surveyed_text_;
   bool has_columnar_files_ = false;
 };
 

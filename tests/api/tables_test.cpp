@@ -25,7 +25,7 @@ std::vector<std::string> paths_read(MemoryStorage& storage) {
 }
 
 TEST_CASE("one thread asks for many footers at once, and for a small file only once") {
-  for (const char* extension : {"vortex", "arrow", "csv"}) {
+  for (const std::string extension : {"vortex", "arrow", "csv"}) {
     INFO(extension);
     MemoryStorage storage;
     put_days(storage, 150, extension);
