@@ -177,7 +177,7 @@ class Binder {
     if (syntax.kind != Syntax::Kind::kIn) return;
     const Term subject = resolve(syntax.operands.front());
     for (const Operand& item : std::span(syntax.operands).subspan(1)) {
-      add_comparison(subject, negated ? kEqual.negated() : kEqual, resolve_value(item), out);
+      add_comparison(subject, negated ? kEquals.negated() : kEquals, resolve_value(item), out);
     }
   }
 
@@ -188,7 +188,7 @@ class Binder {
                      format("column \"{}\" is {}, so it needs a comparison", field.name, field.type->to_string()));
     }
     const Literal falsehood(false);
-    add_comparison({term.position, nullptr, falsehood}, negated ? kEqual : kEqual.negated(), term, out);
+    add_comparison({term.position, nullptr, falsehood}, negated ? kEquals : kEquals.negated(), term, out);
   }
 
   static void add_null_test(const Term& term, bool negated, JunctionBuilder& out) {

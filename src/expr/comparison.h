@@ -19,8 +19,8 @@ struct Comparison {
   Comparison mirrored() const { return {greater, equal, less}; }
 };
 
-constexpr Comparison kEqual{.equal = true};
-constexpr Comparison kGreaterOrEqual{.equal = true, .greater = true};
-constexpr Comparison kLessOrEqual{.less = true, .equal = true};
+constexpr Comparison kEquals{.equal = true};
+constexpr Comparison kNotBelow{.equal = true, .greater = true};
+constexpr Comparison kNotAbove{.less = true, .equal = true};
 
 }  // namespace tailrace

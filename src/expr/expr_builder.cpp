@@ -37,12 +37,12 @@ class ExprBuilder {
 
   static Comparison outcomes(Expr::Operator comparison) {
     switch (comparison) {
-      case Expr::Operator::kEqual: return kEqual;
-      case Expr::Operator::kNotEqual: return kEqual.negated();
-      case Expr::Operator::kLess: return kGreaterOrEqual.negated();
-      case Expr::Operator::kLessOrEqual: return kLessOrEqual;
-      case Expr::Operator::kGreater: return kLessOrEqual.negated();
-      case Expr::Operator::kGreaterOrEqual: return kGreaterOrEqual;
+      case Expr::Operator::kEqual: return kEquals;
+      case Expr::Operator::kNotEqual: return kEquals.negated();
+      case Expr::Operator::kLess: return kNotBelow.negated();
+      case Expr::Operator::kLessOrEqual: return kNotAbove;
+      case Expr::Operator::kGreater: return kNotAbove.negated();
+      case Expr::Operator::kGreaterOrEqual: return kNotBelow;
     }
     fail(ErrorCode::kInvalidArgument, "{} is no comparison", static_cast<int>(comparison));
   }

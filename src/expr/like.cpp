@@ -96,7 +96,7 @@ bool LikePattern::matches(std::string_view text) const {
 
 ValueSet LikePattern::bounds() const {
   const Step& first = parts_.front().front();
-  if (parts_.size() == 1 && fills_bounds()) return {kEqual, {first.bytes}};
+  if (parts_.size() == 1 && fills_bounds()) return {kEquals, {first.bytes}};
   return ValueSet::starting_with(first.skipped == 0 ? first.bytes : std::string_view());
 }
 

@@ -21,8 +21,8 @@ namespace {
 constexpr std::string_view kReservedWords[] = {"AND", "OR", "NOT", "IS", "IN", "BETWEEN", "LIKE"};
 
 constexpr std::pair<std::string_view, Comparison> kComparisons[] = {
-    {"=", kEqual},        {"==", kEqual},        {"<>", {true, false, true}}, {"!=", {true, false, true}},
-    {"<=", kLessOrEqual}, {"<", {.less = true}}, {">=", kGreaterOrEqual},     {">", {.greater = true}},
+    {"=", kEquals},    {"==", kEquals},       {"<>", {true, false, true}}, {"!=", {true, false, true}},
+    {"<=", kNotAbove}, {"<", {.less = true}}, {">=", kNotBelow},           {">", {.greater = true}},
 };
 
 Syntax negate(Syntax inner) {
@@ -113,9 +113,9 @@ class Parser {
 
   Syntax between(const Operand& subject) {
     Syntax both{Syntax::Kind::kAnd};
-    both.children.push_back(compare(subject, kGreaterOrEqual, operand()));
+    both.children.push_back(compare(subject, kNotBelow, operand()));
     expect("AND");
-    both.children.push_back(compare(subject, kLessOrEqual, operand()));
+    both.children.push_back(compare(subject, kNotAbove, operand()));
     return both;
   }
 

@@ -99,7 +99,8 @@ TEST_CASE("a wrong format or option says what would be right") {
     INFO(message);
     CHECK(message.find(c.expected) != std::string::npos);
   }
-  CHECK(message_of([] { open_string(written_trips("vortex", 1), {{"header", "true"}}); }).ends_with("format vortex"));
+  const std::string message = message_of([] { open_string(written_trips("vortex", 1), {{"header", "true"}}); });
+  CHECK(message.ends_with("does not apply to the format vortex; an output takes output_header"));
 }
 
 TEST_CASE("sizes are read as people write them") {
