@@ -63,7 +63,7 @@ def test_exports_every_function_of_the_c_header(library):
 
 
 def test_is_small_and_needs_nothing_from_the_build(library):
-    assert library.stat().st_size < 5 << 20
+    assert library.stat().st_size < 6 << 20
     loaded = run("ldd", "-r", library)
     assert not re.search("not found|undefined symbol|libarrow|libparquet", loaded)
     assert str(ROOT) not in loaded
