@@ -2,7 +2,7 @@
 
 add_library(tailrace_flags INTERFACE)
 target_compile_options(tailrace_flags INTERFACE
-  -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+  -Wall -Wextra $<$<CXX_COMPILER_ID:GNU>:-Wshadow> -Wno-missing-field-initializers
   -ffp-contract=off  # ALP and Pco round after every operation, and output may not depend on the CPU.
   -ffunction-sections -fdata-sections
   $<$<BOOL:${TAILRACE_WERROR}>:-Werror>)
