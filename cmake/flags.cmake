@@ -13,7 +13,19 @@ target_compile_options(tailrace_flags INTERFACE
 target_compile_options(tailrace_flags INTERFACE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 # At -O2, g++ would otherwise vectorise only loops of a known length.
 target_compile_options(tailrace_flags INTERFACE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
-target_link_options(tailrace_flags INTERFACE LINKER:--gc-sections)
+
+# What the linkers and loaders spell differently. TAILRACE_ORIGIN stands, in an rpath, for the folder of the binary.
+# TAILRACE_HIDE_ARCHIVES is for a module whose process may have another zstd or lz4, which on macOS cannot interfere.
+if(APPLE)
+  set(TAILRACE_ORIGIN @loader_path)
+  set(TAILRACE_HIDE_ARCHIVES "")
+  # The fetched libraries look for libc++ on the rpath.
+  target_link_options(tailrace_flags INTERFACE LINKER:-dead_strip LINKER:-rpath,/usr/lib)
+else()
+  set(TAILRACE_ORIGIN $ORIGIN)
+  set(TAILRACE_HIDE_ARCHIVES LINKER:--exclude-libs,ALL)
+  target_link_options(tailrace_flags INTERFACE LINKER:--gc-sections)
+endif()
 
 if(TAILRACE_SANITIZE)
   target_compile_options(tailrace_flags INTERFACE -fsanitize=${TAILRACE_SANITIZE} -fno-sanitize-recover=all)

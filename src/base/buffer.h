@@ -92,7 +92,8 @@ class Vector {
 
   /// Makes room for `count` more values and returns where they go. They are no part of size() until resize().
   T* room_for(size_t count) {
-    if (count > capacity_ - size_ || !memory_) reallocate(std::max(saturating_add(size_, count), 2 * capacity_));
+    if (count > capacity_ - size_ || !memory_)
+      reallocate(std::max<uint64_t>(saturating_add(size_, count), 2 * capacity_));
     return end();
   }
 
