@@ -16,5 +16,6 @@ endif()
 add_executable(tailrace_cli main.cpp)
 target_link_libraries(tailrace_cli PRIVATE tailrace_command)
 set_target_properties(tailrace_cli PROPERTIES
-  OUTPUT_NAME tailrace BUILD_RPATH $ORIGIN INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR}/tailrace)
+  OUTPUT_NAME tailrace BUILD_RPATH ${TAILRACE_ORIGIN}
+  INSTALL_RPATH ${TAILRACE_ORIGIN}/../${CMAKE_INSTALL_LIBDIR}/tailrace)
 install(TARGETS tailrace_cli)

@@ -11,10 +11,18 @@ target_include_directories(tailrace_shared INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 set(version_script ${PROJECT_SOURCE_DIR}/cmake/exports.map)
-target_link_options(tailrace_shared PRIVATE LINKER:--version-script=${version_script})
+if(APPLE)
+  # Its linker has no version scripts, but takes the same patterns, behind the underscore that starts every symbol.
+  file(READ ${version_script} script)
+  string(REGEX MATCHALL "(tailrace_|_Z)[^ ;]*\\*" patterns "${script}")
+  list(TRANSFORM patterns PREPEND LINKER:-exported_symbol,_)
+  target_link_options(tailrace_shared PRIVATE ${patterns})
+else()
+  target_link_options(tailrace_shared PRIVATE LINKER:--version-script=${version_script})
+endif()
 set_target_properties(tailrace_shared PROPERTIES
   OUTPUT_NAME tailrace EXPORT_NAME tailrace VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-  LINKER_LANGUAGE CXX LINK_DEPENDS ${version_script} INSTALL_RPATH $ORIGIN/tailrace)
+  LINKER_LANGUAGE CXX LINK_DEPENDS ${version_script} INSTALL_RPATH ${TAILRACE_ORIGIN}/tailrace)
 
 # Every path is relative to another, so the installed tree can be moved.
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tailrace)

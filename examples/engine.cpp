@@ -137,7 +137,7 @@ tailrace::Summary write_file(const tailrace::Scan& scan, const std::string& path
 void run_query(const char* input, const char* filter, const char* output) {
   Pool pool(4);
   const auto budget = std::make_shared<Budget>(512 << 20);
-  const std::stop_source cancel;
+  std::stop_source cancel;
   const tailrace::Context context{
       .allocator = budget,
       .submit = [&pool](std::function<void()> task) { pool.submit(std::move(task)); },

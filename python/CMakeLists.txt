@@ -8,11 +8,10 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(tailrace_python NOSTRIP NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(tailrace_python PRIVATE tailrace_command)
-# Another module in the process may bring its own zstd or lz4.
-target_link_options(tailrace_python PRIVATE LINKER:--exclude-libs,ALL)
+target_link_options(tailrace_python PRIVATE ${TAILRACE_HIDE_ARCHIVES})
 set_target_properties(tailrace_python PROPERTIES
   UNITY_BUILD ${TAILRACE_UNITY} OUTPUT_NAME _core
-  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/tailrace INSTALL_RPATH $ORIGIN)
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/tailrace INSTALL_RPATH ${TAILRACE_ORIGIN})
 
 # Links, so that an edit to the Python code needs no build.
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} tailrace/*.py* tailrace/py.typed *.py)

@@ -61,7 +61,7 @@ class Call {
 
   void raise_warnings() const;
 
-  std::stop_source stop_;
+  mutable std::stop_source stop_;
   /// The main thread, if this was made there and Ctrl-C means KeyboardInterrupt. A program with a handler of its own
   /// decides for itself when to stop.
   std::thread::id interruptible_thread_;

@@ -4,7 +4,9 @@ if(NOT TARGET tailrace_front_end)
   cmake_minimum_required(VERSION 3.25)
   project(tailrace_node LANGUAGES C CXX)
   add_subdirectory(${TAILRACE_SOURCE} library EXCLUDE_FROM_ALL)
-  get_directory_property(TAILRACE_BUNDLED DIRECTORY ${TAILRACE_SOURCE} DEFINITION TAILRACE_BUNDLED)
+  foreach(name IN ITEMS TAILRACE_BUNDLED TAILRACE_HIDE_ARCHIVES TAILRACE_ORIGIN)
+    get_directory_property(${name} DIRECTORY ${TAILRACE_SOURCE} DEFINITION ${name})
+  endforeach()
 endif()
 
 find_program(TAILRACE_NODE_EXECUTABLE node REQUIRED)
@@ -29,11 +31,14 @@ target_compile_definitions(tailrace_node PRIVATE
   NODE_ADDON_API_CPP_EXCEPTIONS_ALL
   NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)  # Or work that ends after its worker thread would abort the process.
 target_link_libraries(tailrace_node PRIVATE tailrace_front_end)
-target_link_options(tailrace_node PRIVATE
-  LINKER:--exclude-libs,ALL  # Node exports a zlib of its own.
-  LINKER:-z,nodelete)  # The library's pool outlives any one worker thread.
+target_link_options(tailrace_node PRIVATE ${TAILRACE_HIDE_ARCHIVES})  # Node exports a zlib of its own.
+if(APPLE)
+  target_link_options(tailrace_node PRIVATE LINKER:-undefined,dynamic_lookup)  # Node-API is in the executable.
+else()
+  target_link_options(tailrace_node PRIVATE LINKER:-z,nodelete)  # The library's pool outlives any one worker thread.
+endif()
 set_target_properties(tailrace_node PROPERTIES
-  OUTPUT_NAME tailrace PREFIX "" SUFFIX .node INSTALL_RPATH $ORIGIN UNITY_BUILD ${TAILRACE_UNITY}
+  OUTPUT_NAME tailrace PREFIX "" SUFFIX .node INSTALL_RPATH ${TAILRACE_ORIGIN} UNITY_BUILD ${TAILRACE_UNITY}
   CXX_STANDARD 20 CXX_EXTENSIONS OFF CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 install(TARGETS tailrace_node LIBRARY DESTINATION native COMPONENT node EXCLUDE_FROM_ALL)

@@ -67,7 +67,7 @@ void BytesBuilder::expect_bytes(uint64_t bytes, uint64_t rows) {
   }
   const uint64_t total = saturating_add(bytes_.size(), bytes);
   if (layout_ == BytesLayout::kOffsets32 && total > kMostNarrowBytes) overflow();
-  bytes_.reserve(std::max(extrapolate(total, size() + rows), bytes_.capacity() + bytes_.capacity() / 2));
+  bytes_.reserve(std::max<uint64_t>(extrapolate(total, size() + rows), bytes_.capacity() + bytes_.capacity() / 2));
 }
 
 std::byte* BytesBuilder::room_for(uint64_t bytes) {

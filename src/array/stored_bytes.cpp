@@ -26,7 +26,7 @@ void PagedRegion::load(ByteSpan bytes) {
     if (loaded_[page]) continue;
     const uint64_t first = page;
     while (page < end && !loaded_[page]) ++page;
-    const uint64_t length = std::min(page * kPageBytes, memory_.size()) - first * kPageBytes;
+    const uint64_t length = std::min<uint64_t>(page * kPageBytes, memory_.size()) - first * kPageBytes;
     loader_({first * kPageBytes, length});
     for (uint64_t read = first; read < page; ++read) loaded_[read] = true;
     missing_ -= page - first;

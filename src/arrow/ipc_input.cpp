@@ -127,7 +127,8 @@ class PipedStream final : public MessageStream {
     constexpr uint64_t kFirstStep = 16 * kMiB;
     Vector<std::byte> bytes;
     while (bytes.size() < length) {
-      if (bytes.size() == bytes.capacity()) bytes.reserve(std::min(length, std::max(kFirstStep, 4 * bytes.size())));
+      if (bytes.size() == bytes.capacity())
+        bytes.reserve(std::min(length, std::max<uint64_t>(kFirstStep, 4 * bytes.size())));
       const size_t count = read_({bytes.end(), bytes.capacity() - bytes.size()});
       if (count == 0) break;
       bytes.resize(bytes.size() + count);

@@ -17,8 +17,12 @@ bool contains_byte(std::string_view text, std::optional<char> byte) { return byt
 
 /// As `text.rfind(byte)`, which the standard library does a byte at a time.
 size_t find_last_byte(std::string_view text, char byte) {
+#ifdef __linux__
   const void* found = memrchr(text.data(), byte, text.size());
   return found == nullptr ? kNowhere : static_cast<const char*>(found) - text.data();
+#else
+  return text.rfind(byte);
+#endif
 }
 
 /// Just past the last line end in `text[begin, end)`; 0 if there is none.

@@ -32,7 +32,7 @@ uint64_t bytes_without_dictionary(const Leaf& leaf, const Column& values) {
   if (leaf.holds_integers()) {
     Vector<std::byte> deltas;
     encode_deltas(values.values.data(), values.size, leaf.width, deltas);
-    return std::min(deltas.size(), values.size * leaf.width);
+    return std::min<uint64_t>(deltas.size(), values.size * leaf.width);
   }
   if (leaf.width != 0) return values.size * leaf.width;
   uint64_t bytes = 0;
@@ -124,7 +124,7 @@ bool DictionaryEncoder::pays_for(uint64_t count, const std::function<Column()>& 
 
 uint64_t DictionaryEncoder::fitting(uint64_t count, uint64_t page_bytes) const {
   const uint64_t capacity = page_bytes / sizeof(uint32_t);
-  return std::min(count, capacity - std::min(capacity, page_.size()));
+  return std::min<uint64_t>(count, capacity - std::min<uint64_t>(capacity, page_.size()));
 }
 
 void DictionaryEncoder::take(uint64_t count) {

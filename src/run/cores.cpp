@@ -91,6 +91,15 @@ std::optional<uint64_t> quota_in(const std::string& folder, bool is_v2) {
   return ceil_div(quota, period);
 }
 
+/// Only Linux can confine a process to some of the cores.
+unsigned allowed_cores() {
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) return CPU_COUNT(&allowed);
+#endif
+  return std::thread::hardware_concurrency();
+}
+
 }  // namespace
 
 std::optional<uint64_t> cgroup_cores(const std::string& root) {
@@ -113,9 +122,7 @@ std::optional<uint64_t> cgroup_cores(const std::string& root) {
 
 unsigned available_cores() {
   static const uint64_t quota = cgroup_cores().value_or(UINT32_MAX);
-  cpu_set_t allowed;
-  const bool known = sched_getaffinity(0, sizeof(allowed), &allowed) == 0;
-  return std::clamp<uint64_t>(known ? CPU_COUNT(&allowed) : std::thread::hardware_concurrency(), 1, quota);
+  return std::clamp<uint64_t>(allowed_cores(), 1, quota);
 }
 
 }  // namespace tailrace

@@ -8,6 +8,7 @@
 #include <sys/xattr.h>
 #endif
 
+#include <algorithm>
 #include <cerrno>
 #include <climits>
 #include <memory>
@@ -18,6 +19,9 @@
 
 namespace tailrace {
 namespace {
+
+/// macOS refuses to read or write 2 GiB at once, where Linux just does less than it was asked.
+size_t bytes_for_one_call(ByteSpan bytes) { return std::min<size_t>(bytes.size(), 1024 * kMiB); }
 
 /// Where a file has such a list, the group's bits of its mode are only a mask, so the mode alone could widen access.
 void copy_access_control_list([[maybe_unused]] int base, [[maybe_unused]] const std::string& from,
@@ -52,7 +56,7 @@ void wait_until_ready(int descriptor, short events, const std::stop_token& stop)
 
 void write_all(int descriptor, ByteSpan bytes, const std::string& name) {
   while (!bytes.empty()) {
-    const ssize_t count = ::write(descriptor, bytes.data(), bytes.size());
+    const ssize_t count = ::write(descriptor, bytes.data(), bytes_for_one_call(bytes));
     if (count >= 0) {
       bytes = bytes.subspan(count);
     } else if (errno == EAGAIN) {
@@ -63,9 +67,20 @@ void write_all(int descriptor, ByteSpan bytes, const std::string& name) {
   }
 }
 
+void write_all_at(int descriptor, uint64_t offset, ByteSpan bytes, const std::string& name) {
+  while (!bytes.empty()) {
+    const ssize_t count = pwrite(descriptor, bytes.data(), bytes_for_one_call(bytes), static_cast<off_t>(offset));
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) fail_system("write", name);
+    offset += count;
+    bytes = bytes.subspan(count);
+  }
+}
+
 bool read_all_at(int descriptor, uint64_t offset, std::span<std::byte> destination, const std::string& name) {
   while (!destination.empty()) {
-    const ssize_t count = pread(descriptor, destination.data(), destination.size(), static_cast<off_t>(offset));
+    const ssize_t count =
+        pread(descriptor, destination.data(), bytes_for_one_call(destination), static_cast<off_t>(offset));
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) fail_system("read", name);
     if (count == 0) return false;
@@ -79,12 +94,17 @@ size_t read_available(int descriptor, std::span<std::byte> destination, const st
                       const std::stop_token& stop) {
   while (true) {
     wait_until_ready(descriptor, POLLIN, stop);
-    if (const ssize_t count = read(descriptor, destination.data(), destination.size()); count >= 0) return count;
+    const ssize_t count = read(descriptor, destination.data(), bytes_for_one_call(destination));
+    if (count >= 0) return count;
     if (errno != EINTR && errno != EAGAIN) fail_system("read", name);
   }
 }
 
 void sync_to_disk(int descriptor, const std::string& name) {
+#ifdef F_FULLFSYNC
+  // On macOS, fsync() leaves the bytes in the drive's cache. It remains for the file systems that lack this.
+  if (fcntl(descriptor, F_FULLFSYNC) == 0) return;
+#endif
   // These two errors mean that the file system has no such operation, as some network mounts do not for folders.
   if (fsync(descriptor) != 0 && errno != EINVAL && errno != ENOTSUP) fail_system("sync", name);
 }

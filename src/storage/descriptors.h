@@ -15,6 +15,8 @@ namespace tailrace {
 /// Waits while the descriptor would block. `name` stands for it in messages, here and below.
 void write_all(int descriptor, ByteSpan bytes, const std::string& name);
 
+void write_all_at(int descriptor, uint64_t offset, ByteSpan bytes, const std::string& name);
+
 /// False if the file ends before `destination` is full.
 bool read_all_at(int descriptor, uint64_t offset, std::span<std::byte> destination, const std::string& name);
 

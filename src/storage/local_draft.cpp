@@ -144,7 +144,7 @@ class LocalDraft final : public NewFile {
   std::string draft_;
   Descriptor file_;  // Closed once the draft has its name.
   uint64_t size_ = 0;
-  uint64_t written_back_ = 0;
+  [[maybe_unused]] uint64_t written_back_ = 0;
 };
 
 /// A device, a pipe, or a descriptor of this process. What was written cannot be taken back.

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 
-#include <cerrno>
 #include <cstdlib>
 #include <filesystem>
 
@@ -33,13 +32,7 @@ TemporaryFile::TemporaryFile(const std::string& folder) {
 
 uint64_t TemporaryFile::append(ByteSpan bytes) {
   const uint64_t start = size_.fetch_add(bytes.size());
-  for (uint64_t offset = start; !bytes.empty();) {
-    const ssize_t count = pwrite(file_.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) fail_system("write", description_);
-    offset += count;
-    bytes = bytes.subspan(count);
-  }
+  write_all_at(file_.get(), start, bytes, description_);
   return start;
 }
 

@@ -1,8 +1,9 @@
 #include "values/parse.h"
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
 #include <charconv>
-#include <limits>
 
 #include "values/calendar.h"
 #include "values/scanner.h"
@@ -30,16 +31,15 @@ std::optional<T> parse_integer(std::string_view text) {
   return value;
 }
 
+/// Not by std::from_chars, which macOS has for floats only since release 26. Out of range, this gives infinity or zero.
 template <class T>
 std::optional<T> parse_floating(std::string_view text) {
   text = without_plus(text);
   T value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
   const bool nan_with_payload = text.ends_with(')');
   if (error == std::errc::invalid_argument || end != text.data() + text.size() || nan_with_payload) return std::nullopt;
-  if (error == std::errc()) return value;
-  value = DecimalText::parse(text)->integer_digits() > 0 ? std::numeric_limits<T>::infinity() : 0;
-  return text.starts_with('-') ? -value : value;
+  return value;
 }
 
 std::optional<int64_t> take_date(Scanner& text) {
@@ -180,7 +180,7 @@ DecimalText::Scaled DecimalText::at_scale(int scale) const {
   Int256 magnitude;
   bool exact = true;
   for (const std::string_view digits : {whole_, fraction_}) {
-    const int64_t kept = std::min(to_keep, std::ssize(digits));
+    const int64_t kept = std::min<int64_t>(to_keep, std::ssize(digits));
     magnitude = append_digits(magnitude, digits.substr(0, kept));
     exact = exact && without_leading_zeros(digits.substr(kept)).empty();
     to_keep -= kept;

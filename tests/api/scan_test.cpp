@@ -268,7 +268,7 @@ TEST_CASE("the host's threads read splits at once") {
 
 TEST_CASE("a stop cancels whatever is under way") {
   for (const unsigned threads : {1, 3}) {
-    const std::stop_source stop;
+    std::stop_source stop;
     const Context context{.threads = threads, .stop = stop.get_token()};
     const Scan scan =
         open_string(trips_vortex()).scan({.where = Expr::parse("noise <> 1"), .batch_rows = 100}, context);

@@ -122,7 +122,7 @@ TEST_CASE("opening tells of its progress and of strays, and can be stopped") {
   CHECK(warnings[0].find("lake/README") != std::string::npos);
   CHECK((progress.unit == Progress::Unit::kFiles && progress.done == 5 && progress.total == 5));
 
-  const std::stop_source stop;
+  std::stop_source stop;
   context.stop = stop.get_token();
   context.on_progress = [&](const Progress&) { stop.request_stop(); };
   CHECK(error_of([&] { File::open_all({{"lake"}, storage.store()}, {}, context); }) == ErrorCode::kCancelled);

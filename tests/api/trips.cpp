@@ -1,5 +1,7 @@
 #include "api/trips.h"
 
+#include <unistd.h>
+
 #include <cstdlib>
 
 #include "arrow/c_array.h"

@@ -187,7 +187,7 @@ TEST_CASE("a file appears only when it is complete") {
   }
   CHECK(contents(path) == "old");
 
-  const std::stop_source stop;
+  std::stop_source stop;
   Writer cancelled(path, *trips_schema(), "", {}, {.stop = stop.get_token()});
   stop.request_stop();
   CHECK(error_of([&] { cancelled.finish(); }) == ErrorCode::kCancelled);

@@ -1,5 +1,6 @@
 // The memory limit holds from any input to any output, with what the writers gather counted in it.
 #include <doctest/doctest.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <filesystem>

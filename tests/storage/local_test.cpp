@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 #include <fcntl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
@@ -151,7 +152,7 @@ TEST_CASE("pipes that do not block are waited for, until a stop") {
   fcntl(sink.get(), F_SETFL, O_NONBLOCK);
   const std::string path = "/dev/fd/" + std::to_string(source.get());
 
-  const std::stop_source stop;
+  std::stop_source stop;
   stop.request_stop();
   std::byte byte{};
   CHECK(error_of([&] { open_if_pipe(*local_disk(), path, stop.get_token())({&byte, 1}); }) == ErrorCode::kCancelled);

@@ -52,7 +52,7 @@ TEST_CASE("a stop ends the wait for a store that does not answer") {
   storage.put("a", "0");
   const std::shared_ptr<FileSystem> store = with_request_threads(storage.store(kBlockingStore));
   const OpenedFile file = store->open_if_file("a").value();
-  const std::stop_source stop;
+  std::stop_source stop;
   const auto answer = std::make_shared<std::latch>(1);
   storage.before_each([stop, answer](const StorageOperation&) {
     stop.request_stop();

@@ -44,7 +44,7 @@ Buffer take_deltas(Bytes& bytes, uint64_t count, unsigned width) {
       check_within(bytes.what(), bytes.size(), 0, ceil_div(used * bits, 8));
       kernels::add_packed_deltas(bytes.span(), bits, least, used, width, &values[done * width]);
       // The last miniblock is padded to its full size, though some writers leave that out at the end of a page.
-      bytes.take(std::min(miniblock_values / 8 * bits, bytes.size()));
+      bytes.take(std::min<uint64_t>(miniblock_values / 8 * bits, bytes.size()));
       done += used;
     }
   }
