@@ -17,6 +17,7 @@ CXX_FILES = $(shell git ls-files '*.cpp' '*.c' '*.h')
 .PHONY: duckdb test-duckdb test-install test-vendored test-packages
 .PHONY: bench yardstick trials bench-chart bench-conditions bench-growth bench-parts bench-string-matrix
 .PHONY: node test-node test-node-install bench-node
+.PHONY: check-macos
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -187,6 +188,13 @@ test-node-install: $(VENV)/has-test ## Install the Node package elsewhere, from 
 
 bench-node: node ## Time Cube's table in Node, beside apache-arrow with JSON.stringify
 	node $(NODE)/bench/cube.js
+
+# Other platforms
+
+build/macos/build.ninja: | build/release/build.ninja $(VENV)/has-macos
+
+check-macos: build/macos/build.ninja ## Compile every source file for macOS on arm64, without linking
+	$(BIN)/ninja -C build/macos -t targets all | sed -n 's/\.o: .*/.o/p' | xargs $(BIN)/ninja -C build/macos -j $(JOBS) -k 0
 
 # Style
 
