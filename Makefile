@@ -17,7 +17,7 @@ CXX_FILES = $(shell git ls-files '*.cpp' '*.c' '*.h')
 .PHONY: duckdb test-duckdb test-install test-vendored test-packages
 .PHONY: bench yardstick trials bench-chart bench-conditions bench-growth bench-parts bench-string-matrix
 .PHONY: node test-node test-node-install bench-node
-.PHONY: check-macos
+.PHONY: check-macos wheel
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -190,6 +190,18 @@ bench-node: node ## Time Cube's table in Node, beside apache-arrow with JSON.str
 	node $(NODE)/bench/cube.js
 
 # Other platforms
+
+# build/NAME holds the packages from conda-forge that cmake/platforms/NAME.txt lists.
+build/%/fetched: cmake/platforms/%.txt | $(VENV)/has-build
+	$(BIN)/python cmake/fetch_deps.py $(@D) $< $(CONDA_PLATFORM)
+	@touch $@
+
+# The compiler's specs file only adds an rpath into this checkout, which a wheel must not have.
+wheel: build/manylinux-tools/fetched $(VENV)/has-wheel ## Build a wheel in dist/ for any x86-64 Linux with glibc 2.28
+	rm -rf build/wheel/plain build/manylinux-tools/lib/gcc/*/*/specs
+	$(BIN)/pip wheel . --quiet --no-deps --no-build-isolation --wheel-dir build/wheel/plain -C build-dir=build/wheel/cmake \
+	  -C cmake.toolchain-file=cmake/platforms/manylinux.cmake -C cmake.define.TAILRACE_DEPS=$(CURDIR)/build/deps
+	$(BIN)/auditwheel repair --plat manylinux_2_28_x86_64 --only-plat --wheel-dir dist build/wheel/plain/*.whl
 
 build/macos/build.ninja: | build/release/build.ninja $(VENV)/has-macos
 
