@@ -17,7 +17,7 @@ CXX_FILES = $(shell git ls-files '*.cpp' '*.c' '*.h')
 .PHONY: duckdb test-duckdb test-install test-vendored test-packages
 .PHONY: bench yardstick trials bench-chart bench-conditions bench-growth bench-parts bench-string-matrix
 .PHONY: node test-node test-node-install bench-node
-.PHONY: check-macos wheel
+.PHONY: check-macos wheel test-arm
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -202,6 +202,13 @@ wheel: build/manylinux-tools/fetched $(VENV)/has-wheel ## Build a wheel in dist/
 	$(BIN)/pip wheel . --quiet --no-deps --no-build-isolation --wheel-dir build/wheel/plain -C build-dir=build/wheel/cmake \
 	  -C cmake.toolchain-file=cmake/platforms/manylinux.cmake -C cmake.define.TAILRACE_DEPS=$(CURDIR)/build/deps
 	$(BIN)/auditwheel repair --plat manylinux_2_28_x86_64 --only-plat --wheel-dir dist build/wheel/plain/*.whl
+
+build/arm-libraries/fetched: CONDA_PLATFORM := linux-aarch64
+build/arm/build.ninja: | build/release/build.ninja build/arm-tools/fetched build/arm-libraries/fetched
+
+test-arm: build/arm/build.ninja ## Build for Linux on Arm, and run the C++ tests under qemu
+	$(BIN)/cmake --build build/arm
+	$(BIN)/ctest --test-dir build/arm --output-on-failure
 
 build/macos/build.ninja: | build/release/build.ninja $(VENV)/has-macos
 
