@@ -88,6 +88,9 @@ struct SnappyBlock {
 
 /// For each byte, the size that the element would have if that byte were its tag. With these at hand, going from one
 /// element to the next takes one load and one addition, and that chain is what limits the main loop.
+///
+///     bytes   08 'a' 'b' 'c' 05 03      A literal of three bytes, then a copy of five from three bytes back.
+///     sizes    4   .   .   .  2  .      The sizes at the dots are never looked at.
 HWY_INLINE void find_element_sizes(const uint8_t* in, size_t count, uint8_t* sizes) {
   const hn::ScalableTag<uint8_t> d;
   for (size_t at = 0; at < count; at += hn::Lanes(d)) {

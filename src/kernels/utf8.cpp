@@ -1,6 +1,7 @@
 // Validating UTF-8 by the method of Keiser and Lemire (2021). Nearly every fault shows in two neighbouring bytes, and
 // indeed in three of their four halves. Each half is looked up in a table of the faults that it could be part of, and
-// a fault that all three name is there.
+// a fault that all three name is there. In ED A0, the halves E, D and A all name the surrogate. In ED 9F, which is
+// sound, the 9 does not, and the one fault that E and 9 share needs a 0 between them.
 #include "kernels/utf8.h"
 
 #include <algorithm>

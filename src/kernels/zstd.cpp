@@ -25,7 +25,10 @@ HWY_INLINE uint32_t lowest(uint64_t bits, size_t count) {
 #endif
 }
 
-/// A stream that is read from its last byte, whose highest set bit only marks the start.
+/// A stream that is read from its last byte, whose highest set bit only marks the start:
+///
+///     bytes, last first   00010110 11000011     The mark is the 1 of 0001, so 12 bits are left.
+///     take(3)                 011               9 are left, and the next take() starts with the 0 after them.
 class BackwardBits {
  public:
   /// The most that one load gives.
@@ -133,7 +136,8 @@ class Streams {
     unsigned unused_bits = 64 - kHuffmanBits;
     asm("" : "+r"(unused_bits));  // A shift by a register needs no copy of the word.
     for (uint16_t* to = codes; to < codes + count; to += kStepCodes) {
-      // A word's lowest bit is never needed. Set, it travels up with the shifts, and so counts the bits that were used.
+      // A word's lowest bit is never needed. Set, it travels up with the shifts, and so counts the bits that were used:
+      // after codes of 2 and 3 bits, abcdefg1 has become fg100000, which ends in five zeros.
       uint64_t words[kStreams];
       HWY_UNROLL(8)
       for (size_t i = 0; i < kStreams; ++i) words[i] = bits_[i].peek() + 1;
@@ -215,6 +219,8 @@ class SequenceReader {
     batch.literal_lengths[index] = literal;
     batch.offset_values[index] = offset;
     batch.match_lengths[index] = match;
+    // One addition sums each byte of the three states. With 4 + 2, 5 + 9 and 6 + 0 state and extra bits, the lowest
+    // byte is 26, for all of them, and the highest is 11, for the extra ones.
     const uint32_t sums = literal + offset + match;
     if (HWY_UNLIKELY(sums >= (kMostExtraBits + 1) << 24 || bits_.left() < 0)) return false;
     uint64_t word = bits_.take_unmasked(sums & 0xFF);
@@ -275,7 +281,8 @@ void add_extra_bits(SequenceBatch& batch) {
 }
 
 /// The three most recent offsets. Whether a sequence repeats one cannot be predicted, so they are kept in a vector,
-/// with a new offset as the fourth lane, and one shuffle brings the chosen lane to the front.
+/// with a new offset as the fourth lane, and one shuffle brings the chosen lane to the front. From 10 20 30, choosing
+/// the second gives 20 10 30, and a new offset of 7 gives 7 10 20.
 class RecentOffsets {
  public:
   explicit RecentOffsets(const std::array<uint32_t, 3>& offsets) : lanes_(hn::LoadN(kLanes, offsets.data(), 3)) {}

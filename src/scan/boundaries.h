@@ -21,7 +21,8 @@ struct Boundary {
 };
 
 struct SplitRules {
-  /// Soft boundaries are dropped to make splits this long. 0 keeps them all.
+  /// Soft boundaries are dropped to make splits this long. 0 keeps them all. The default is the length of a zone:
+  /// four times as much reads no quicker, and holds half as much memory again.
   uint64_t least_rows = 8192;
   uint64_t most_rows = 100'000;
   /// Soft boundaries are kept where dropping them would put more than this in a split.
