@@ -13,11 +13,11 @@ export CTEST_PARALLEL_LEVEL := $(JOBS)
 CXX_FILES = $(shell git ls-files '*.cpp' '*.c' '*.h')
 
 .PHONY: help clean demo build format lint tidy fuzz
-.PHONY: test test-big test-scale test-oldest test-asan test-tsan test-trust test-neon
+.PHONY: test test-big test-scale test-oldest test-asan test-tsan test-trust
 .PHONY: duckdb test-duckdb test-install test-vendored test-packages
 .PHONY: bench yardstick trials bench-chart bench-conditions bench-growth bench-parts bench-string-matrix
 .PHONY: node test-node test-node-install bench-node
-.PHONY: check-macos wheel test-arm
+.PHONY: wheel test-wheel test-newest test-arm check-macos
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -102,11 +102,6 @@ test-trust: build/asan/build.ninja ## Run the long forms of the damage and fault
 	$(BIN)/cmake --build --preset asan --target test_trust
 	TAILRACE_THOROUGH=1 build/asan/tests/test_trust
 
-test-neon: build/release/build.ninja ## Run the kernels' tests on Arm; needs g++-aarch64-linux-gnu and qemu-user
-	$(BIN)/cmake -S tests/kernels/neon -B build/neon -G Ninja -DTAILRACE_DEPS=$(CURDIR)/build/deps
-	$(BIN)/cmake --build build/neon
-	qemu-aarch64 build/neon/test_neon
-
 FUZZ_TARGETS ?= vortex arrays pco parquet snappy zstd ipc csv json filter cube type
 FUZZ_SECONDS ?= 600
 
@@ -125,7 +120,7 @@ test-vendored: build/release/build.ninja $(VENV)/has-test ## Build inside a host
 	$(BIN)/pytest -q tests/embedding/test_vendored.py
 
 test-packages: $(VENV)/has-test ## Install the wheel, the sdist and the last commit elsewhere, and run each
-	$(BIN)/pytest -q tests/embedding/test_packages.py
+	$(BIN)/pytest -q tests/embedding/test_packages.py -k 'not manylinux'
 
 # Measuring. Run nothing else meanwhile.
 
@@ -203,12 +198,27 @@ wheel: build/manylinux-tools/fetched $(VENV)/has-wheel ## Build a wheel in dist/
 	  -C cmake.toolchain-file=cmake/platforms/manylinux.cmake -C cmake.define.TAILRACE_DEPS=$(CURDIR)/build/deps
 	$(BIN)/auditwheel repair --plat manylinux_2_28_x86_64 --only-plat --wheel-dir dist build/wheel/plain/*.whl
 
+test-wheel: wheel $(VENV)/has-test ## Install that wheel where there is no compiler, and run it
+	$(BIN)/pytest -q tests/embedding/test_packages.py -k manylinux
+
+NEWEST := $(CURDIR)/build/newest
+
+test-newest: build/newest-python/fetched build/oldest-reader/installed ## Run the Python tests on a wheel for the newest Python
+	$(MAKE) wheel $(NEWEST)/has-test VENV=$(NEWEST) PYTHON=build/newest-python/bin/python
+	$(NEWEST)/bin/pip install --quiet --force-reinstall --no-deps --no-index --find-links dist tailrace
+	PYTHONPATH= $(NEWEST)/bin/python -m pytest
+
 build/arm-libraries/fetched: CONDA_PLATFORM := linux-aarch64
 build/arm/build.ninja: | build/release/build.ninja build/arm-tools/fetched build/arm-libraries/fetched
 
-test-arm: build/arm/build.ninja ## Build for Linux on Arm, and run the C++ tests under qemu
+ARM_TOOLS := $(CURDIR)/build/arm-tools
+TAILRACE_ON_ARM := $(ARM_TOOLS)/bin/qemu-execve-aarch64 -L $(ARM_TOOLS)/aarch64-conda-linux-gnu/sysroot $(CURDIR)/build/arm/cli/tailrace
+
+test-arm: build/arm/build.ninja $(VENV)/has-test ## Build for Linux on Arm; run the C++ tests and the demo under qemu
 	$(BIN)/cmake --build build/arm
 	$(BIN)/ctest --test-dir build/arm --output-on-failure
+	$(MAKE) demo TAILRACE="$(TAILRACE_ON_ARM)"
+	TAILRACE_ON_ARM="$(TAILRACE_ON_ARM)" $(BIN)/pytest -q tests/embedding/test_arm.py
 
 build/macos/build.ninja: | build/release/build.ninja $(VENV)/has-macos
 

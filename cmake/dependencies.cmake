@@ -19,9 +19,6 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(Iconv REQUIRED)
-if(NOT TARGET hwy::hwy)
-  find_package(hwy 1.4 CONFIG REQUIRED)
-endif()
 find_package(Snappy CONFIG REQUIRED)
 find_program(TAILRACE_FLATC flatc REQUIRED)
 
@@ -32,7 +29,7 @@ if(NOT Iconv_IS_BUILT_IN)
 endif()
 
 foreach(header IN ITEMS fmt/format.h flatbuffers/flatbuffers.h xxhash.h zstd.h lz4frame.h zlib.h brotli/decode.h
-                        fast_float/fast_float.h)
+                        fast_float/fast_float.h hwy/highway.h)
   string(MAKE_C_IDENTIFIER ${header} name)
   find_path(TAILRACE_INCLUDE_${name} ${header} REQUIRED)
   target_include_directories(tailrace_deps SYSTEM INTERFACE ${TAILRACE_INCLUDE_${name}})
@@ -43,10 +40,19 @@ foreach(name IN ITEMS zstd lz4 z)
   target_link_libraries(tailrace_deps INTERFACE ${TAILRACE_LIBRARY_${name}})
 endforeach()
 
-# These two come only as shared libraries. The fetched prefix also holds a libstdc++, which must never be loaded, so
+# Highway's library only chooses among families of instructions. On Arm we use one, so its headers are enough.
+set(shared_libraries Snappy::snappy)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  target_compile_definitions(tailrace_deps INTERFACE HWY_HEADER_ONLY HWY_COMPILE_ONLY_STATIC)
+else()
+  find_package(hwy 1.4 CONFIG REQUIRED)
+  list(APPEND shared_libraries hwy::hwy)
+endif()
+
+# These come only as shared libraries. The fetched prefix also holds a libstdc++, which must never be loaded, so
 # they are linked from copies in a folder of their own. TAILRACE_BUNDLED lists the copies, to be installed beside us.
 set(TAILRACE_BUNDLED "")
-foreach(target IN ITEMS hwy::hwy Snappy::snappy)
+foreach(target IN LISTS shared_libraries)
   if(TAILRACE_FETCH)
     get_target_property(location ${target} IMPORTED_LOCATION_RELEASE)
     get_target_property(soname ${target} IMPORTED_SONAME_RELEASE)

@@ -14,4 +14,5 @@ set(CMAKE_PREFIX_PATH ${fetched}/arm-libraries ${fetched}/deps)
 set(CMAKE_FIND_ROOT_PATH ${fetched}/arm-libraries)
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
-set(CMAKE_PROJECT_tailrace_INCLUDE ${CMAKE_CURRENT_LIST_DIR}/linux-arm64-libraries.cmake)
+# A library's own headers must come before those of another release among the host's.
+set(CMAKE_CXX_FLAGS_INIT "-isystem ${fetched}/arm-libraries/include")

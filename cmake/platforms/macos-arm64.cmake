@@ -14,8 +14,8 @@ set(CMAKE_C_FLAGS_INIT "-c -target aarch64-macos.13.3 -g0 -fno-sanitize=undefine
 # Zig links a libc++ of its own. Apple's is part of the system, so what that release lacks must be refused here too.
 set(availability _LIBCPP_HAS_VENDOR_AVAILABILITY_ANNOTATIONS)
 set(CMAKE_CXX_FLAGS_INIT "${CMAKE_C_FLAGS_INIT} -U${availability} -D${availability}=1")
-# Its math.h includes a part of float.h, after which its libc++ takes the whole for included.
-string(APPEND CMAKE_CXX_FLAGS_INIT " -include float.h")
+# Its math.h and its libc++ each want one part of float.h, which its libc++ lets be included only once.
+string(APPEND CMAKE_CXX_FLAGS_INIT " -include float.h -include __float_infinity_nan.h")
 
 set(CMAKE_INSTALL_NAME_TOOL false)
 foreach(name IN ITEMS brotlidec brotlicommon)

@@ -15,7 +15,7 @@ struct Level {
 constexpr Level kLevels[] = {{"avx512", HWY_AVX3_DL}, {"avx2", HWY_AVX2}, {"baseline", HWY_SSE2}};
 
 /// Asked only once, since asking makes Highway dispatch to the CPU's best target again, whatever has been disabled.
-const int64_t kSupportedTargets = hwy::SupportedTargets();
+const int64_t kSupportedTargets = HWY_SUPPORTED_TARGETS;
 
 /// These alone have AVX-512 without its byte permutes.
 const bool kIsSkylakeServer = (kSupportedTargets & (HWY_AVX3 | HWY_AVX3_DL)) == HWY_AVX3;
@@ -49,7 +49,9 @@ void limit_simd_level(std::string_view level) {
   for (const Level& candidate : kLevels) {
     if (candidate.name != level) continue;
     disabled_targets = candidate.target - 1;
+#ifndef HWY_HEADER_ONLY  // As on Arm, where there is one level only.
     hwy::DisableTargets(disabled_targets);
+#endif
   }
 }
 

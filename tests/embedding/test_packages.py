@@ -1,4 +1,4 @@
-"""Each way to get the Python package, installed in a new environment outside the checkout. Each compiles it anew."""
+"""Each way to get the Python package, installed in a new environment outside the checkout."""
 
 import os
 import sys
@@ -8,17 +8,25 @@ import pytest
 from conftest import ROOT, ROWS, run
 
 
-def built(kind, folder):
+def package_of(kind, folder):
+    """`make wheel` has compiled the manylinux one. The others are compiled anew."""
+    if kind == "git":
+        return f"git+{ROOT.as_uri()}"
+    if kind == "manylinux":
+        (package,) = (ROOT / "dist").glob(f"*-cp3{sys.version_info.minor}-manylinux_2_28_x86_64.whl")
+        return package
     run(sys.executable, "-m", "build", f"--{kind}", "--outdir", folder / "dist", ROOT, cwd=folder)
     (package,) = (folder / "dist").iterdir()
     return package
 
 
-@pytest.mark.parametrize("kind", ["wheel", "sdist", "git"])
+@pytest.mark.parametrize("kind", ["wheel", "sdist", "git", "manylinux"])
 def test_runs_the_main_job(kind, vortex_file, table, tmp_path):
-    package = f"git+{ROOT.as_uri()}" if kind == "git" else built(kind, tmp_path)
+    package = package_of(kind, tmp_path)
     away = {"cwd": tmp_path, "env": {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}}
     programs = tmp_path / "venv/bin"
+    if kind == "manylinux":
+        away["env"]["PATH"] = str(programs)  # No compiler can be found.
     run(sys.executable, "-m", "venv", tmp_path / "venv", **away)
     run(programs / "pip", "install", "--no-compile", package, **away)
 
