@@ -127,7 +127,7 @@ test-packages: $(VENV)/has-test ## Install the wheel, the sdist and the last com
 YARDSTICK := cd bench && $(BIN)/python -m yardstick
 RESULTS := $(CURDIR)/build/results
 
-bench: bench-chart trials bench-conditions bench-parts bench-string-matrix bench-growth bench-node ## Reproduce every published figure and the chart; needs Rust
+bench: bench-chart bench-conditions bench-parts bench-string-matrix bench-growth bench-node ## Reproduce every published figure and the chart; needs Rust
 
 yardstick: build $(VENV)/has-bench ## Time Tailrace beside its peers; ARGS picks the cases, as in ARGS="scan --check"
 	$(YARDSTICK) $(ARGS)
@@ -135,9 +135,10 @@ yardstick: build $(VENV)/has-bench ## Time Tailrace beside its peers; ARGS picks
 trials: build duckdb $(VENV)/has-bench ## Time whole jobs beside other tools; ARGS picks them, as in ARGS="lake --check"
 	cd bench && $(BIN)/python -m trials $(ARGS)
 
-bench-chart: build $(VENV)/has-bench
+bench-chart: build duckdb $(VENV)/has-bench
+	cd bench && $(BIN)/python -m trials --save $(RESULTS)/trials.ndjson
 	$(YARDSTICK) --seed 1 --save $(RESULTS)/one-thread.ndjson
-	$(YARDSTICK).chart $(RESULTS)/one-thread.ndjson ../docs/speed.svg
+	cd bench && $(BIN)/python -m trials.chart $(RESULTS)/trials.ndjson $(RESULTS)/one-thread.ndjson ../docs/speed.svg
 
 bench-conditions: build $(VENV)/has-bench
 	$(YARDSTICK) --seed 1 --save $(RESULTS)/two-threads.ndjson --threads 2

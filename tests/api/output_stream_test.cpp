@@ -31,7 +31,7 @@ TEST_CASE("a stream reads nothing before it is pulled, and a stop ends it for go
   const auto source = std::make_shared<StringSource>(trips_vortex());
   const Scan scan = File::open(source).scan();
   source->requests = 0;
-  const std::stop_source stop;
+  std::stop_source stop;
   OutputStream stream(scan, "ndjson", {}, {.threads = 3, .stop = stop.get_token()});
   CHECK(source->requests == 0);
   CHECK(stream.next());
