@@ -4,7 +4,7 @@
  *   curl -G http://127.0.0.1:8080/ --data-urlencode "where=dep_delay > 60"
  *
  * Port 0 takes any free one. A response streams from the compressed file into the socket. */
-#define _POSIX_C_SOURCE 200809L
+#define _DEFAULT_SOURCE
 
 #include <arpa/inet.h>
 #include <ctype.h>

@@ -21,7 +21,7 @@ std::vector<uint64_t> expected_groups(const std::vector<uint64_t>& lengths, Grou
   const uint64_t fixed = fixed_bytes_per_row(*binary_type());
   std::vector<uint64_t> groups;
   for (size_t begin = 0; begin < lengths.size(); begin += groups.back()) {
-    const uint64_t most = std::min(limits.rows, lengths.size() - begin);
+    const uint64_t most = std::min<uint64_t>(limits.rows, lengths.size() - begin);
     uint64_t rows = 0;
     for (uint64_t bytes = 0; rows < most && (bytes += fixed + lengths[begin + rows]) <= limits.bytes;) ++rows;
     if (rows < most && rows >= limits.row_multiple) rows -= rows % limits.row_multiple;

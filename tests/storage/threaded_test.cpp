@@ -54,7 +54,7 @@ TEST_CASE("a stop ends the wait for a store that does not answer") {
   const OpenedFile file = store->open_if_file("a").value();
   std::stop_source stop;
   const auto answer = std::make_shared<std::latch>(1);
-  storage.before_each([stop, answer](const StorageOperation&) {
+  storage.before_each([stop, answer](const StorageOperation&) mutable {
     stop.request_stop();
     answer->wait();
   });
