@@ -37,10 +37,10 @@ class TAILRACE_API NewFile : public Sink {
 };
 
 /// Where files are kept: a disk, an object store, or a host's own. Folders, globs, hidden files and partitions are
-/// understood above it, so it takes every path literally. Names in a path are joined by `/`, a folder's path has none
-/// at its end, and the empty path is where relative paths start.
+/// understood above it, so it takes every path literally. Names in a path are joined by `/`, and the empty path is
+/// where relative paths start. The root is `/`, and no other folder's path ends in one.
 ///
-/// Many threads call it at once. Whatever it throws passes through unchanged.
+/// Many threads call it at once. Whatever it throws passes through unchanged, except that an Error gains its place.
 class TAILRACE_API FileSystem {
  public:
   virtual ~FileSystem() = default;
@@ -59,7 +59,7 @@ class TAILRACE_API FileSystem {
   }
 
   /// Opens a file that was listed, which should take no request. If the file is no longer of that version, this or a
-  /// read throws an error that says it "has changed". The Source may outlive the FileSystem.
+  /// read throws, as `Error(ErrorCode::kIo, "it has changed since it was opened")`. The Source may outlive this.
   virtual std::shared_ptr<const Source> open(const FileInfo& file) const = 0;
 
   /// Nothing if `path` is no file. A store overrides this to get the size, the version and the tail in one request.

@@ -51,9 +51,9 @@ def open(
         storage_options: Opens a URL with obstore, whose options they are. `{}` means the environment's settings.
         **input_options: For any input, `schema` (the table's columns, so that no file is opened early), `types` (a dict
             from columns to types such as `"int64"`), `filename_column`, `memory_map` and `cache_bytes` (what lookups
-            may keep between them). For Vortex and Parquet, `verify_checksums`. For CSV and JSON, `date_format` and
-            `bad_rows`. For CSV, `delimiter`, `quote`, `escape`, `comment`, `header`, `skip_rows`, `null_values`,
-            `decimal` and `encoding`.
+            may keep between them). For Vortex and Parquet, `verify_checksums`. For CSV and JSON, `date_format`,
+            `bad_rows` and `encoding`. For CSV, `delimiter`, `quote`, `escape`, `comment`, `header`, `skip_rows`,
+            `null_values` and `decimal`.
 
     Raises:
         Error: If the input cannot be read, or an option is wrong.

@@ -1,4 +1,4 @@
-"""What the library asks of a store. python_file_system.cpp makes a FileSystem of it, whose header has the rules."""
+"""What the library asks of a store. Each method has the contract of its namesake in tailrace/file_system.h."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable

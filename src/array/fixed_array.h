@@ -31,7 +31,7 @@ class RowwiseArray : public Array {
   void read_fixed(const Selection& rows, FixedSpan out) const override;
 
  protected:
-  /// Reads from 1 to kBlockRows rows.
+  /// Writes 1 to kBlockRows values, each of `out.width` bytes; see visit_unsigned(). Those of nulls may be anything.
   virtual void read_block(const Selection& rows, FixedSpan out) const = 0;
 
   const Array& child() const { return *child_; }
