@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <atomic>
 #include <cstddef>
 #include <map>
 #include <mutex>
@@ -36,17 +37,15 @@ struct Bucket {
     for (const tailrace_range& range : std::span(ranges, count)) {
       object(user).bytes.copy(static_cast<char*>(range.destination), range.length, range.offset);
     }
-    return 0;
+    return object(user).bucket->read_failure;
   }
 
   static int start_read(void* user, const tailrace_range* ranges, size_t count, void (*done)(void*, int),
                         void* request) {
     Bucket& bucket = *object(user).bucket;
     const std::lock_guard lock(bucket.mutex);
-    bucket.reads.emplace_back([=, failure = bucket.read_failure, copies = std::vector(ranges, ranges + count)] {
-      read(user, copies.data(), count);
-      done(request, failure);
-    });
+    bucket.reads.emplace_back(
+        [=, copies = std::vector(ranges, ranges + count)] { done(request, read(user, copies.data(), count)); });
     return 0;
   }
 
@@ -92,7 +91,8 @@ struct Bucket {
 
   std::mutex mutex;
   std::map<std::string, std::string> objects;
-  int read_failure = 0;
+  /// Both kinds of read fail, since a range whose early request has failed may be asked for again.
+  std::atomic<int> read_failure = 0;
   std::vector<std::jthread> reads;
 };
 
