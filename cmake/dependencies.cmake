@@ -40,30 +40,19 @@ foreach(name IN ITEMS zstd lz4 z)
   target_link_libraries(tailrace_deps INTERFACE ${TAILRACE_LIBRARY_${name}})
 endforeach()
 
-# Highway's library only chooses among families of instructions. On Arm we use one, so its headers are enough.
-set(shared_libraries Snappy::snappy)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
-  target_compile_definitions(tailrace_deps INTERFACE HWY_HEADER_ONLY HWY_COMPILE_ONLY_STATIC)
-else()
-  find_package(hwy 1.4 CONFIG REQUIRED)
-  list(APPEND shared_libraries hwy::hwy)
-endif()
-
-# These come only as shared libraries. The fetched prefix also holds a libstdc++, which must never be loaded, so
-# they are linked from copies in a folder of their own. TAILRACE_BUNDLED lists the copies, to be installed beside us.
+# Snappy and Brotli come only as shared libraries. The fetched prefix also holds a libstdc++, which must never be loaded,
+# so they are linked from copies in a folder of their own. TAILRACE_BUNDLED lists the copies, to be installed beside us.
 set(TAILRACE_BUNDLED "")
-foreach(target IN LISTS shared_libraries)
-  if(TAILRACE_FETCH)
-    get_target_property(location ${target} IMPORTED_LOCATION_RELEASE)
-    get_target_property(soname ${target} IMPORTED_SONAME_RELEASE)
-    cmake_path(GET soname FILENAME soname)  # On macOS it starts with @rpath.
-    set(copy ${PROJECT_BINARY_DIR}/bundled/${soname})
-    configure_file(${location} ${copy} COPYONLY)
-    set_target_properties(${target} PROPERTIES IMPORTED_LOCATION_RELEASE ${copy})
-    list(APPEND TAILRACE_BUNDLED ${copy})
-  endif()
-  target_link_libraries(tailrace_deps INTERFACE ${target})
-endforeach()
+if(TAILRACE_FETCH)
+  get_target_property(location Snappy::snappy IMPORTED_LOCATION_RELEASE)
+  get_target_property(soname Snappy::snappy IMPORTED_SONAME_RELEASE)
+  cmake_path(GET soname FILENAME soname)  # On macOS it starts with @rpath.
+  set(copy ${PROJECT_BINARY_DIR}/bundled/${soname})
+  configure_file(${location} ${copy} COPYONLY)
+  set_target_properties(Snappy::snappy PROPERTIES IMPORTED_LOCATION_RELEASE ${copy})
+  list(APPEND TAILRACE_BUNDLED ${copy})
+endif()
+target_link_libraries(tailrace_deps INTERFACE Snappy::snappy)
 
 # Brotli has no CMake package. Its decoder needs its common library, and conda-forge has both only as shared ones.
 foreach(name IN ITEMS brotlidec brotlicommon)
@@ -81,6 +70,6 @@ foreach(name IN ITEMS brotlidec brotlicommon)
 endforeach()
 
 target_compile_definitions(tailrace_deps INTERFACE
-  XXH_INLINE_ALL
+  XXH_INLINE_ALL HWY_HEADER_ONLY
   flatbuffers=tailrace_flatbuffers  # Its inline functions would collide with a host's copy.
   "HWY_DISABLED_TARGETS=(~(HWY_AVX3_DL|HWY_AVX2|HWY_SSE2|HWY_NEON_WITHOUT_AES|HWY_EMU128|HWY_SCALAR))")

@@ -6,3 +6,5 @@ set(CMAKE_CXX_COMPILER ${tools}/x86_64-conda-linux-gnu-g++)
 
 # The libstdc++ of such a system may be too old for C++20.
 set(CMAKE_MODULE_LINKER_FLAGS_INIT "-static-libstdc++ -s")
+# So may its libgcc for half floats, whose helpers are taken from the archive. Exceptions still use the system's.
+set(CMAKE_CXX_STANDARD_LIBRARIES_INIT -lgcc)

@@ -1,58 +1,69 @@
 #include "kernels/dispatch.h"
 
-#include <hwy/targets.h>
-
+#include <algorithm>
 #include <cstdlib>
+
+#include "kernels/call.h"
 
 namespace tailrace::kernels {
 namespace {
 
-struct Level {
-  std::string_view name;
-  int64_t target;  // Highway gives better targets lower bits.
+constexpr std::string_view kLevelNames[] = {"baseline", "avx2", "avx512"};
+
+struct Processor {
+  SimdLevel best_level = SimdLevel::kBaseline;
+  bool is_skylake_server = false;  // These alone have AVX-512 without its byte permutes.
 };
 
-constexpr Level kLevels[] = {{"avx512", HWY_AVX3_DL}, {"avx2", HWY_AVX2}, {"baseline", HWY_SSE2}};
-
-/// Asked only once, since asking makes Highway dispatch to the CPU's best target again, whatever has been disabled.
-const int64_t kSupportedTargets = HWY_SUPPORTED_TARGETS;
-
-/// These alone have AVX-512 without its byte permutes.
-const bool kIsSkylakeServer = (kSupportedTargets & (HWY_AVX3 | HWY_AVX3_DL)) == HWY_AVX3;
-
-int64_t disabled_targets = 0;
-
-std::vector<std::string_view> levels_among(int64_t targets) {
-  std::vector<std::string_view> names;
-  for (const Level& level : kLevels) {
-    if (level.name == "baseline" || (targets & level.target) != 0) names.push_back(level.name);
-  }
-  return names;
+/// The features are those of Highway's targets AVX2 and AVX3_DL. Older compilers cannot ask for F16C and VAES, which
+/// every processor with the others has.
+Processor detect_processor() {
+#if HWY_ARCH_X86_64
+  __builtin_cpu_init();
+  const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                        __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
+                        __builtin_cpu_supports("pclmul");
+  const bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512cd") &&
+                          __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+                          __builtin_cpu_supports("avx512bw");
+  const bool has_byte_instructions = __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vbmi2") &&
+                                     __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bitalg") &&
+                                     __builtin_cpu_supports("avx512vpopcntdq") &&
+                                     __builtin_cpu_supports("vpclmulqdq") && __builtin_cpu_supports("gfni");
+  if (has_avx2 && has_avx512 && has_byte_instructions) return {.best_level = SimdLevel::kAvx512};
+  if (has_avx2) return {.best_level = SimdLevel::kAvx2, .is_skylake_server = has_avx512};
+#endif
+  return {};
 }
 
-/// Runs when the library is loaded, since Highway must be told before the first kernel is dispatched.
-[[maybe_unused]] const bool kIsLevelForced = [] {
+const Processor kProcessor = detect_processor();
+
+/// An unknown name is no limit.
+SimdLevel level_up_to(std::string_view name) {
+  const auto named = static_cast<SimdLevel>(std::ranges::find(kLevelNames, name) - kLevelNames);
+  return std::min(named, kProcessor.best_level);
+}
+
+SimdLevel level_from_environment() {
   const char* forced = std::getenv("TAILRACE_SIMD");
-  if (forced) limit_simd_level(forced);
-  return forced != nullptr;
-}();
+  return forced ? level_up_to(forced) : kProcessor.best_level;
+}
 
 }  // namespace
 
-std::string_view simd_level() { return levels_among(kSupportedTargets & ~disabled_targets).front(); }
+// A kernel that is called before this has been set, by another file's initializer, finds the baseline.
+SimdLevel chosen_simd_level = level_from_environment();
 
-std::vector<std::string_view> supported_simd_levels() { return levels_among(kSupportedTargets); }
+std::string_view simd_level() { return kLevelNames[static_cast<size_t>(chosen_simd_level)]; }
 
-bool streaming_pays() { return !kIsSkylakeServer; }
-
-void limit_simd_level(std::string_view level) {
-  for (const Level& candidate : kLevels) {
-    if (candidate.name != level) continue;
-    disabled_targets = candidate.target - 1;
-#ifndef HWY_HEADER_ONLY  // As on Arm, where there is one level only.
-    hwy::DisableTargets(disabled_targets);
-#endif
-  }
+std::vector<std::string_view> supported_simd_levels() {
+  std::vector<std::string_view> names(kLevelNames, kLevelNames + static_cast<size_t>(kProcessor.best_level) + 1);
+  std::ranges::reverse(names);
+  return names;
 }
+
+bool streaming_pays() { return !kProcessor.is_skylake_server; }
+
+void limit_simd_level(std::string_view level) { chosen_simd_level = level_up_to(level); }
 
 }  // namespace tailrace::kernels

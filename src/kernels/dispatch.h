@@ -1,4 +1,4 @@
-// Which family of vector instructions the kernels use. It is chosen once, at the first call of any of them.
+// Which family of vector instructions the kernels use. It is chosen once, when the library is loaded.
 //
 // A kernel is a plain function over checked spans that never throws. Its source file is compiled once for each family
 // (see integers.cpp for the pattern), and every family gives the same results.

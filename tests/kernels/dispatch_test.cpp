@@ -1,23 +1,20 @@
-#include <hwy/targets.h>
-
-#include "kernels/integers.h"
+#include "kernels/zstd.h"
 #include "support/simd.h"
 
 namespace tailrace {
 namespace {
 
-#ifndef HWY_COMPILE_ONLY_STATIC
-TEST_CASE("asking for the SIMD level does not undo a limit on it") {
-  testing::for_each_simd_level([] {
-    const uint32_t values[] = {1, 2};
-    CHECK(kernels::sum(values) == 3);
-    const size_t dispatched = hwy::GetChosenTarget().GetIndex();
-    CHECK_FALSE(kernels::simd_level().empty());
-    CHECK_FALSE(kernels::supported_simd_levels().empty());
-    CHECK(hwy::GetChosenTarget().GetIndex() == dispatched);
-  });
+TEST_CASE("a limit on the SIMD level decides which version of a kernel runs") {
+  const auto levels = kernels::supported_simd_levels();
+  CHECK(levels.back() == "baseline");
+  for (const std::string_view level : levels) {
+    kernels::limit_simd_level(level);
+    CHECK(kernels::simd_level() == level);
+    CHECK(kernels::suits_zstd() == (level != "baseline"));  // Each version answers for itself.
+  }
+  kernels::limit_simd_level("no such level");
+  CHECK(kernels::simd_level() == levels.front());
 }
-#endif
 
 }  // namespace
 }  // namespace tailrace
