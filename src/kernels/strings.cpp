@@ -219,6 +219,8 @@ void stream_bytes(const uint8_t* HWY_RESTRICT bytes, size_t size, uint8_t* HWY_R
 void stream_strings(const std::byte* source, size_t size, const uint32_t* starts, const uint32_t* lengths, size_t count,
                     std::byte* out) {
   constexpr size_t kGroupBytes = 8 * kKiB;
+  // The second pass pays only where one store fills a line. With AVX2 on Zen 3, it makes a scan up to a fifth slower.
+  if (hn::Lanes(hn::ScalableTag<uint8_t>()) < 64) return copy_strings(source, size, starts, lengths, count, out);
   const uint32_t longest = greatest_of(lengths, count);
   if (longest > kGroupBytes / 2 || count * longest < kGroupBytes / 2) {
     return copy_strings(source, size, starts, lengths, count, out);

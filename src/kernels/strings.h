@@ -11,7 +11,7 @@ namespace tailrace::kernels {
 /// Copies the strings end to end, and may overwrite 64 bytes after the last. Reads nothing outside `source`.
 void copy_strings(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths, std::byte* out);
 
-/// Like copy_strings(), but with non-temporal stores, as stream_bytes() copies.
+/// Like copy_strings(), but with non-temporal stores where those are quicker. See stream_bytes().
 void stream_strings(ByteSpan source, const uint32_t* starts, std::span<const uint32_t> lengths, std::byte* out);
 
 /// Finds the strings at `indices` by their offsets, which take 4 or 8 bytes each and are below 2^32.
