@@ -204,7 +204,7 @@ test-wheel: wheel $(VENV)/has-test ## Install that wheel where there is no compi
 
 NEWEST := $(CURDIR)/build/newest
 
-test-newest: build/newest-python/fetched build/oldest-reader/installed ## Run the Python tests on a wheel for the newest Python
+test-newest: build build/newest-python/fetched build/oldest-reader/installed ## Run the Python tests on a wheel for the newest Python
 	$(MAKE) wheel $(NEWEST)/has-test VENV=$(NEWEST) PYTHON=build/newest-python/bin/python
 	$(NEWEST)/bin/pip install --quiet --force-reinstall --no-deps --no-index --find-links dist tailrace
 	PYTHONPATH= $(NEWEST)/bin/python -m pytest

@@ -11,9 +11,7 @@ import termios
 from contextlib import suppress
 from pathlib import Path
 
-import tailrace
-
-NATIVE = [str(Path(tailrace._core.__file__).parents[2] / "cli" / "tailrace")]
+NATIVE = [str(Path(__file__).parents[2] / "build/release/cli/tailrace")]
 PACKAGED = [sys.executable, "-m", "tailrace"]
 
 
