@@ -73,3 +73,12 @@ target_compile_definitions(tailrace_deps INTERFACE
   XXH_INLINE_ALL HWY_HEADER_ONLY
   flatbuffers=tailrace_flatbuffers  # Its inline functions would collide with a host's copy.
   "HWY_DISABLED_TARGETS=(~(HWY_AVX3_DL|HWY_AVX2|HWY_SSE2|HWY_NEON_WITHOUT_AES|HWY_EMU128|HWY_SCALAR))")
+
+# Installs the bundled libraries, and the licences of all that was fetched, which must go wherever its code does.
+# Further arguments are passed to install().
+function(install_dependencies destination)
+  install(FILES ${TAILRACE_BUNDLED} DESTINATION ${destination} ${ARGN})
+  if(TAILRACE_FETCH)
+    install(DIRECTORY ${TAILRACE_DEPS}/share/licenses DESTINATION ${destination} ${ARGN})
+  endif()
+endfunction()

@@ -31,7 +31,7 @@ file(RELATIVE_PATH include_from_pkgconfig ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
 configure_file(${PROJECT_SOURCE_DIR}/cmake/tailrace.pc.in ${PROJECT_BINARY_DIR}/tailrace.pc @ONLY)
 
 install(TARGETS tailrace_shared EXPORT tailrace COMPONENT library)
-install(FILES ${TAILRACE_BUNDLED} DESTINATION ${CMAKE_INSTALL_LIBDIR}/tailrace COMPONENT library)
+install_dependencies(${CMAKE_INSTALL_LIBDIR}/tailrace COMPONENT library)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/tailrace TYPE INCLUDE COMPONENT library)
 install(EXPORT tailrace NAMESPACE tailrace:: FILE tailrace-targets.cmake DESTINATION ${package_folder} COMPONENT library)
 install(FILES ${PROJECT_SOURCE_DIR}/cmake/tailrace-config.cmake ${PROJECT_BINARY_DIR}/tailrace-config-version.cmake

@@ -22,4 +22,6 @@ endforeach()
 
 install(TARGETS tailrace_python LIBRARY DESTINATION tailrace COMPONENT python EXCLUDE_FROM_ALL)
 install(FILES pyspark_tailrace.py DESTINATION . COMPONENT python EXCLUDE_FROM_ALL)
-install(FILES ${TAILRACE_BUNDLED} DESTINATION tailrace COMPONENT python EXCLUDE_FROM_ALL)
+install_dependencies(tailrace COMPONENT python EXCLUDE_FROM_ALL)
+file(GLOB nanobind_licenses ${nanobind_DIR}/../../nanobind-*.dist-info/licenses/*)
+install(FILES ${nanobind_licenses} DESTINATION tailrace/licenses/nanobind COMPONENT python EXCLUDE_FROM_ALL)

@@ -42,7 +42,7 @@ set_target_properties(tailrace_node PROPERTIES
   CXX_STANDARD 20 CXX_EXTENSIONS OFF CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 install(TARGETS tailrace_node LIBRARY DESTINATION native COMPONENT node EXCLUDE_FROM_ALL)
-install(FILES ${TAILRACE_BUNDLED} DESTINATION native COMPONENT node EXCLUDE_FROM_ALL)
+install_dependencies(native COMPONENT node EXCLUDE_FROM_ALL)
 
 # Completes the package, by putting the addon, its libraries and the types of its options in native/.
 add_custom_target(tailrace_node_package

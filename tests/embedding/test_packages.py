@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
@@ -38,3 +39,5 @@ def test_runs_the_main_job(kind, vortex_file, table, tmp_path):
     rows, location = run(programs / "python", "-c", script, **away).strip().split(" ", 1)
     assert int(rows) == ROWS
     assert location.startswith(str(tmp_path))
+    licensed = {folder.name for folder in Path(location).with_name("licenses").iterdir()}
+    assert licensed >= {"brotli", "libhwy", "nanobind", "snappy", "zstd-static"}

@@ -48,5 +48,5 @@ add_custom_command(TARGET tailrace_duckdb POST_BUILD VERBATIM
 file(MAKE_DIRECTORY ${package})
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/python/tailrace_duckdb/__init__.py ${package}/__init__.py SYMBOLIC)
 
-install(FILES $<TARGET_FILE:tailrace_duckdb> ${TAILRACE_BUNDLED}
-        DESTINATION tailrace_duckdb COMPONENT duckdb EXCLUDE_FROM_ALL)
+install(FILES $<TARGET_FILE:tailrace_duckdb> DESTINATION tailrace_duckdb COMPONENT duckdb EXCLUDE_FROM_ALL)
+install_dependencies(tailrace_duckdb COMPONENT duckdb EXCLUDE_FROM_ALL)
