@@ -30,7 +30,11 @@ export class TailraceError extends Error {
 }
 
 /** Converts off the event loop, and gives the whole output. A list of inputs gives Cube's multi form. */
-export function convert(input: Input | readonly Input[], format: Format, options?: Options): Promise<Buffer>;
+export function convert(
+  input: Input | readonly Input[],
+  format: Format,
+  options?: Options,
+): Promise<Buffer<ArrayBuffer>>;
 
 /**
  * The bytes of `convert`, in chunks of at most 1 MiB that are made as they are read. Every failure comes as the

@@ -10,7 +10,7 @@ import { createRequire } from "node:module";
  * @property {string} [choices] Separated by ", ".
  *
  * @typedef {object} NativeConversion
- * @property {(mostBytes: number) => Promise<Buffer>} gather
+ * @property {(mostBytes: number) => Promise<Buffer<ArrayBuffer>>} gather
  * @property {() => Promise<Buffer | null>} next
  * @property {() => void} stop
  * @property {() => Promise<null>} close

@@ -48,7 +48,7 @@ function spellSize(name, value) {
 /** @type {SpellOne} */
 function spellRange(name, value) {
   if (!Array.isArray(value) || value.length !== 2) throw wrongValue(name, "[begin, end]", value);
-  return `${spellInteger(name, value[0])}:${spellInteger(name, value[1])}`;
+  return Array.from(value, (end) => (end == null ? "" : spellInteger(name, end))).join(":");
 }
 
 /** @type {SpellOne} */
@@ -101,7 +101,7 @@ export const KINDS = {
   switch: { spell: one(spellSwitch), type: "boolean" },
   integer: { spell: one(spellInteger), type: "number | bigint" },
   integers: { spell: oneOrMany(spellInteger), type: "readonly (number | bigint)[]" },
-  range: { spell: one(spellRange), type: "readonly [begin: number | bigint, end: number | bigint]" },
+  range: { spell: one(spellRange), type: "readonly [begin: number | bigint | null, end: number | bigint | null]" },
   size: { spell: one(spellSize), type: "number | string" },
   text: { spell: one(checkText), type: "string" },
   texts: { spell: oneOrMany(checkText), type: "string | readonly string[]" },

@@ -36,7 +36,7 @@ function checkScalar(value) {
   }
   if (typeof value === "string") return checkText("a parameter", value);
   if (types.isDate(value)) return checkDate("a parameter", value);
-  throw wrongValue("a parameter", "null, a boolean, number, string, Date or buffer, or a list of those", value);
+  throw wrongValue("a parameter", "null, a boolean, number, bigint, string, Date, buffer or list of those", value);
 }
 
 /** @param {unknown} params */

@@ -77,6 +77,8 @@ for (const [options, expected] of [
   [{ columns: ["id"], rows: [0, 2n], bigNumbers: "string" }, '[{"id":"1"},{"id":"9007199254740993"}]'],
   [{ columns: ["id"], rows: [] }, "[]"],
   [{ columns: ["id"], rowRange: [1, 2] }, '[{"id":2}]'],
+  [{ columns: ["id"], rowRange: [null, 1] }, '[{"id":1}]'],
+  [{ columns: ["id"], rowRange: [1, null], limit: 1 }, '[{"id":2}]'],
   [{ columns: [], limit: 1 }, "[{}]"],
   [{ columns: ["fare"], offset: 1, limit: 1, fillNull: { fare: 0.5 } }, '[{"fare":0.5}]'],
   [{ columns: ["id"], limit: 1, types: { id: "string" }, rename: { id: "key" } }, '[{"key":"1"}]'],

@@ -3,8 +3,10 @@ import { once } from "node:events";
 import { createServer, get } from "node:http";
 import { PassThrough } from "node:stream";
 import { buffer } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { createGzip } from "node:zlib";
 
 import { convert, stream } from "tailrace";
 
@@ -94,6 +96,34 @@ for (const [when, call, message] of [
     assert.match(await response.text(), message);
   });
 }
+
+/** The guide's way to compress a response. */
+async function respondWithGzip(rows, response) {
+  try {
+    await once(rows, "readable");
+    await pipeline(rows, createGzip(), response.setHeader("Content-Encoding", "gzip"));
+  } catch (error) {
+    rows.destroy();
+    if (!response.headersSent) response.writeHead(error.code === "invalid_argument" ? 400 : 500).end();
+  }
+}
+
+test("a compressed response has all the rows, or the status of its failure", async (t) => {
+  const ask = async (...call) => fetch(await serve(t, (response) => respondWithGzip(stream(...call), response)));
+  for (const options of [{ columns: ["dest"] }, { limit: 0 }]) {
+    assert.equal(await (await ask(FLIGHTS, "ndjson", options)).text(), `${await convert(FLIGHTS, "ndjson", options)}`);
+  }
+  assert.equal((await ask(FLIGHTS, "ndjson", { columns: ["absent"] })).status, 400);
+  assert.equal((await ask("absent.vortex", "ndjson")).status, 500);
+});
+
+test("a client that leaves a compressed response stops the work", async (t) => {
+  const output = stream(LARGE, "ndjson");
+  const [response] = await once(get(await serve(t, (response) => respondWithGzip(output, response))), "response");
+  response.destroy();
+  await new Promise((resolve) => output.on("close", resolve));
+  assert.equal(output.readableEnded, false);
+});
 
 test("streams that wait for their consumers hold none of libuv's four threads", async () => {
   const waiting = Array.from({ length: 8 }, () => stream(FLIGHTS, "ndjson"));
