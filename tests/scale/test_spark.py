@@ -152,6 +152,6 @@ def test_files_join_the_table_only_when_the_job_commits(spark, tmp_path):
 
 def test_the_guide(spark, tmp_path, monkeypatch):
     enter_a_checkout(tmp_path, monkeypatch)
-    (example,) = examples("python.md", "python")
+    (example,) = (code for code in examples("python.md", "python") if "spark.read" in code)
     exec(example.replace('load("', f'load("{tmp_path}/').replace('save("', f'save("{tmp_path}/'), {"spark": spark})
     assert sorted(scan("late")["origin"].to_pylist()) == ["EWR", "JFK", "JFK"]
