@@ -7,6 +7,8 @@
 #include <new>
 #include <thread>
 
+#include "api/error_names.h"
+
 namespace tailrace::python {
 namespace {
 
@@ -56,18 +58,6 @@ bool can_call_python() { return Py_IsInitialized() || (!is_shut_out() && PyGILSt
   const PyGILState_STATE state = PyGILState_Ensure();
   Py_XDECREF(object.ptr());
   PyGILState_Release(state);
-}
-
-const char* code_name(ErrorCode code) {
-  switch (code) {
-    case ErrorCode::kCorrupt: return "corrupt";
-    case ErrorCode::kUnsupported: return "unsupported";
-    case ErrorCode::kInvalidArgument: return "invalid_argument";
-    case ErrorCode::kLimit: return "limit";
-    case ErrorCode::kCancelled: return "cancelled";
-    case ErrorCode::kIo: break;
-  }
-  return "io";
 }
 
 std::string describe(const nb::python_error& error) {

@@ -5,6 +5,8 @@
 #include "api/options.h"
 #include "api/scan_options.h"
 
+#include "api/error_names.h"
+
 namespace tailrace::node {
 namespace {
 
@@ -60,18 +62,6 @@ Literal to_literal(const Napi::Value& value) {
   if (value.IsArray()) return Literal::List{to_vector(value, to_literal)};
   const std::span<const std::byte> bytes = to_span(value);
   return Literal::Binary{std::string(reinterpret_cast<const char*>(bytes.data()), bytes.size())};
-}
-
-const char* code_name(ErrorCode code) {
-  switch (code) {
-    case ErrorCode::kCorrupt: return "corrupt";
-    case ErrorCode::kUnsupported: return "unsupported";
-    case ErrorCode::kInvalidArgument: return "invalid_argument";
-    case ErrorCode::kLimit: return "limit";
-    case ErrorCode::kCancelled: return "cancelled";
-    case ErrorCode::kIo: break;
-  }
-  return "io";
 }
 
 const char* kind_name(OptionKind kind) {
